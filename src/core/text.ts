@@ -1,0 +1,41 @@
+import { closest } from 'fastest-levenshtein';
+
+const isLowSurrogate = (unit: number): boolean => unit >= 0xdc00 && unit <= 0xdfff;
+
+/** The start of `text`, at most `length` units long, never ending inside a code point. */
+export function head(text: string, length: number): string {
+  return text.slice(0, isLowSurrogate(text.charCodeAt(length)) ? length - 1 : length);
+}
+
+/** The end of `text`, at most `length` units long, never starting inside a code point. */
+export function tail(text: string, length: number): string {
+  const start = Math.max(0, text.length - length);
+  return text.slice(isLowSurrogate(text.charCodeAt(start)) ? start + 1 : start);
+}
+
+/** `text` on one line of at most `length` units, with an ellipsis where it was cut. */
+export function oneLine(text: string, length: number): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return line.length <= length ? line : `${head(line, length - 1)}…`;
+}
+
+/** A whole number with thousands separators, the same in every locale. */
+export function count(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(value: number, noun: string, nouns = `${noun}s`): string {
+  return `${count(value)} ${value === 1 ? noun : nouns}`;
+}
+
+/** A size in decimal units, as file managers and model hubs show it. */
+export function byteSize(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB'];
+  const step = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${Number((bytes / 1000 ** step).toFixed(1))} ${units[step]}`;
+}
+
+/** The name that `typed` most likely meant. */
+export function nearest(typed: string, names: readonly string[]): string | undefined {
+  return names.length > 0 ? closest(head(typed, 100).toLowerCase(), names) : undefined;
+}

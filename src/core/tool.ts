@@ -1,0 +1,97 @@
+import type * as z from 'zod';
+import type { Change } from './change.ts';
+import type { Effect } from './effect.ts';
+import type { Workspace } from './workspace.ts';
+
+/** `outside`: a stranger may have written it. `private`: it is the user's own. */
+export type Mark = 'outside' | 'private';
+
+export interface ToolResult {
+  /** For the model. Past `limit`, the call path keeps its head and tail and stores the whole as an artifact. */
+  text: string;
+  /** Defaults to true. A tool with nothing but a message to give throws a `QuiverError` instead. */
+  ok?: boolean;
+  /** For people and programs. It is logged as it is, so the tool keeps it bounded. */
+  data?: Record<string, unknown>;
+  changes?: Change[];
+  /** A lower limit than `ToolContext.maxChars`. */
+  limit?: number;
+  /** Bytes of output that the tool itself let go from the middle of `text`. */
+  dropped?: number;
+  /** Tools to offer from the next round on. */
+  offer?: string[];
+}
+
+/** A tool as `tools list` and `list_tools` show it. */
+export interface ToolStatus {
+  name: string;
+  aliases: string[];
+  family: string;
+  permitted: boolean;
+  reason: string;
+}
+
+/** All that a tool may reach. */
+export interface ToolContext {
+  workspace: Workspace;
+  signal: AbortSignal;
+  /** The most characters of a result that the model will be shown. A tool that pages should stay within it. */
+  maxChars: number;
+  /** The resolved configuration, which holds no secret. */
+  settings: Record<string, unknown>;
+  registry: {
+    status(): ToolStatus[];
+    /** Permitted tools for a need put in words, best first. */
+    find(query: string): Tool[];
+  };
+  readArtifact(id: string): Promise<string | undefined>;
+  /** Puts a question to the user. Undefined means that no answer came. */
+  clarify(question: string, options: string[]): Promise<string | undefined>;
+}
+
+export interface ToolDefinition<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** Other names that work in config, on the command line and in calls. The model is shown `name` only. */
+  aliases?: string[];
+  /** Disabling any of these disables this tool too, because it does their job by another name. */
+  coveredBy?: string[];
+  /** Offered along with this tool. */
+  helpers?: string[];
+  /** What its results hold. */
+  marks?: Mark[];
+  /** Runs before permission is given, so it may resolve paths but reads and changes nothing. */
+  effects(input: Input, context: ToolContext): Effect[] | Promise<Effect[]>;
+  /** The changes that `run` would make, without making them. Shown to the user in a question. */
+  preview?(input: Input, context: ToolContext): Promise<Change[]>;
+  run(input: Input, context: ToolContext): Promise<ToolResult>;
+}
+
+export interface Tool extends ToolDefinition<unknown> {
+  family: Family;
+  /** Requests that need this tool. They are indexed for selection and never sent to the model. */
+  examples: string[];
+}
+
+export interface Family {
+  name: string;
+  /** A few words for `find_tools` to say what the family can do. */
+  summary: string;
+  /** Rules of use. They reach the model once, when a tool of the family is first offered. */
+  guidance?: string;
+}
+
+/** Gives the methods of a definition their input type from its schema. */
+export function defineTool<Input>(definition: ToolDefinition<Input>): ToolDefinition<Input> {
+  return definition;
+}
+
+/** Joins a family's tools with their example requests, which are keyed by tool name. */
+export function defineFamily(
+  family: Family,
+  tools: ToolDefinition<unknown>[],
+  examples: Record<string, string[]>,
+): Tool[] {
+  return tools.map((tool) => ({ ...tool, family, examples: examples[tool.name] ?? [] }));
+}

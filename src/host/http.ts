@@ -1,0 +1,82 @@
+import { type Agent, type IncomingMessage, request as plainRequest } from 'node:http';
+import { getProxyForUrl } from 'proxy-from-env';
+import { codeOf, messageOf, QuiverError } from '../core/errors.ts';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+export interface HttpRequest {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  signal?: AbortSignal;
+}
+
+/** No response came. The message is the bare cause, such as "connection refused", for the caller to put in context. */
+export class NetworkError extends QuiverError {}
+
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'connection refused',
+  ECONNRESET: 'the connection was closed',
+  EPIPE: 'the connection was closed',
+  ENOTFOUND: 'no such host',
+  EAI_AGAIN: 'the host name could not be looked up',
+  EHOSTUNREACH: 'no route to the host',
+  ENETUNREACH: 'the network is unreachable',
+  ETIMEDOUT: 'the connection timed out',
+  EPROTO: 'the server does not speak TLS',
+};
+
+export function networkCause(error: unknown): string {
+  return CAUSES[codeOf(error) ?? ''] ?? messageOf(error).trim();
+}
+
+export function isLoopback(url: URL): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+}
+
+async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
+  if (url.protocol === 'https:') return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
+  return new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
+}
+
+/**
+ * Sends one request to an address that the operator chose, through the proxy that the environment names unless the
+ * address is on this machine. Redirects are not followed. Only connecting has a time limit, because a local model
+ * may take many minutes over a long prompt.
+ */
+export async function send(url: URL, { method, headers, body, signal }: HttpRequest = {}): Promise<IncomingMessage> {
+  const proxy = isLoopback(url) ? '' : getProxyForUrl(url.href);
+  const agent = proxy ? await proxyAgent(url, proxy) : undefined;
+  const start = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
+  return new Promise((resolve, reject) => {
+    const fail = (cause: string): void =>
+      reject(new NetworkError(proxy ? `${cause}, through the proxy ${new URL(proxy).host}` : cause));
+    const request = start(url, { method, headers: { 'user-agent': 'quiver', ...headers }, agent, signal }, resolve);
+    const timer = setTimeout(() => {
+      fail(`no connection within ${CONNECT_TIMEOUT_MS / 1000} s`);
+      request.destroy();
+    }, CONNECT_TIMEOUT_MS);
+    request.on('socket', (socket) => {
+      if (socket.connecting) socket.once('connect', () => clearTimeout(timer));
+      else clearTimeout(timer);
+    });
+    request.on('error', (error) => {
+      clearTimeout(timer);
+      if (signal?.aborted) reject(signal.reason);
+      else fail(networkCause(error));
+    });
+    request.end(body);
+  });
+}
+
+/** The body as text, of which at most about `maxBytes` are read. */
+export async function readBody(response: IncomingMessage, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= maxBytes) break;
+  }
+  return Buffer.concat(chunks).toString();
+}

@@ -1,0 +1,16 @@
+import { defineConfig } from 'tsdown';
+
+// The start-up path is bundled, because loading these libraries file by file takes longer than a whole run.
+// Libraries that load on first use stay in node_modules.
+const STARTUP = /^(zod|kysely|commander|jsonc-parser|eventsource-parser|proxy-from-env|fastest-levenshtein|stemmer)(\/|$)/;
+
+export default defineConfig({
+  entry: ['src/main.ts', 'src/index.ts'],
+  platform: 'node',
+  target: 'node20',
+  fixedExtension: false,
+  deps: { alwaysBundle: [STARTUP], onlyBundle: false },
+  // Its default entry is a UMD file whose requires a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  logLevel: 'warn',
+});
