@@ -1,0 +1,80 @@
+import type * as Jq from 'jq-wasm';
+import * as z from 'zod';
+import { QuiverError } from '../../core/errors.ts';
+import { count, head } from '../../core/text.ts';
+import { defineTool } from '../../core/tool.ts';
+import { FILE_MARKS, readsPath } from '../files/access.ts';
+import { exactText, readWhole, splitBom } from '../files/content.ts';
+import { roomIn, splitLines } from '../files/lines.ts';
+import { locateFile } from '../files/locate.ts';
+import { runIsolated } from './isolate.ts';
+import { plainJson } from './plain-json.ts';
+
+const MAX_BYTES = 20_000_000;
+const MAX_QUERY_LENGTH = 10_000;
+const MAX_ERROR_LENGTH = 600;
+
+const Outcome = z.object({ stdout: z.string(), stderr: z.string(), exitCode: z.number() });
+
+/** jq runs as WebAssembly, on an empty file system and a made-up environment. See `Job.run`. */
+async function runJq(jq: typeof Jq, input: { json: string; query: string; maxChars: number }) {
+  const outcome = await jq.raw(input.json, input.query, ['--compact-output', '--']);
+  // Version 1 of jq-wasm gives the output alone, and throws in place of an exit code.
+  const full = typeof outcome === 'string' ? { stdout: outcome, stderr: '', exitCode: 0 } : outcome;
+  return { ...full, stdout: full.stdout.slice(0, input.maxChars + 1), stderr: full.stderr.slice(-input.maxChars) };
+}
+
+const JOB = { library: 'jq-wasm', run: runJq, output: Outcome, advice: 'Use a query that produces less.' };
+
+function explain(name: string, message: string): QuiverError {
+  const detail = head(message.replace(/^jq: (error:? ?)?(\(at [^)]*\): )?/gm, ''), MAX_ERROR_LENGTH);
+  if (/Aborted|cannot allocate/.test(message)) return new QuiverError(`jq ran out of memory. ${JOB.advice}`);
+  if (message.includes('parse error')) return new QuiverError(`${name} is not valid JSON: ${detail}`);
+  if (message.startsWith('Stopped')) return new QuiverError(message);
+  return new QuiverError(
+    `The query failed: ${detail}\nUse jq syntax, like .items[0].name. The query keys lists the fields.`,
+  );
+}
+
+/** jq prints the numbers that it read as they were, but calculates in doubles. */
+function mayBeRounded(output: string, json: string): boolean {
+  const long = output.match(/(?<![\w."])\d[\d.]{15,}/g) ?? [];
+  return long.slice(0, 100).some((digits) => !json.includes(digits));
+}
+
+export const jsonQuery = defineTool({
+  name: 'json_query',
+  description: 'Query a JSON or JSON Lines file with jq.',
+  input: z.object({
+    path: z.string(),
+    query: z
+      .string()
+      .refine((query) => query.length <= MAX_QUERY_LENGTH, `At most ${MAX_QUERY_LENGTH} characters`)
+      .describe('Like .items[0].name'),
+  }),
+  marks: FILE_MARKS,
+  effects: readsPath,
+  async run({ path, query }, context) {
+    const file = await locateFile(path, context);
+    const json = plainJson(splitBom(exactText(file.name, await readWhole(file, context.signal, MAX_BYTES))).body);
+    if (json.trim() === '') throw new QuiverError(`${file.name} is empty, so there is nothing to query.`);
+    const maxChars = roomIn(context.maxChars);
+    const { stdout, stderr, exitCode } = await runIsolated(JOB, { json, query, maxChars }, context.signal).catch(
+      (error: unknown) => {
+        throw error instanceof QuiverError ? explain(file.name, error.message) : error;
+      },
+    );
+    if (exitCode !== 0 || /^jq: error/m.test(stderr)) throw explain(file.name, stderr);
+
+    const output = head(stdout, maxChars);
+    const truncated = output.length < stdout.length;
+    const lines = [
+      output || 'The query gave no results.',
+      ...(truncated ? [`[Cut at ${count(maxChars)} characters. Select fewer fields, or slice like .[0:20].]`] : []),
+      ...(mayBeRounded(output, json) ? ['[jq calculates to about 16 digits, so long numbers may be rounded.]'] : []),
+    ];
+    // The results stay JSON text, because parsing them here would round big integers.
+    const results = splitLines(output).map((line) => line.trimEnd());
+    return { text: lines.join('\n'), data: { results: truncated ? results.slice(0, -1) : results, truncated } };
+  },
+});
