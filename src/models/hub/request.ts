@@ -1,0 +1,85 @@
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { QuiverError } from '../../core/errors.ts';
+import { NetworkError, networkCause, send } from '../../host/http.ts';
+import type { Hub } from './settings.ts';
+
+const MAX_REDIRECTS = 10;
+
+export interface HubResponse {
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** Must be read, or the connection stays open. Throws a `NetworkError` when the transfer breaks or stalls. */
+  body: AsyncIterable<Buffer>;
+}
+
+function refusal(hub: Hub, url: URL, status: number): QuiverError {
+  const token = hub.token ? 'check that HF_TOKEN is valid and has access' : 'set HF_TOKEN if it is private or gated';
+  const hints: Record<number, string> = {
+    401: `check the name, and ${token}`,
+    403: `access is refused; accept the model's terms if it has any, and ${token}`,
+    404: 'there is no such repository or file',
+    429: 'too many requests; try again later',
+  };
+  return new QuiverError(`${url.host} answered ${status}${hints[status] ? ` (${hints[status]})` : ''}`);
+}
+
+/** One exchange, which is given up when the server stays silent for longer than the hub's patience. */
+async function exchange(
+  hub: Hub,
+  url: URL,
+  headers: Record<string, string>,
+  signal: AbortSignal,
+): Promise<HubResponse & { discard(): void }> {
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), hub.patienceMs);
+  const fail = (error: unknown): never => {
+    clearTimeout(timer);
+    signal.throwIfAborted();
+    const cause = silence.signal.aborted ? `stalled for ${hub.patienceMs / 1000} s` : networkCause(error);
+    throw new NetworkError(`${url.host}: ${cause}`);
+  };
+  const response: IncomingMessage = await send(url, {
+    headers,
+    signal: AbortSignal.any([signal, silence.signal]),
+  }).catch(fail);
+  const discard = (): void => {
+    clearTimeout(timer);
+    response.destroy();
+  };
+  async function* body(): AsyncGenerator<Buffer> {
+    try {
+      for await (const chunk of response) {
+        timer.refresh();
+        yield chunk;
+      }
+    } catch (error) {
+      fail(error);
+    } finally {
+      discard();
+    }
+  }
+  return { status: response.statusCode ?? 0, headers: response.headers, body: body(), discard };
+}
+
+/** A successful GET, after redirects. The token goes to the hub's own origin and nowhere else. */
+export async function hubGet(
+  hub: Hub,
+  start: URL,
+  signal: AbortSignal,
+  headers: Record<string, string> = {},
+): Promise<HubResponse> {
+  let url = start;
+  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+    const mayHaveToken = hub.token && url.origin === hub.endpoint.origin;
+    const sent = mayHaveToken ? { ...headers, authorization: `Bearer ${hub.token}` } : headers;
+    const response = await exchange(hub, url, sent, signal);
+    if (response.status === 200 || response.status === 206) return response;
+    response.discard();
+    const { location } = response.headers;
+    if (response.status >= 400 || !location || !URL.canParse(location, url.href)) {
+      throw refusal(hub, url, response.status);
+    }
+    url = new URL(location, url);
+  }
+  throw new QuiverError(`${start.host} redirects in a circle`);
+}
