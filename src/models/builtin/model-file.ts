@@ -1,0 +1,61 @@
+import { open, stat } from 'node:fs/promises';
+import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
+import { shardsOf } from '../hub/shards.ts';
+import { type GgufHeader, parseGgufHeader } from './gguf-header.ts';
+
+/** A header holds the vocabulary, which is a few megabytes. */
+const HEADER_SIZES = [1 << 16, 1 << 24, 1 << 27];
+
+export interface ModelFile {
+  /** The first shard, which is the one to load. */
+  path: string;
+  /** Of all shards together. */
+  bytes: number;
+  chatTemplate: string | undefined;
+}
+
+async function readHeader(path: string, size: number): Promise<ReturnType<typeof parseGgufHeader>> {
+  const file = await open(path);
+  try {
+    for (const limit of HEADER_SIZES) {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(Math.min(limit, size)), { position: 0 });
+      const header = parseGgufHeader(buffer.subarray(0, bytesRead));
+      if (header !== 'short' || limit >= size) return header;
+    }
+    return 'invalid';
+  } finally {
+    await file.close();
+  }
+}
+
+async function inspectShard(path: string): Promise<GgufHeader & { size: number }> {
+  const unreadable = (error: unknown): never => {
+    const cause =
+      codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read (${codeOf(error) ?? messageOf(error)})`;
+    throw new QuiverError(`The model file ${path} ${cause}. Check --model, or run \`quiver setup\`.`);
+  };
+  const entry = await stat(path).catch(unreadable);
+  const header = entry.isFile() ? await readHeader(path, entry.size).catch(unreadable) : 'invalid';
+  if (header === 'invalid') {
+    throw new QuiverError(`${path} is not a GGUF file. Give --model a .gguf file or hf:OWNER/REPO.`);
+  }
+  if (header === 'short' || header.lastTensorAt >= entry.size) {
+    throw new QuiverError(`The model file ${path} is truncated. Delete it and download it again.`);
+  }
+  return { ...header, size: entry.size };
+}
+
+/** Checks that `path`, with its other shards, is a whole model that writes text. Throws a `QuiverError` if not. */
+export async function inspectModel(path: string): Promise<ModelFile> {
+  const [first, ...rest] = shardsOf(path);
+  const { metadata, size } = await inspectShard(first);
+  const architecture = String(metadata.get('general.architecture'));
+  const isPart = architecture === 'clip' || (metadata.get('general.type') ?? 'model') !== 'model';
+  if (isPart || metadata.get(`${architecture}.pooling_type`) || architecture.includes('bert')) {
+    const kind = isPart ? 'an add-on to a model' : 'an embedding model';
+    throw new QuiverError(`${path} is ${kind} and cannot chat. Choose an instruct model, or run \`quiver setup\`.`);
+  }
+  let bytes = size;
+  for (const shard of rest) bytes += (await inspectShard(shard)).size;
+  return { path: first, bytes, chatTemplate: metadata.get('tokenizer.chat_template')?.toString() };
+}

@@ -1,0 +1,137 @@
+/**
+ * One reply. The model writes freely until it begins a call. Its opening is then replaced by Quiver's, and a grammar
+ * holds it until the call is complete. So the cache ends up with the same text that the next prompt will replay.
+ */
+import * as z from 'zod';
+import { QuiverError } from '../../core/errors.ts';
+import type { Delta, GenerateOptions, ModelReply, RawCall, ToolSpec } from '../../core/model.ts';
+import { count } from '../../core/text.ts';
+import { CALL_CLOSE, CALL_OPEN, callOpeners } from './call-format.ts';
+import type { Engine } from './engine.ts';
+import { callGrammar } from './grammar.ts';
+import { createSplitter, isMarker, startsInReasoning } from './splitter.ts';
+import type { Tokenizer } from './tokenizer.ts';
+
+const MIN_REPLY_TOKENS = 16;
+const MAX_CALLS = 8;
+/** A reply whose last `span` tokens repeat with a period of at most `period` will never end by itself. */
+const LOOP = { span: 512, period: 128 };
+
+const WrittenCall = z.object({ name: z.string(), arguments: z.unknown() });
+
+export interface Writer {
+  engine: Pick<Engine, 'contextWindow' | 'prefill' | 'complete'>;
+  tokenizer: Tokenizer;
+}
+
+interface Draft extends Writer {
+  signal: AbortSignal;
+  openers: string[];
+  /** The prompt, and the reply so far. */
+  tokens: number[];
+  cutOff: boolean;
+}
+
+function isLooping(tokens: number[]): boolean {
+  const recent = tokens.slice(-LOOP.span);
+  for (let period = 1; period <= LOOP.period; period++) {
+    if (recent.every((token, index) => index < period || token === recent[index - period])) return true;
+  }
+  return false;
+}
+
+/** Extends the draft token by token, until the model stops or is cut off. */
+async function* write(draft: Draft, grammar?: string): AsyncGenerator<{ token: number; piece: string }> {
+  const { engine, tokens } = draft;
+  const start = tokens.length;
+  // The engine would drop the start of the prompt to make room, rather than fill its last place.
+  const isFull = (): boolean => tokens.length >= engine.contextWindow - 1;
+  const decode = draft.tokenizer.decoder();
+  draft.cutOff = isFull();
+  if (draft.cutOff) return;
+  for await (const token of engine.complete([...tokens], draft.signal, grammar)) {
+    tokens.push(token);
+    yield { token, piece: decode(token) };
+    draft.cutOff = isFull() || (tokens.length - start >= LOOP.span && isLooping(tokens));
+    if (draft.cutOff) return;
+  }
+}
+
+/** Streams reasoning and text. Returns whether a call follows, in which case its opening is taken off the draft. */
+async function writeText(draft: Draft, inReasoning: boolean, onDelta: (delta: Delta) => void): Promise<boolean> {
+  const splitter = createSplitter(draft.openers, inReasoning, onDelta);
+  const lengths: number[] = [];
+  for await (const { token, piece } of write(draft)) {
+    const shown = draft.tokenizer.isControl(token) && !isMarker(piece, draft.openers) ? '' : piece;
+    lengths.push(shown.length);
+    let opening = splitter.push(shown);
+    if (opening === undefined) continue;
+    for (; opening > 0; draft.tokens.pop()) opening -= lengths.pop() ?? opening;
+    return true;
+  }
+  splitter.end();
+  return false;
+}
+
+/** A call that was cut off has the text so far as its arguments. */
+async function writeCall(draft: Draft, grammar: string): Promise<RawCall> {
+  draft.tokens.push(...draft.tokenizer.encode(CALL_OPEN));
+  let json = '';
+  for await (const { piece } of write(draft, grammar)) json += piece;
+  if (!draft.cutOff) return WrittenCall.parse(JSON.parse(json));
+  const [, name = '', input = ''] = /^\{"name": ?"([^"]*)"(?:, ?"arguments": ?(.*))?/s.exec(json) ?? [];
+  return { name, arguments: input };
+}
+
+/** After a call only another call may follow: any text would be the model making up the result. */
+async function wantsAnotherCall(draft: Draft): Promise<boolean> {
+  draft.tokens.push(...draft.tokenizer.encode(CALL_CLOSE));
+  const end = draft.tokens.length;
+  let text = '';
+  const begun = (): boolean => draft.openers.some((opener) => text.trimStart().startsWith(opener));
+  for await (const { piece } of write(draft)) {
+    text += piece;
+    if (begun() || text.length > 64 || !draft.openers.some((opener) => opener.startsWith(text.trimStart()))) break;
+  }
+  draft.tokens.length = end;
+  draft.cutOff = false;
+  if (begun()) draft.tokens.push(...draft.tokenizer.encode('\n'));
+  return begun();
+}
+
+async function writeCalls(draft: Draft, tools: ToolSpec[]): Promise<RawCall[]> {
+  const grammar = callGrammar(tools);
+  const calls = new Map<string, RawCall>();
+  do {
+    const call = await writeCall(draft, grammar);
+    const key = JSON.stringify(call);
+    if (calls.has(key) || !call.name) break;
+    calls.set(key, call);
+  } while (!draft.cutOff && calls.size < MAX_CALLS && (await wantsAnotherCall(draft)));
+  return [...calls.values()];
+}
+
+export async function writeReply(
+  writer: Writer,
+  prompt: string,
+  tools: ToolSpec[],
+  { signal, onDelta }: GenerateOptions,
+): Promise<ModelReply> {
+  const tokens = writer.tokenizer.encodePrompt(prompt);
+  const input = tokens.length;
+  if (input + MIN_REPLY_TOKENS > writer.engine.contextWindow) {
+    throw new QuiverError(
+      `The prompt of ${count(input)} tokens does not fit the context window of ${count(writer.engine.contextWindow)}. ` +
+        'Start a new session, send less, or raise --context-window.',
+    );
+  }
+  const cached = await writer.engine.prefill(tokens, signal);
+  const draft: Draft = { ...writer, signal, openers: callOpeners(tools), tokens, cutOff: false };
+  const said = { text: '', reasoning: '' };
+  const callFollows = await writeText(draft, startsInReasoning(prompt), (delta) => {
+    said[delta.kind] += delta.text;
+    onDelta(delta);
+  });
+  const calls = callFollows ? await writeCalls(draft, tools) : [];
+  return { ...said, calls, cutOff: draft.cutOff, usage: { input, output: tokens.length - input, cached } };
+}
