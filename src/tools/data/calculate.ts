@@ -14,23 +14,35 @@ export interface Calculation {
  */
 export function calculate(mathjs: { create(config: ConfigOptions): MathJsInstance }, source: string): Calculation {
   const BASE_PRECISION = 100;
+  const GUARD_DIGITS = 10;
+  const DIGITS_OF_PI = 1000;
   const MAX_DIGITS = 10_000;
   const MAX_RESULT_CHARS = 100_000;
-  const FORBIDDEN = /^(import|createUnit|config|evaluate|parse|parser|compile|chain|reviver|resolve|simplify.*|help)$/;
+  const FORBIDDEN = /^(import|createUnit|config|evaluate|parser?|compile|chain|reviver|resolve|simplify.*|help)$/;
+  // These can round to a short number, as tanh(1000) does to 1, which leaves no trace.
+  const ALWAYS_ROUNDED = ['tanh', 'coth', 'number'];
   // mathjs compares within a tolerance, which as a double cannot be finer than about 1e-300.
   const MAX_COMPARED_DIGITS = 140;
   const COMPARING = /^(floor|ceil|fix|round|x?gcd|lcm|invmod|compare|(un)?equal|smaller|larger|min$|max$|sort|median)/;
 
   function evaluate(precision: number) {
-    const tolerance = 10 ** -Math.min(300, precision - 20);
-    const math = mathjs.create({ number: 'BigNumber', precision, relTol: tolerance, absTol: 0 });
+    const tolerance = 10 ** -Math.min(300, precision - 2 * GUARD_DIGITS);
+    const math = mathjs.create({
+      number: 'BigNumber',
+      precision: Math.min(precision, DIGITS_OF_PI),
+      relTol: tolerance,
+      absTol: 0,
+    });
+    // Units are set up on first use, from pi, so that has to happen before the precision outgrows pi.
+    math.unit('deg');
+    math.config({ precision });
     const seen = { reach: 0, rounded: false, units: false, names: new Set<string>() };
 
     const observe = (value: unknown): unknown => {
       if (math.isBigNumber(value)) {
         if (!value.isFinite()) throw new Error('There is no finite result: it divides by zero, or is too large.');
         seen.reach = Math.max(seen.reach, Math.abs(value.e));
-        seen.rounded ||= value.sd() > precision - 10;
+        seen.rounded ||= value.sd() > precision - GUARD_DIGITS;
         if (seen.reach >= MAX_DIGITS) throw new Error(`A number in it has more than ${MAX_DIGITS} digits.`);
       } else if (typeof value === 'number') seen.rounded ||= !Number.isSafeInteger(value);
       else if (math.isComplex(value)) seen.rounded = true;
@@ -50,6 +62,7 @@ export function calculate(mathjs: { create(config: ConfigOptions): MathJsInstanc
       const isNumber = math.isConstantNode(node) && math.isBigNumber(node.value);
       return name || isNumber ? new math.FunctionNode(new math.SymbolNode('observe'), [inner]) : inner;
     };
+    // The built-in remainder goes by that tolerance, and is wrong for very long integers.
     const builtInMod = math.mod;
     const mod = (x: BigNumber, y: BigNumber): unknown =>
       math.isBigNumber(x) && math.isBigNumber(y) ? x.minus(y.times(x.div(y).floor())) : builtInMod(x, y);
@@ -68,13 +81,13 @@ export function calculate(mathjs: { create(config: ConfigOptions): MathJsInstanc
   if (comparing && first.reach > MAX_COMPARED_DIGITS) {
     throw new Error(`${comparing} takes numbers of up to ${MAX_COMPARED_DIGITS} digits.`);
   }
-  const final = evaluate(BASE_PRECISION + 2 * first.reach + 20);
+  const final = evaluate(BASE_PRECISION + 2 * first.reach + 2 * GUARD_DIGITS);
   const { math } = final;
   // A value that moves away as the precision grows is rounding noise, as in sin(pi), or its inverse, as in tan(pi/2).
-  const noise = first.reach + 15;
+  const noise = first.reach + GUARD_DIGITS;
   // Conversion factors and complex numbers are doubles.
   const digits = final.units || !math.isBigNumber(final.value) ? 14 : 20;
-  let exact = !final.rounded;
+  let exact = !final.rounded && !ALWAYS_ROUNDED.some((name) => final.names.has(name));
 
   const show = (value: number | BigNumber): string => {
     const decimal = math.bignumber(value);

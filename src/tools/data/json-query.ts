@@ -4,6 +4,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { count, head } from '../../core/text.ts';
 import { defineTool } from '../../core/tool.ts';
 import { FILE_MARKS, readsPath } from '../files/access.ts';
+import { boundedString } from '../files/bounded-string.ts';
 import { exactText, readWhole, splitBom } from '../files/content.ts';
 import { roomIn, splitLines } from '../files/lines.ts';
 import { locateFile } from '../files/locate.ts';
@@ -18,8 +19,10 @@ const Outcome = z.object({ stdout: z.string(), stderr: z.string(), exitCode: z.n
 
 /** jq runs as WebAssembly, on an empty file system and a made-up environment. See `Job.run`. */
 async function runJq(jq: typeof Jq, input: { json: string; query: string; maxChars: number }) {
-  const outcome = await jq.raw(input.json, input.query, ['--compact-output', '--']);
-  // Version 1 of jq-wasm gives the output alone, and throws in place of an exit code.
+  const outcome = await jq
+    .raw(input.json, input.query, ['--compact-output', '--'])
+    .catch((error: Error) => ({ stdout: '', stderr: error.message, exitCode: 1 }));
+  // Version 1 of jq-wasm gives the output alone.
   const full = typeof outcome === 'string' ? { stdout: outcome, stderr: '', exitCode: 0 } : outcome;
   return { ...full, stdout: full.stdout.slice(0, input.maxChars + 1), stderr: full.stderr.slice(-input.maxChars) };
 }
@@ -28,11 +31,11 @@ const JOB = { library: 'jq-wasm', run: runJq, output: Outcome, advice: 'Use a qu
 
 function explain(name: string, message: string): QuiverError {
   const detail = head(message.replace(/^jq: (error:? ?)?(\(at [^)]*\): )?/gm, ''), MAX_ERROR_LENGTH);
-  if (/Aborted|cannot allocate/.test(message)) return new QuiverError(`jq ran out of memory. ${JOB.advice}`);
+  if (/Aborted|cannot allocate/.test(message))
+    return new QuiverError(`jq ran out of memory: ${name} or the result is too large. Try python.`);
   if (message.includes('parse error')) return new QuiverError(`${name} is not valid JSON: ${detail}`);
-  if (message.startsWith('Stopped')) return new QuiverError(message);
   return new QuiverError(
-    `The query failed: ${detail}\nUse jq syntax, like .items[0].name. The query keys lists the fields.`,
+    `The query failed: ${detail}\nUse jq syntax, like .items[0].name. To see the fields, query: keys`,
   );
 }
 
@@ -47,10 +50,7 @@ export const jsonQuery = defineTool({
   description: 'Query a JSON or JSON Lines file with jq.',
   input: z.object({
     path: z.string(),
-    query: z
-      .string()
-      .refine((query) => query.length <= MAX_QUERY_LENGTH, `At most ${MAX_QUERY_LENGTH} characters`)
-      .describe('Like .items[0].name'),
+    query: boundedString(MAX_QUERY_LENGTH).describe('Like .items[0].name'),
   }),
   marks: FILE_MARKS,
   effects: readsPath,
@@ -59,11 +59,7 @@ export const jsonQuery = defineTool({
     const json = plainJson(splitBom(exactText(file.name, await readWhole(file, context.signal, MAX_BYTES))).body);
     if (json.trim() === '') throw new QuiverError(`${file.name} is empty, so there is nothing to query.`);
     const maxChars = roomIn(context.maxChars);
-    const { stdout, stderr, exitCode } = await runIsolated(JOB, { json, query, maxChars }, context.signal).catch(
-      (error: unknown) => {
-        throw error instanceof QuiverError ? explain(file.name, error.message) : error;
-      },
-    );
+    const { stdout, stderr, exitCode } = await runIsolated(JOB, { json, query, maxChars }, context.signal);
     if (exitCode !== 0 || /^jq: error/m.test(stderr)) throw explain(file.name, stderr);
 
     const output = head(stdout, maxChars);

@@ -2,10 +2,12 @@ import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { defineTool } from '../../core/tool.ts';
+import { boundedString } from '../files/bounded-string.ts';
 import { calculate } from './calculate.ts';
 import { runIsolated } from './isolate.ts';
 
 const MAX_LENGTH = 20_000;
+const TOO_PRECISE = 'Logarithms, angles and fractional powers take numbers of up to about 200 digits.';
 
 /** How people and other languages write what mathjs spells differently. */
 const SPELLINGS: [RegExp, string][] = [
@@ -47,22 +49,27 @@ function rejectAmbiguousComma(expression: string): void {
   }
 }
 
+/** mathjs would read `15% - 3` as the remainder of 15 divided by -3. */
+function rejectAmbiguousPercent(expression: string): void {
+  if (!/[\d)]%\s*[+-]/.test(expression)) return;
+  throw new QuiverError('% before + or - is ambiguous. Write a percentage like 0.15, and a remainder like mod(15, 4).');
+}
+
 export const mathEval = defineTool({
   name: 'math_eval',
   description: 'Calculate exactly, or convert units.',
   input: z.object({
-    expression: z
-      .string()
-      .refine((expression) => expression.length <= MAX_LENGTH, `At most ${MAX_LENGTH} characters`)
-      .describe('Like 2^10 / 3 or 5 km to mi'),
+    expression: boundedString(MAX_LENGTH).describe('Like 2^10 / 3 or 5 km to mi'),
   }),
   effects: () => [],
   async run({ expression }, { signal }) {
     const source = SPELLINGS.reduce((text, [from, to]) => text.replace(from, to), expression.trim());
     rejectAmbiguousComma(source);
+    rejectAmbiguousPercent(source);
     const answer = await runIsolated(JOB, source, signal).catch((error: unknown) => {
       if (!(error instanceof QuiverError)) throw error;
-      throw new QuiverError(`Cannot calculate ${oneLine(expression, 80)}: ${oneLine(error.message, 300)}`);
+      const cause = error.message.includes('Precision limit') ? TOO_PRECISE : oneLine(error.message, 300);
+      throw new QuiverError(`Cannot calculate "${oneLine(expression, 80)}": ${cause}`);
     });
     const outcome = answer.exact ? `= ${answer.result}` : `≈ ${answer.result} (rounded)`;
     return { text: `${oneLine(answer.expression, 200)} ${outcome}`, data: { ...answer } };

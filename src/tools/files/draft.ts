@@ -7,11 +7,13 @@ import { notFound } from './locate.ts';
 /** Every file of a call is held in memory until all are written. */
 const MAX_TOTAL_BYTES = 200_000_000;
 
+const sizeOf = (entry: Entry | undefined): number => (entry?.kind === 'file' ? entry.bytes.length : 0);
+
 /** Changes to files, held in memory. Each step sees the steps before it. All paths are real. */
 export class Draft {
   readonly #writes = new Map<string, PlannedWrite>();
   readonly #context: ToolContext;
-  #bytesRead = 0;
+  #bytesHeld = 0;
 
   constructor(context: ToolContext) {
     this.#context = context;
@@ -28,8 +30,10 @@ export class Draft {
   }
 
   async set(path: string, entry: Entry | undefined): Promise<void> {
-    if (entry?.kind === 'file') requireSize(`The new ${this.#context.workspace.show(path)}`, entry.bytes.length);
-    (await this.#track(path)).after = entry;
+    requireSize(`The new ${this.#context.workspace.show(path)}`, sizeOf(entry));
+    const write = await this.#track(path);
+    this.#hold(Math.max(0, sizeOf(entry) - sizeOf(write.after)));
+    write.after = entry;
   }
 
   /** The text of a file that exists and can be written back without loss. */
@@ -42,7 +46,8 @@ export class Draft {
 
   /** Replaces a file's content and keeps its mode and owner. */
   async writeText(path: string, text: string): Promise<void> {
-    const entry = await this.get(path);
+    const { before, after } = await this.#track(path);
+    const entry = after ?? before;
     await this.set(path, { ...(entry?.kind === 'file' && entry), kind: 'file', bytes: Buffer.from(text) });
   }
 
@@ -51,13 +56,17 @@ export class Draft {
     return [...this.#writes.values()].filter(({ before, after }) => !sameEntry(before, after));
   }
 
+  #hold(bytes: number): void {
+    this.#bytesHeld += bytes;
+    requireSize('This set of files', this.#bytesHeld, MAX_TOTAL_BYTES);
+  }
+
   async #track(path: string): Promise<PlannedWrite> {
     this.#context.signal.throwIfAborted();
     const known = this.#writes.get(path);
     if (known) return known;
     const before = await readEntry(path, this.#context.workspace.show(path));
-    this.#bytesRead += before?.kind === 'file' ? before.bytes.length : 0;
-    requireSize('This set of files', this.#bytesRead, MAX_TOTAL_BYTES);
+    this.#hold(sizeOf(before));
     const write = { path, before, after: before };
     this.#writes.set(path, write);
     return write;

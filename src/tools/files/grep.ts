@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { defineTool, type ToolContext } from '../../core/tool.ts';
 import { FILE_MARKS, readsPath } from './access.ts';
+import { boundedString } from './bounded-string.ts';
 import { requireTextFile } from './content.ts';
 import { Glob, globFilter } from './glob-filter.ts';
 import { roomIn } from './lines.ts';
@@ -25,10 +26,8 @@ const FORMAT = [
   '--max-columns-preview',
 ];
 
-const Pattern = z
-  .string()
-  .min(1)
-  .refine((pattern) => pattern.length <= MAX_PATTERN_LENGTH, `At most ${MAX_PATTERN_LENGTH} characters`)
+const Pattern = boundedString(MAX_PATTERN_LENGTH)
+  .refine((pattern) => pattern !== '', 'Give the text to search for')
   .refine((pattern) => !/[\0\n]/.test(pattern), 'A pattern matches within one line, so give one line of text');
 const Scope = z.object({
   path: z.string().optional(),

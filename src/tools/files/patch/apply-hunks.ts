@@ -21,14 +21,16 @@ export function applyHunks(name: string, original: string, hunks: Hunk[]): strin
     return neighbour?.endsWith('\r\n') ? '\r\n' : '\n';
   };
 
-  const result: string[] = [];
+  const pieces: string[] = [];
   for (let index = 0; index <= lines.length; index++) {
-    for (const text of added.get(index) ?? []) result.push(text + endingNear(index));
+    for (const text of added.get(index) ?? []) pieces.push(text, endingNear(index));
     const line = lines[index];
-    if (line !== undefined && !removed.has(index)) result.push(line.endsWith('\n') ? line : line + endingNear(index));
+    if (line === undefined || removed.has(index)) continue;
+    const text = withoutEnding(line);
+    pieces.push(text, line.slice(text.length) || endingNear(index));
   }
-  const last = result.pop() ?? '';
-  return bom + result.join('') + (endsInNewline(body, hunks) ? last : withoutEnding(last));
+  if (!endsInNewline(body, hunks)) pieces.pop();
+  return bom + pieces.join('');
 }
 
 /** As the file did, unless the patch says otherwise. */

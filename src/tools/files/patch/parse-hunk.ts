@@ -3,22 +3,24 @@ import { oneLine } from '../../../core/text.ts';
 import { splitBom } from '../content.ts';
 import type { HunkLine } from './operation.ts';
 
-const isBlank = (line: string): boolean => line === '';
+/** What may follow a hunk: a closing fence, or a line that a diff program puts between files. */
+const TRAILER = /^(```|diff |Index: |Only in |\*\*\* End of File)/;
 
 /**
- * The lines of one hunk, whatever its header counted. An empty line is context that lost its space. Text after
- * the hunk, such as a closing fence, is dropped, unless a change follows that would be lost with it.
+ * The lines of one hunk, whatever its header counted. An empty line is context that lost its space. A trailer
+ * and what follows it are dropped, unless a change would be lost with them.
  */
 export function parseHunkLines(body: string[]): HunkLine[] {
   const stray = body.findIndex((line) => !/^([ +\-\\]|$)/.test(line));
-  if (stray !== -1 && body.slice(stray).some((line) => /^[+-]/.test(line))) {
+  const [trailer, ...rest] = stray === -1 ? [] : body.slice(stray);
+  if (trailer !== undefined && (!TRAILER.test(trailer) || rest.some((line) => /^[+-]/.test(line)))) {
     throw new QuiverError(
-      `The patch line "${oneLine(body[stray] ?? '', 80)}" must start with a space (kept), - (removed) or + (added).`,
+      `The patch line "${oneLine(trailer, 80)}" must start with a space (kept), - (removed) or + (added).`,
     );
   }
   const own = stray === -1 ? body : body.slice(0, stray);
   const lines: HunkLine[] = [];
-  for (const line of own.slice(0, own.findLastIndex((line) => !isBlank(line)) + 1)) {
+  for (const line of own.slice(0, own.findLastIndex((line) => line !== '') + 1)) {
     const [mark, previous] = [line[0], lines.at(-1)];
     if (mark !== '\\')
       lines.push({ mark: mark === '+' || mark === '-' ? mark : ' ', text: splitBom(line.slice(1)).body });

@@ -4,6 +4,7 @@ import { parseHunkLines, sections } from './parse-hunk.ts';
 
 const NOTHING = '/dev/null';
 const GIT_HEADER = 'diff --git ';
+const GIT_NAME = /^\+\+\+ (b\/|\/dev\/null)/;
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r' };
 
@@ -15,7 +16,8 @@ export function parseUnified(all: string[]): Operation[] {
   let inGitHeader = false;
   const files = sections(lines, (line, index) => {
     const isGit = line.startsWith(GIT_HEADER);
-    const names = line.startsWith('--- ') && (lines[index + 1] ?? '').startsWith('+++ ') && !content.has(index);
+    const next = lines[index + 1] ?? '';
+    const names = line.startsWith('--- ') && next.startsWith('+++ ') && (GIT_NAME.test(next) || !content.has(index));
     const starts = isGit || (names && !inGitHeader);
     inGitHeader = isGit || (inGitHeader && !names && !line.startsWith('@@'));
     return starts;
@@ -37,8 +39,8 @@ function countedLines(lines: string[]): Set<number> {
       if (/^[ -]/.test(lines[end] ?? '')) old--;
       if (/^[ +]/.test(lines[end] ?? '')) fresh--;
     }
-    const endsInGitNames = /^\+\+\+ (b\/|\/dev\/null)/.test(lines[end - 1] ?? '');
-    if (old === 0 && fresh === 0 && !endsInGitNames) for (let index = start; index < end; index++) counted.add(index);
+    const isRight = old === 0 && fresh === 0 && !/^\+/.test(lines[end] ?? '');
+    if (isRight) for (let index = start; index < end; index++) counted.add(index);
   }
   return counted;
 }

@@ -7,6 +7,7 @@ import { parseUnified } from './parse-unified.ts';
 
 const MAX_PATCH_CHARS = 10_000_000;
 const MAX_FILES = 1000;
+const MAX_HUNKS = 5000;
 const EXAMPLE = '--- a/notes.txt\n+++ b/notes.txt\n@@\n kept line\n-old line\n+new line';
 
 export function parsePatch(patch: string): Operation[] {
@@ -16,7 +17,9 @@ export function parsePatch(patch: string): Operation[] {
   if (operations.length === 0 || operations.some(({ path, moveTo }) => path === '' || moveTo === '')) {
     throw new QuiverError(`The patch does not name its file. Write it like this:\n${EXAMPLE}`);
   }
-  if (operations.length > MAX_FILES) throw new QuiverError(`A patch can hold ${count(MAX_FILES)} files. Split it.`);
+  if (operations.length > MAX_FILES || operations.flatMap(({ hunks }) => hunks).length > MAX_HUNKS) {
+    throw new QuiverError(`A patch can hold ${count(MAX_FILES)} files and ${count(MAX_HUNKS)} hunks. Split it.`);
+  }
   const idle = operations.find(
     ({ kind, hunks, moveTo, executable }) => kind === 'update' && !hunks.length && !moveTo && executable === undefined,
   );
