@@ -5,4 +5,5 @@
 export type Effect =
   | { kind: 'read_file'; path: string }
   | { kind: 'write_file'; path: string }
-  | { kind: 'command'; command: string; sandboxed: boolean };
+  | { kind: 'command'; command: string; sandboxed: boolean }
+  | { kind: 'ask_user' };

@@ -69,3 +69,6 @@ export interface Progress {
   done?: number;
   total?: number;
 }
+
+/** Assumed when nothing tells the real window. Too small a guess costs little; too large a one breaks the run. */
+export const DEFAULT_CONTEXT_WINDOW = 8192;

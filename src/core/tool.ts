@@ -1,10 +1,11 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
 import type { Workspace } from './workspace.ts';
 
 /** `outside`: a stranger may have written it. `private`: it is the user's own. */
-export type Mark = 'outside' | 'private';
+export const Mark = z.enum(['outside', 'private']);
+export type Mark = z.infer<typeof Mark>;
 
 export interface ToolResult {
   /** For the model. Past `limit`, the call path keeps its head and tail and stores the whole as an artifact. */
@@ -38,7 +39,7 @@ export interface ToolContext {
   /** The most characters of a result that the model will be shown. A tool that pages should stay within it. */
   maxChars: number;
   /** The resolved configuration, which holds no secret. */
-  settings: Record<string, unknown>;
+  settings(): Record<string, unknown>;
   registry: {
     status(): ToolStatus[];
     /** Permitted tools for a need put in words, best first. */
@@ -59,6 +60,12 @@ export interface ToolDefinition<Input> {
   coveredBy?: string[];
   /** Offered along with this tool. */
   helpers?: string[];
+  /**
+   * For the few tools that the agent's own workings call for; they are never ranked. `left_out` and `cut` appear once
+   * a tool was left out of the offer or an output was cut, and a whitelist need not name them. `attended` is added
+   * after the filter wherever someone can answer.
+   */
+  appears?: 'left_out' | 'cut' | 'attended';
   /** What its results hold. */
   marks?: Mark[];
   /** Runs before permission is given, so it may resolve paths but reads and changes nothing. */

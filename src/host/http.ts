@@ -44,7 +44,8 @@ async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
  * address is on this machine. Redirects are not followed. Only connecting has a time limit, because a local model
  * may take many minutes over a long prompt.
  */
-export async function send(url: URL, { method, headers, body, signal }: HttpRequest = {}): Promise<IncomingMessage> {
+export async function send(url: URL, options: HttpRequest = {}): Promise<IncomingMessage> {
+  const { method, headers, body, signal } = options;
   const proxy = isLoopback(url) ? '' : getProxyForUrl(url.href);
   const agent = proxy ? await proxyAgent(url, proxy) : undefined;
   const start = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
@@ -52,6 +53,10 @@ export async function send(url: URL, { method, headers, body, signal }: HttpRequ
     const fail = (cause: string): void =>
       reject(new NetworkError(proxy ? `${cause}, through the proxy ${new URL(proxy).host}` : cause));
     const request = start(url, { method, headers: { 'user-agent': 'quiver', ...headers }, agent, signal }, resolve);
+    let answered = false;
+    request.on('response', () => {
+      answered = true;
+    });
     const timer = setTimeout(() => {
       fail(`no connection within ${CONNECT_TIMEOUT_MS / 1000} s`);
       request.destroy();
@@ -62,7 +67,10 @@ export async function send(url: URL, { method, headers, body, signal }: HttpRequ
     });
     request.on('error', (error) => {
       clearTimeout(timer);
+      if (answered) return;
       if (signal?.aborted) reject(signal.reason);
+      // The server closed an idle connection just as it was used again.
+      else if (request.reusedSocket && codeOf(error) === 'ECONNRESET') resolve(send(url, options));
       else fail(networkCause(error));
     });
     request.end(body);

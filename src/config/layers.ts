@@ -1,0 +1,101 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { UsageError } from '../core/errors.ts';
+import type { FilterList } from '../core/filter.ts';
+import { nearest } from '../core/text.ts';
+import { readConfigFile } from './file.ts';
+import { OdekFile, ProjectFile, SCALAR_KEYS, Scalars, type ToolsSection, UserFile } from './schema.ts';
+
+/** What one source of configuration says. */
+export interface Layer {
+  values: Scalars;
+  /** The values are limits, and count only where they are lower than those beneath. */
+  lowerOnly?: boolean;
+  enabled?: FilterList;
+  disabled?: FilterList;
+  warnings?: string[];
+}
+
+/** The command line's part, with scalars as they were typed. */
+export type Flags = { [Key in keyof Scalars]?: string } & { tool?: string[]; no_tool?: string[] };
+
+function lists(tools: ToolsSection | null | undefined, source: string): Pick<Layer, 'enabled' | 'disabled'> {
+  return {
+    enabled: tools?.enabled ? { entries: tools.enabled, source } : undefined,
+    disabled: tools?.disabled ? { entries: tools.disabled, source } : undefined,
+  };
+}
+
+/** Names separated by commas or spaces. */
+function splitList(typed: string[] | undefined, source: string): FilterList | undefined {
+  return typed && { entries: typed.flatMap((part) => part.split(/[\s,]+/)).filter(Boolean), source };
+}
+
+/** Scalars from the environment or the command line, where all is text and blank means unset. */
+function typedScalars(find: (key: keyof Scalars) => { source: string; typed: string | undefined }): Scalars {
+  const values: Scalars = {};
+  for (const key of SCALAR_KEYS) {
+    const { source, typed } = find(key);
+    if (!typed?.trim()) continue;
+    const isNumber = Scalars.shape[key].unwrap().type === 'number';
+    const parsed = Scalars.safeParse({ [key]: isNumber ? Number(typed) : typed });
+    if (!parsed.success) throw new UsageError(`${source} ${parsed.error.issues[0]?.message}.`);
+    Object.assign(values, parsed.data);
+  }
+  return values;
+}
+
+/** odek's file comes first in each pair, so that within a layer Quiver's `enabled` wins. */
+export function userLayers(path: string): Layer[] {
+  const odekPath = join(homedir(), '.odek', 'config.json');
+  const odek = readConfigFile(odekPath, OdekFile);
+  const file = readConfigFile(path, UserFile);
+  const { tools, ...values } = file?.values ?? {};
+  const warnings = file?.otherKeys.map(
+    (key) =>
+      `${file.locate(key)}: unknown key "${key}" is ignored. The nearest is "${nearest(key, UserFile.keyof().options)}".`,
+  );
+  return [
+    { values: {}, ...lists(odek?.values.tools, odekPath) },
+    { values, ...lists(tools, path), warnings },
+  ];
+}
+
+export function projectLayers(folder: string): Layer[] {
+  return ['odek.json', 'quiver.json'].flatMap((name) => {
+    const path = join(folder, name);
+    const isOurs = name === 'quiver.json';
+    const file = readConfigFile(path, isOurs ? ProjectFile : OdekFile);
+    if (!file) return [];
+    const { tools, ...values } = file.values;
+    const ignored = [
+      ...(tools?.enabled ? [['tools', 'enabled']] : []),
+      ...(isOurs ? file.otherKeys : []).map((key) => [key]),
+    ];
+    const warnings = ignored.map(
+      (keys) =>
+        `${file.locate(...keys)}: "${keys.join('.')}" is ignored, because a project file can only disable tools and lower limits.`,
+    );
+    return [{ values, lowerOnly: true, disabled: lists(tools, path).disabled, warnings }];
+  });
+}
+
+export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
+  const list = (name: string): FilterList | undefined => splitList(env[name]?.trim() ? [env[name]] : undefined, name);
+  const values = typedScalars((key) => {
+    const source = `QUIVER_${key.toUpperCase()}`;
+    return { source, typed: env[source] };
+  });
+  return [
+    { values: {}, enabled: list('ODEK_TOOLS_ENABLED'), disabled: list('ODEK_TOOLS_DISABLED') },
+    { values, enabled: list('QUIVER_TOOLS_ENABLED'), disabled: list('QUIVER_TOOLS_DISABLED') },
+  ];
+}
+
+export function flagLayer(flags: Flags): Layer {
+  return {
+    values: typedScalars((key) => ({ source: `--${key.replaceAll('_', '-')}`, typed: flags[key] })),
+    enabled: splitList(flags.tool, '--tool'),
+    disabled: splitList(flags.no_tool, '--no-tool'),
+  };
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+
+function isTimeZone(name: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+  } catch {
+    return false;
+  }
+}
+
+function wholeNumber(min: number, max: number): z.ZodInt {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.int({ error }).min(min, { error }).max(max, { error });
+}
+
+const text = z.string({ error: 'must be text in double quotes' }).trim().min(1, { error: 'must not be empty' });
+
+const toolNames = z.array(text, { error: 'must be a list of tool names, such as ["bash"]' });
+
+/** Strict, because a misspelt `disabled` that was passed over would leave tools on. */
+export const ToolsSection = z.strictObject(
+  { enabled: toolNames.nullish(), disabled: toolNames.nullish() },
+  { error: 'must be an object with only "enabled" and "disabled"' },
+);
+export type ToolsSection = z.infer<typeof ToolsSection>;
+
+/** The keys that hold one value. Each also has a `QUIVER_*` variable. */
+export const Scalars = z
+  .object({
+    model: text.describe('A model of the endpoint; or, for the built-in engine, a `.gguf` path or `hf:OWNER/REPO`.'),
+    base_url: text
+      .pipe(z.url({ protocol: /^https?$/, error: 'must be an http(s) address, such as http://localhost:11434/v1' }))
+      .describe('An OpenAI-compatible endpoint.'),
+    api_key: text
+      .regex(/^[\x20-\x7e]*$/, { error: 'must be plain ASCII on one line; copy the key again' })
+      .describe("The endpoint's key."),
+    context_window: wholeNumber(1024, 10_000_000).describe("The model's window in tokens. Default: 8,192."),
+    timezone: text
+      .refine(isTimeZone, { error: 'must be an IANA time zone, such as Europe/Oslo' })
+      .describe("An IANA time zone. Default: this machine's."),
+    max_rounds: wholeNumber(1, 10_000).describe('Model replies in one run. Default: 50.'),
+    max_tool_calls: wholeNumber(0, 100_000).describe('Tool calls in one run. Default: 500.'),
+  })
+  .partial();
+export type Scalars = z.infer<typeof Scalars>;
+
+export const SCALAR_KEYS = Scalars.keyof().options;
+
+export const UserFile = Scalars.extend({ tools: ToolsSection.nullish() });
+
+/** All that a project may set, because whoever wrote the project is not the operator. */
+export const ProjectFile = UserFile.pick({ tools: true, max_rounds: true, max_tool_calls: true });
+
+export const OdekFile = UserFile.pick({ tools: true });
+
+export const DEFAULT_LIMITS = { max_rounds: 50, max_tool_calls: 500 };

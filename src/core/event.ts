@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import { Change } from './change.ts';
+import { Call, Usage } from './model.ts';
+import { Approval, Clarification, Verdict } from './question.ts';
+import { Mark } from './tool.ts';
+
+const System = z.object({ type: z.literal('system'), text: z.string() });
+
+const Input = z.object({
+  type: z.literal('input'),
+  text: z.string(),
+  /** `text` is what the model sees; where it was cut, `artifact` holds the whole. */
+  attachments: z.array(z.object({ name: z.string(), text: z.string(), artifact: z.string().optional() })),
+  /** What travels with the message, such as the time. */
+  notes: z.array(z.string()),
+});
+
+const Offer = z.object({
+  type: z.literal('offer'),
+  tools: z.array(z.object({ name: z.string(), why: z.string() })),
+  /** For the families that are new in this offer. It joins the latest message and stays there. */
+  guidance: z.array(z.string()),
+  tokens: z.number(),
+});
+
+const Reply = z.object({
+  type: z.literal('reply'),
+  model: z.string(),
+  text: z.string(),
+  reasoning: z.string(),
+  calls: z.array(Call),
+  usage: Usage.optional(),
+});
+
+const Question = z.object({
+  type: z.literal('question'),
+  callId: z.string(),
+  question: z.discriminatedUnion('kind', [Approval, Clarification]),
+});
+
+const Answer = z.object({
+  type: z.literal('answer'),
+  callId: z.string(),
+  answer: z.union([Verdict, z.object({ kind: z.literal('text'), text: z.string() })]),
+});
+
+const CallStarted = z.object({ type: z.literal('call_started'), call: Call });
+
+const CallFinished = z.object({
+  type: z.literal('call_finished'),
+  callId: z.string(),
+  name: z.string(),
+  /**
+   * `refused`: by policy or by the user. `unattended`: it needed an approval and nobody could give one.
+   * `skipped`: the run ended before its turn. `unknown`: it started, and Quiver died before it finished.
+   */
+  outcome: z.enum(['ok', 'failed', 'refused', 'unattended', 'skipped', 'unknown']),
+  text: z.string(),
+  data: z.record(z.string(), z.unknown()).optional(),
+  changes: z.array(Change).optional(),
+  marks: z.array(Mark).optional(),
+  artifact: z.string().optional(),
+  offer: z.array(z.string()).optional(),
+});
+
+/** From here on, the model sees only the events from `from` on. The log itself keeps them all. */
+const Trim = z.object({ type: z.literal('trim'), from: z.number() });
+
+const End = z.object({
+  type: z.literal('end'),
+  reason: z.enum(['done', 'failed', 'interrupted', 'max_rounds', 'max_tool_calls', 'max_output']),
+  message: z.string().optional(),
+});
+
+/** What a session is made of. This is a stored format: a change that old rows do not satisfy needs a migration. */
+export const SessionEvent = z.discriminatedUnion('type', [
+  System,
+  Input,
+  Offer,
+  Reply,
+  Question,
+  Answer,
+  CallStarted,
+  CallFinished,
+  Trim,
+  End,
+]);
+export type SessionEvent = z.infer<typeof SessionEvent>;
+
+export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
+
+/** `seq` counts from 1 within the session; `at` is an ISO time. */
+export type LoggedEvent = SessionEvent & { seq: number; at: string };
+
+/** Seen only by those who are listening at the time. The `reply` that follows holds all that the deltas said. */
+export type LiveEvent = LoggedEvent | { type: 'delta'; kind: 'text' | 'reasoning'; text: string };
+
+/** A session that one runner holds. */
+export interface SessionLog {
+  readonly id: string;
+  readonly events: readonly LoggedEvent[];
+  /** Resolves once the event is stored. Rejects if another runner has taken the session. */
+  append(event: SessionEvent): Promise<void>;
+  release(): Promise<void>;
+}
+
+/** Carries a session's events to whoever is watching it. */
+export interface Bus {
+  publish(sessionId: string, event: LiveEvent): void;
+  /** Returns the function that ends the subscription. */
+  subscribe(sessionId: string, listener: (event: LiveEvent) => void): () => void;
+}
+
+export function eventsOf<Type extends SessionEvent['type']>(
+  events: readonly SessionEvent[],
+  type: Type,
+): EventOf<Type>[] {
+  return events.filter((event): event is EventOf<Type> => event.type === type);
+}

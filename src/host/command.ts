@@ -1,0 +1,121 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, QuiverError } from '../core/errors.ts';
+import { OutputBuffer } from './output-buffer.ts';
+
+const KEPT_BYTES = 512 * 1024;
+/** How long output may keep coming after the command has exited. */
+const DRAIN_MS = 250;
+/** How long a command has to clean up after being asked to stop. */
+const GRACE_MS = 1000;
+
+/**
+ * Descriptor 3 leads to Quiver. When it closes, because the call is over or because Quiver was killed, the watcher
+ * ends the whole process group. Output goes through `cat` so that the command writes to a real pipe: Node's own
+ * pipes are sockets, on which `> /dev/stderr` fails.
+ */
+const LAUNCHER = `(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
+exec "$@" 3<&- > >(trap '' TERM; exec cat 3<&- 2>/dev/null) 2>&1`;
+
+/** Nothing may wait for a person. A sequence editor that succeeded would carry out a rebase that nobody chose. */
+const NON_INTERACTIVE = {
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  MANPAGER: 'cat',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'false',
+  GIT_TERMINAL_PROMPT: '0',
+  SSH_ASKPASS_REQUIRE: 'never',
+  DEBIAN_FRONTEND: 'noninteractive',
+};
+
+export interface CommandOptions {
+  cwd: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface CommandResult {
+  /** Standard output and error, in the order written. */
+  output: string;
+  bytes: number;
+  /** Bytes missing from the middle of `output`. */
+  dropped: number;
+  /** As a shell gives it: 128 plus the number, for a signal. */
+  exitCode: number;
+  stopped?: 'timeout' | 'interrupted';
+  /** Whether it left processes running in the background, which were ended. */
+  leftovers: boolean;
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal);
+  } catch {
+    // The group is already gone.
+  }
+}
+
+function environment(): NodeJS.ProcessEnv {
+  const { QUIVER_API_KEY: _, ...inherited } = process.env;
+  return { ...inherited, ...NON_INTERACTIVE };
+}
+
+/** Runs a program with no input and no terminal, in bounded memory. Its process group ends with the call. */
+export async function runCommand(argv: string[], { cwd, timeoutMs, signal }: CommandOptions): Promise<CommandResult> {
+  signal.throwIfAborted();
+  const child = spawn('bash', ['--norc', '-c', LAUNCHER, 'bash', ...argv], {
+    cwd,
+    env: environment(),
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+  });
+  await once(child, 'spawn').catch((error: unknown) => {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    throw new QuiverError(
+      `Cannot start bash in ${cwd}. Check that bash is installed and that the folder still exists.`,
+    );
+  });
+  const { pid, stdout } = child;
+  if (pid === undefined || !stdout) throw new QuiverError('The command did not start.');
+  const buffer = new OutputBuffer(KEPT_BYTES);
+  const drained = new Promise<boolean>((resolve) => {
+    stdout.on('data', (chunk: Buffer) => buffer.write(chunk)).on('close', () => resolve(true));
+  });
+
+  let stopped: CommandResult['stopped'];
+  let force: NodeJS.Timeout | undefined;
+  const stop = (why: CommandResult['stopped']): void => {
+    stopped ??= why;
+    signalGroup(pid, 'SIGTERM');
+    force ??= setTimeout(() => signalGroup(pid, 'SIGKILL'), GRACE_MS);
+  };
+  const interrupt = (): void => stop('interrupted');
+  const timer = setTimeout(() => stop('timeout'), timeoutMs);
+  signal.addEventListener('abort', interrupt);
+  if (signal.aborted) interrupt();
+
+  const exitCode = await new Promise<number>((resolve) => {
+    child.on('exit', (code, name) => resolve(code ?? 128 + (name ? constants.signals[name] : 0)));
+  });
+  clearTimeout(timer);
+  clearTimeout(force);
+  signal.removeEventListener('abort', interrupt);
+  const complete = await Promise.race([drained, sleep(DRAIN_MS, false, { ref: false })]);
+  signalGroup(pid, 'SIGKILL');
+  for (const stream of child.stdio) stream?.destroy();
+  return {
+    output: buffer.text(),
+    bytes: buffer.size,
+    dropped: buffer.dropped,
+    exitCode,
+    stopped,
+    leftovers: !complete,
+  };
+}

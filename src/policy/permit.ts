@@ -1,0 +1,81 @@
+import type { FilterList, ToolFilter } from '../core/filter.ts';
+import { nearest } from '../core/text.ts';
+import type { Tool, ToolStatus } from '../core/tool.ts';
+
+/** All that narrows the catalog. */
+export interface Restrictions {
+  filter: ToolFilter;
+  /** Whether someone can answer a question on this surface. */
+  attended: boolean;
+}
+
+export const namesOf = (tool: Tool): string[] => [tool.name, ...(tool.aliases ?? [])];
+
+/** `*` stands for any text. Matching piece by piece keeps a pattern with many stars linear. */
+function fits(pattern: string, name: string): boolean {
+  const [first = '', ...pieces] = pattern.split('*');
+  const last = pieces.pop();
+  if (last === undefined) return name === first;
+  if (!name.startsWith(first)) return false;
+  let from = first.length;
+  for (const piece of pieces) {
+    const found = name.indexOf(piece, from);
+    if (found < 0) return false;
+    from = found + piece.length;
+  }
+  return name.slice(from).endsWith(last);
+}
+
+export function matches(entry: string, tool: Tool): boolean {
+  const wanted = entry.toLowerCase();
+  if (wanted.startsWith('family:')) return fits(wanted.slice('family:'.length), tool.family.name);
+  return namesOf(tool).some((name) => fits(wanted, name.toLowerCase()));
+}
+
+const names = (list: FilterList, tool: Tool): boolean => list.entries.some((entry) => matches(entry, tool));
+
+/** Why `tool` may not run, or undefined when it may. */
+function objection(tool: Tool, catalog: Map<string, Tool>, { filter, attended }: Restrictions): string | undefined {
+  if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
+  const covers = (tool.coveredBy ?? []).flatMap((name) => catalog.get(name) ?? []);
+  for (const list of filter.disabled) {
+    if (names(list, tool)) return `disabled by ${list.source}`;
+    const cover = covers.find((other) => names(list, other));
+    if (cover) return `disabled with ${cover.name} by ${list.source}`;
+  }
+  const { enabled } = filter;
+  if (!enabled || names(enabled, tool) || (tool.appears && enabled.entries.length > 0)) return undefined;
+  return `not among the tools enabled by ${enabled.source}`;
+}
+
+const WHEN_OFFERED = {
+  left_out: 'offered when other tools are left out',
+  cut: 'offered once an output is cut',
+  attended: 'someone can answer here',
+};
+
+/** Says of each tool whether it may run, and why. Every restriction can only narrow. */
+export function permit(catalog: Tool[], restrictions: Restrictions): ToolStatus[] {
+  const byName = new Map(catalog.map((tool) => [tool.name, tool]));
+  const { enabled } = restrictions.filter;
+  return catalog.map((tool) => {
+    const refusal = objection(tool, byName, restrictions);
+    const granted = enabled ? `enabled by ${enabled.source}` : 'on by default';
+    return {
+      name: tool.name,
+      aliases: tool.aliases ?? [],
+      family: tool.family.name,
+      permitted: refusal === undefined,
+      reason: refusal ?? (tool.appears ? WHEN_OFFERED[tool.appears] : granted),
+    };
+  });
+}
+
+/** One warning for each entry that names no tool. */
+export function unknownEntries(catalog: Tool[], lists: FilterList[]): string[] {
+  const known = [...new Set(catalog.flatMap((tool) => [...namesOf(tool), `family:${tool.family.name}`]))];
+  const sources = new Map(lists.flatMap(({ entries, source }) => entries.map((entry) => [entry, source] as const)));
+  return [...sources]
+    .filter(([entry]) => !catalog.some((tool) => matches(entry, tool)))
+    .map(([entry, source]) => `${source}: no tool is called "${entry}". The nearest is "${nearest(entry, known)}".`);
+}

@@ -1,0 +1,84 @@
+import { type Kysely, sql } from 'kysely';
+import { QuiverError } from '../core/errors.ts';
+import type { Tables } from './tables.ts';
+
+/** The admin whom the terminal acts as. */
+export const OWNER = 'owner';
+
+async function createCore(db: Kysely<Tables>): Promise<void> {
+  await db.schema
+    .createTable('users')
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('name', 'text', (column) => column.notNull().unique())
+    .addColumn('role', 'text', (column) => column.notNull())
+    .addColumn('created_at', 'text', (column) => column.notNull())
+    .execute();
+  await db.schema
+    .createTable('sessions')
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('user_id', 'text', (column) => column.notNull().references('users.id').onDelete('cascade'))
+    .addColumn('kind', 'text', (column) => column.notNull())
+    .addColumn('title', 'text', (column) => column.notNull())
+    .addColumn('workspace', 'text', (column) => column.notNull())
+    .addColumn('created_at', 'text', (column) => column.notNull())
+    .addColumn('updated_at', 'text', (column) => column.notNull())
+    .addColumn('lease', 'integer', (column) => column.notNull())
+    .addColumn('holder', 'text')
+    .addColumn('held_until', 'text')
+    .execute();
+  await db.schema.createIndex('sessions_by_recency').on('sessions').columns(['user_id', 'updated_at']).execute();
+  await db.schema
+    .createTable('events')
+    .addColumn('session_id', 'text', (column) => column.notNull().references('sessions.id').onDelete('cascade'))
+    .addColumn('user_id', 'text', (column) => column.notNull())
+    .addColumn('seq', 'integer', (column) => column.notNull())
+    .addColumn('type', 'text', (column) => column.notNull())
+    .addColumn('payload', 'text', (column) => column.notNull())
+    .addColumn('created_at', 'text', (column) => column.notNull())
+    .addPrimaryKeyConstraint('events_key', ['session_id', 'seq'])
+    .execute();
+  await db.schema
+    .createTable('blobs')
+    .addColumn('id', 'text', (column) => column.notNull())
+    .addColumn('session_id', 'text', (column) => column.notNull().references('sessions.id').onDelete('cascade'))
+    .addColumn('user_id', 'text', (column) => column.notNull())
+    .addColumn('content', 'blob', (column) => column.notNull())
+    .addPrimaryKeyConstraint('blobs_key', ['session_id', 'id'])
+    .execute();
+  await db
+    .insertInto('users')
+    .values({ id: OWNER, name: OWNER, role: 'admin', created_at: new Date().toISOString() })
+    .execute();
+}
+
+/** In order. A released migration never changes; the database's version is the number applied. */
+const MIGRATIONS = [createCore];
+
+async function versionOf(db: Kysely<Tables>): Promise<number> {
+  const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(db);
+  const version = rows[0]?.user_version ?? 0;
+  if (version > MIGRATIONS.length) {
+    throw new QuiverError('it was written by a newer Quiver. Upgrade Quiver to open it');
+  }
+  return version;
+}
+
+/**
+ * Brings the database up to date, all or nothing. Kysely's own migrator neither locks SQLite nor uses a transaction
+ * on it, so two first starts at once, or a crash, could leave half a schema.
+ */
+export async function migrate(db: Kysely<Tables>): Promise<void> {
+  if ((await versionOf(db)) === MIGRATIONS.length) return;
+  await db.connection().execute(async (connection) => {
+    await sql`begin immediate`.execute(connection);
+    try {
+      for (const migration of MIGRATIONS.slice(await versionOf(connection))) await migration(connection);
+      await sql`pragma user_version = ${sql.lit(MIGRATIONS.length)}`.execute(connection);
+      await sql`commit`.execute(connection);
+    } catch (error) {
+      // After some failures, such as a full disk, SQLite has already rolled back.
+      await sql`rollback`.execute(connection).catch(() => undefined);
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,21 @@
+/** The database as the latest migration leaves it. Times are ISO text, which sorts rightly in every dialect. */
+export interface Tables {
+  users: { id: string; name: string; role: 'admin' | 'member'; created_at: string };
+  sessions: {
+    id: string;
+    user_id: string;
+    /** A `call` session records one `tools call`; it is no conversation. */
+    kind: 'conversation' | 'call';
+    title: string;
+    workspace: string;
+    created_at: string;
+    updated_at: string;
+    /** Grows each time a runner takes the session. */
+    lease: number;
+    holder: string | null;
+    held_until: string | null;
+  };
+  /** `payload` is JSON text, so that key order, and with it the bytes sent to the model, never change. */
+  events: { session_id: string; user_id: string; seq: number; type: string; payload: string; created_at: string };
+  blobs: { id: string; session_id: string; user_id: string; content: Uint8Array };
+}
