@@ -1,0 +1,78 @@
+import { isRecord, parseJson } from '../core/json.ts';
+import type { JsonSchema } from '../core/model.ts';
+
+/** Arguments that models add out of habit and that change nothing. Any other unknown one is an error. */
+const COSMETIC = new Set(['description', 'explanation', 'reason']);
+
+/** Arguments as servers send them: an object, JSON text, JSON text encoded twice, or nothing. */
+export function decodeArguments(raw: unknown): Record<string, unknown> | undefined {
+  let value = raw ?? {};
+  for (let layer = 0; layer < 2 && typeof value === 'string'; layer++) {
+    value = value.trim() === '' ? {} : (parseJson(value) ?? false);
+  }
+  return isRecord(value) ? value : undefined;
+}
+
+const schemaOf = (schema: unknown): JsonSchema => (isRecord(schema) ? schema : {});
+
+const loosely = (key: string): string => key.toLowerCase().replace(/[_-]/g, '');
+
+/** Fits `value` to the schema wherever nothing is lost by it. Keys that the schema lacks are added to `unknown`. */
+function coerce(value: unknown, schema: JsonSchema, unknown: string[]): unknown {
+  const parsed = typeof value === 'string' ? parseJson(value) : value;
+  switch (schema.type) {
+    case 'string':
+      return Number.isSafeInteger(value) || typeof value === 'boolean' ? String(value) : value;
+    case 'number':
+    case 'integer':
+      return typeof parsed === 'number' && Math.abs(parsed) <= Number.MAX_SAFE_INTEGER ? parsed : value;
+    case 'boolean':
+      return typeof value === 'string' && /^(true|false)$/i.test(value) ? /^t/i.test(value) : value;
+    case 'array':
+      if (value === null) return value;
+      return (Array.isArray(parsed) ? parsed : [value]).map((item) => coerce(item, schemaOf(schema.items), unknown));
+    case 'object':
+      return isRecord(parsed) ? coerceObject(parsed, schema, unknown) : value;
+    default:
+      return value;
+  }
+}
+
+function coerceObject(value: Record<string, unknown>, schema: JsonSchema, unknown: string[]): Record<string, unknown> {
+  const { properties, required = [], additionalProperties } = schema;
+  if (!properties) return value;
+  const entries = Object.entries(value).flatMap(([given, item]): [string, unknown][] => {
+    const key = Object.hasOwn(properties, given)
+      ? given
+      : Object.keys(properties).find((name) => loosely(name) === loosely(given) && !Object.hasOwn(value, name));
+    if (key === undefined) {
+      if (additionalProperties) return [[given, item]];
+      if (item === null || item === '' || COSMETIC.has(given)) return [];
+      unknown.push(given);
+      return [[given, item]];
+    }
+    const property = schemaOf(properties[key]);
+    const blank = item === null || (item === '' && (property.type !== 'string' || property.enum !== undefined));
+    return blank && !required.includes(key) ? [] : [[key, coerce(item, property, unknown)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function coerceArguments(
+  value: Record<string, unknown>,
+  schema: JsonSchema,
+): { coerced: Record<string, unknown>; unknown: string[] } {
+  const unknown: string[] = [];
+  return { coerced: coerceObject(value, schema, unknown), unknown };
+}
+
+/** The arguments that a schema takes, in short: `{path: string, limit?: integer}`. */
+export function signatureOf(schema: JsonSchema): string {
+  if (schema.enum) return schema.enum.join('|');
+  if (schema.type === 'array') return `${signatureOf(schemaOf(schema.items))}[]`;
+  if (!schema.properties) return String(schema.type ?? 'any');
+  const parts = Object.entries(schema.properties).map(
+    ([key, property]) => `${key}${schema.required?.includes(key) ? '' : '?'}: ${signatureOf(schemaOf(property))}`,
+  );
+  return `{${parts.join(', ')}}`;
+}

@@ -1,0 +1,53 @@
+import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
+import type { Message } from '../core/model.ts';
+
+/** The events that the model still sees: those that no trim has left behind. */
+export function visibleEvents(events: readonly LoggedEvent[]): readonly LoggedEvent[] {
+  const trim = eventsOf(events, 'trim').at(-1);
+  return trim ? events.filter((event) => event.seq >= trim.from) : events;
+}
+
+/** The events from the start of the `turns`-th last user message on. */
+export function lastTurns(events: readonly LoggedEvent[], turns: number): readonly LoggedEvent[] {
+  const start = events.filter((event) => event.type === 'input').at(-turns);
+  return start ? events.slice(events.indexOf(start)) : events;
+}
+
+const aside = (lines: string[]): string => (lines.length > 0 ? `<context>\n${lines.join('\n')}\n</context>` : '');
+
+const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
+
+/** The user's own words come last, where a small model heeds them best. */
+function userText(input: EventOf<'input'>, guidance: string[]): string {
+  const attachments = input.attachments.map(
+    ({ name, text }) => `<attachment name=${JSON.stringify(name)}>\n${text}\n</attachment>`,
+  );
+  return joined(aside([...input.notes, ...guidance]), ...attachments, input.text);
+}
+
+/**
+ * The conversation as the model sees it. Appending events only ever extends the result, which is what lets a server
+ * reuse its cache. The exception is a message that never got a reply: the next one is merged into it.
+ */
+export function messagesOf(events: readonly LoggedEvent[]): Message[] {
+  const visible = visibleEvents(events);
+  const results = new Map(eventsOf(visible, 'call_finished').map((result) => [result.callId, result.text]));
+  const messages: Message[] = [];
+  visible.forEach((event, index) => {
+    const last = messages.at(-1);
+    if (event.type === 'input') {
+      const next = visible[index + 1];
+      const text = userText(event, next?.type === 'offer' ? next.guidance : []);
+      if (last?.role === 'user') last.text = joined(last.text, text);
+      else messages.push({ role: 'user', text });
+    } else if (event.type === 'offer' && last && visible[index - 1]?.type !== 'input') {
+      last.text = joined(last.text, aside(event.guidance));
+    } else if (event.type === 'reply' && (event.text || event.calls.length > 0)) {
+      messages.push({ role: 'assistant', text: event.text, calls: event.calls });
+      for (const { id, name } of event.calls) {
+        messages.push({ role: 'tool', callId: id, name, text: results.get(id) || '(no output)' });
+      }
+    }
+  });
+  return messages;
+}

@@ -1,0 +1,46 @@
+import type { EventOf, LoggedEvent, SessionEvent } from '../core/event.ts';
+import { estimateTokens } from '../core/tool-spec.ts';
+import type { Toolbox } from '../selection/toolbox.ts';
+import { messagesOf } from './history.ts';
+import { nextOffer } from './offering.ts';
+import { notesFor } from './turn.ts';
+
+/** An earlier request of the conversation, and the tools that it called. */
+export interface PastTurn {
+  request: string;
+  called: string[];
+}
+
+export interface OfferPreview {
+  tools: EventOf<'offer'>['tools'];
+  schemaTokens: number;
+  /** Instructions, guidance, schemas and the user's messages together. */
+  tokens: number;
+}
+
+/** What a run would offer for `request` after `history`, worked out by the run's own code with no model. */
+export function previewOffer(
+  request: string,
+  history: PastTurn[],
+  { toolbox, contextWindow, system }: { toolbox: Toolbox; contextWindow: number; system: string },
+): OfferPreview {
+  const events: LoggedEvent[] = [];
+  let offer: Pick<EventOf<'offer'>, 'tools' | 'tokens'> = { tools: [], tokens: 0 };
+  const add = (event: SessionEvent): void => void events.push({ seq: events.length + 1, at: '', ...event });
+  const reply = (): void => {
+    const { change } = nextOffer(events, toolbox, contextWindow);
+    if (change) add(change);
+    offer = change ?? offer;
+    add({ type: 'reply', model: '', text: '', reasoning: '', calls: [] });
+  };
+  for (const turn of [...history, { request, called: [] }]) {
+    add({ type: 'input', text: turn.request, attachments: [], notes: notesFor(turn.request, toolbox, undefined) });
+    reply();
+    for (const name of turn.called) {
+      add({ type: 'call_finished', callId: '', name, outcome: 'ok', text: '' });
+      reply();
+    }
+  }
+  const text = [system, ...messagesOf(events).map((message) => message.text)].join('\n');
+  return { tools: offer.tools, schemaTokens: offer.tokens, tokens: offer.tokens + estimateTokens(text) };
+}

@@ -1,0 +1,54 @@
+import { shortId } from '../core/ids.ts';
+import type { Call, RawCall } from '../core/model.ts';
+import { nearest, oneLine } from '../core/text.ts';
+import type { Tool } from '../core/tool.ts';
+import { specOf } from '../core/tool-spec.ts';
+import type { Toolbox } from '../selection/toolbox.ts';
+import { coerceArguments, decodeArguments, signatureOf } from './arguments.ts';
+
+/** Nine letters and digits is the one form of id that every chat template accepts. */
+const CALL_ID_LENGTH = 9;
+const MAX_PROBLEMS = 3;
+
+/** A call that is ready to be decided on, or the reason why it cannot run. */
+export type ResolvedCall =
+  { call: Call; tool: Tool; input: unknown } | { call: Call; outcome: 'failed' | 'refused'; problem: string };
+
+/**
+ * The first half of the call path: resolves the name, checks that the tool is permitted, and coerces and validates
+ * the arguments. `call` is always fit to be replayed to a model, whatever was written.
+ */
+export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): ResolvedCall {
+  const tool = toolbox.lookUp(raw.name);
+  const given = cutOff ? undefined : decodeArguments(raw.arguments);
+  const name = tool?.name ?? (raw.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed');
+  const call: Call = { id: shortId(CALL_ID_LENGTH), name, arguments: given ?? {} };
+  const fail = (problem: string): ResolvedCall => ({ call, outcome: 'failed', problem });
+
+  if (!tool) {
+    const guess = nearest(
+      name,
+      toolbox.permitted.map((other) => other.name),
+    );
+    const advice = guess ? `The nearest is ${guess}.` : 'No tools are permitted here.';
+    return fail(`There is no tool called "${oneLine(raw.name, 64)}". ${advice}`);
+  }
+  const refusal = toolbox.refusal(tool);
+  if (refusal) return { call, outcome: 'refused', problem: `${name} is not permitted: ${refusal}.` };
+  if (cutOff) return fail('The call was cut off before its end, so it did not run. Send less at a time.');
+
+  const { parameters } = specOf(tool);
+  const usage = `${name} takes ${signatureOf(parameters)}.`;
+  if (!given) return fail(`The arguments are not a valid JSON object. ${usage}`);
+  const { coerced, unknown } = coerceArguments(given, parameters);
+  call.arguments = coerced;
+  const parsed = tool.input.safeParse(coerced, {
+    error: (issue) => (issue.input === undefined ? 'missing' : undefined),
+  });
+  const problems = [
+    ...unknown.map((key) => `${oneLine(key, 64)}: no such argument`),
+    ...(parsed.error?.issues ?? []).map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': ')),
+  ];
+  if (problems.length > 0) return fail(`Wrong arguments (${problems.slice(0, MAX_PROBLEMS).join('; ')}). ${usage}`);
+  return { call, tool, input: parsed.data };
+}

@@ -1,0 +1,71 @@
+import { eventsOf } from '../core/event.ts';
+import { unmetNeeds } from '../selection/offer.ts';
+import type { Toolbox } from '../selection/toolbox.ts';
+import { bound } from './bound.ts';
+import { finishCall } from './call.ts';
+import { requestOf } from './offering.ts';
+import { systemPrompt, timeNote } from './prompt.ts';
+import type { CallScope } from './scope.ts';
+
+export interface UserMessage {
+  text: string;
+  attachments?: { name: string; text: string }[];
+}
+
+/** However many attachments share a message, each keeps this much. */
+const MIN_ATTACHMENT_CHARS = 600;
+
+/** Gives a result to every call that a crash left without one. None of them is run again. */
+export async function settleOpenCalls(scope: CallScope): Promise<void> {
+  const { events } = scope.log;
+  const finished = new Set(eventsOf(events, 'call_finished').map((result) => result.callId));
+  const started = new Set(eventsOf(events, 'call_started').map((event) => event.call.id));
+  for (const call of eventsOf(events, 'reply').at(-1)?.calls ?? []) {
+    if (finished.has(call.id)) continue;
+    const outcome = started.has(call.id)
+      ? ({
+          outcome: 'unknown',
+          text: 'Outcome unknown: Quiver stopped during this call. Check before you repeat it.',
+        } as const)
+      : ({ outcome: 'skipped', text: 'Not run: Quiver stopped before this call.' } as const);
+    await finishCall(call, outcome, scope);
+  }
+}
+
+/** What the model is told beside a request: the time, and why a tool that the request needs is missing. */
+export function notesFor(request: string, toolbox: Toolbox, timeZone: string | undefined): string[] {
+  const unmet = unmetNeeds(request, toolbox).map((tool) => `${tool.name} (${toolbox.refusal(tool)})`);
+  const time = timeNote(new Date(), timeZone);
+  return unmet.length > 0
+    ? [time, `Not permitted here: ${unmet.join(', ')}. If the request needs that, tell the user.`]
+    : [time];
+}
+
+/** Logs the user's message, after the system prompt if it is the session's first. */
+export async function recordMessage(
+  message: UserMessage,
+  timeZone: string | undefined,
+  scope: CallScope,
+): Promise<void> {
+  const { log, toolbox, maxChars } = scope;
+  if (eventsOf(log.events, 'system').length === 0) {
+    await log.append({ type: 'system', text: await systemPrompt(scope.workspace, maxChars) });
+  }
+  const given = message.attachments ?? [];
+  // Smallest first, so that what a short attachment leaves of its share goes to the longer ones.
+  const limits = new Map<unknown, number>();
+  let room = maxChars;
+  for (const attachment of given.toSorted((a, b) => a.text.length - b.text.length)) {
+    const limit = Math.max(MIN_ATTACHMENT_CHARS, Math.floor(room / (given.length - limits.size)));
+    limits.set(attachment, limit);
+    room -= Math.min(limit, attachment.text.length);
+  }
+  const attachments = await Promise.all(
+    given.map(async (attachment) => ({
+      name: attachment.name,
+      ...(await bound(scope.redact(attachment.text), { limit: limits.get(attachment) ?? maxChars }, scope)),
+    })),
+  );
+  const notes = notesFor(requestOf({ text: message.text, attachments }), toolbox, timeZone);
+  await log.append({ type: 'input', text: message.text, attachments, notes });
+}

@@ -1,0 +1,38 @@
+import { listModels } from './openai/endpoint.ts';
+
+export interface Service {
+  name: string;
+  baseUrl: string;
+}
+
+export const HOSTED_SERVICES: Service[] = [
+  { name: 'OpenAI', baseUrl: 'https://api.openai.com/v1' },
+  { name: 'OpenRouter', baseUrl: 'https://openrouter.ai/api/v1' },
+  { name: 'DeepSeek', baseUrl: 'https://api.deepseek.com/v1' },
+  { name: 'Groq', baseUrl: 'https://api.groq.com/openai/v1' },
+  { name: 'Google Gemini', baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai' },
+  { name: 'Mistral', baseUrl: 'https://api.mistral.ai/v1' },
+];
+
+const USUAL_LOCAL_SERVERS: Service[] = [
+  { name: 'Ollama', baseUrl: 'http://127.0.0.1:11434/v1' },
+  { name: 'LM Studio', baseUrl: 'http://127.0.0.1:1234/v1' },
+  { name: 'llama.cpp', baseUrl: 'http://127.0.0.1:8080/v1' },
+];
+
+const PROBE_TIMEOUT_MS = 1500;
+
+/** Where to look for a running server: the usual ports, or else the addresses in `QUIVER_LOCAL_SERVERS`. */
+export function localCandidates(env: NodeJS.ProcessEnv): Service[] {
+  const listed = env.QUIVER_LOCAL_SERVERS?.split(/[\s,]+/).filter((address) => URL.canParse(address));
+  return listed?.map((baseUrl) => ({ name: new URL(baseUrl).host, baseUrl })) ?? USUAL_LOCAL_SERVERS;
+}
+
+/** The candidates that answer, with the models that they serve. */
+export async function findLocalServers(): Promise<(Service & { models: string[] })[]> {
+  const probes = localCandidates(process.env).map(async (service) => {
+    const endpoint = { baseUrl: service.baseUrl, apiKey: undefined };
+    return { ...service, models: await listModels(endpoint, AbortSignal.timeout(PROBE_TIMEOUT_MS)) };
+  });
+  return (await Promise.allSettled(probes)).flatMap((probe) => (probe.status === 'fulfilled' ? [probe.value] : []));
+}

@@ -1,0 +1,124 @@
+import type { ToolSpec } from '../core/model.ts';
+import type { Tool } from '../core/tool.ts';
+import { specOf, specTokens } from '../core/tool-spec.ts';
+import type { Ranking } from './ranker.ts';
+import type { Toolbox } from './toolbox.ts';
+
+const MAX_BUDGET = 4000;
+const WINDOW_SHARE = 1 / 6;
+
+/** A tool is likely when it scores this share of the best tool's score, and this share of small talk's. */
+const LIKELY = { ofBest: 0.3, ofSmallTalk: 0.75 };
+/** A request needs a tool, enough to give up the server's cache for it, when it scores this share of the best. */
+const NEEDED = { ofBest: 0.8, ofSmallTalk: 1 };
+
+/** Each offered tool with the reason for it. */
+export type Offer = Map<Tool, string>;
+
+/** What the next model request is about. */
+export interface Need {
+  /** The user's message, when there is a new one. */
+  request?: string;
+  /** Tools that `find_tools` found, or that the model called though they were not offered. */
+  loaded: Tool[];
+  /** Tools called in recent turns, latest first. */
+  warm: Tool[];
+  /** Whether any output in the conversation was cut. */
+  cut: boolean;
+  current?: Offer;
+}
+
+/** Tokens of schemas that a model with this window is offered at most. */
+export function budgetFor(contextWindow: number): number {
+  return Math.min(MAX_BUDGET, Math.floor(contextWindow * WINDOW_SHARE));
+}
+
+/** The schemas of an offer, in catalog order, so that the same offer is always the same bytes. */
+export function specsOf(offer: Offer, toolbox: Toolbox): ToolSpec[] {
+  return toolbox.permitted.filter((tool) => offer.has(tool)).map((tool) => describe(tool, toolbox));
+}
+
+function describe(tool: Tool, toolbox: Toolbox): ToolSpec {
+  const spec = specOf(tool);
+  if (tool.appears !== 'left_out') return spec;
+  const families = new Set(toolbox.permitted.filter((other) => !other.appears).map((other) => other.family));
+  const list = [...families].map((family) => `${family.name} (${family.summary})`).join('; ');
+  return { ...spec, description: `${spec.description} Families: ${list}.` };
+}
+
+function above({ tools, smallTalk }: Ranking, share: typeof LIKELY): Ranking['tools'] {
+  const least = Math.max((tools[0]?.score ?? 0) * share.ofBest, smallTalk * share.ofSmallTalk);
+  return tools.filter(({ score }) => score >= least);
+}
+
+/** The tools that a request needs and may not use. */
+export function unmetNeeds(request: string, toolbox: Toolbox): Tool[] {
+  if (toolbox.status.every((entry) => entry.permitted || toolbox.lookUp(entry.name)?.appears)) return [];
+  return above(toolbox.rank(request), NEEDED).flatMap(({ tool }) => (toolbox.refusal(tool) ? [tool] : []));
+}
+
+/** Tools in the order in which they have a claim on the budget. The first `required` are offered whatever they cost. */
+function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [Tool, string][]; required: number } {
+  const withHelpers = (tool: Tool, why: string): [Tool, string][] => [
+    [tool, why],
+    ...(tool.helpers ?? []).flatMap((name): [Tool, string][] => {
+      const helper = toolbox.lookUp(name);
+      return helper ? [[helper, `helps ${tool.name}`]] : [];
+    }),
+  ];
+  const matching = (share: typeof LIKELY): [Tool, string][] =>
+    above(ranking, share).flatMap(({ tool, score }) => withHelpers(tool, `matches the request (${score.toFixed(2)})`));
+  const warmFamilies = new Set(need.warm.map((tool) => tool.family));
+  const loaded = need.loaded.map((tool): [Tool, string] => [tool, 'loaded during the run']);
+  const claims: [Tool, string][] = [
+    ...loaded,
+    ...need.loaded.flatMap((tool) => withHelpers(tool, '')),
+    ...matching(NEEDED),
+    ...need.warm.flatMap((tool) => withHelpers(tool, 'used recently')),
+    ...matching(LIKELY),
+    ...(need.current ?? []),
+    ...toolbox.permitted
+      .filter((tool) => warmFamilies.has(tool.family))
+      .map((tool): [Tool, string] => [tool, 'its family was used recently']),
+  ];
+  return { claims, required: loaded.length };
+}
+
+/**
+ * Chooses what to offer. The current offer is kept while it has all that is needed, because any change to it costs
+ * the server its cache. Selection only saves tokens: it never offers, and never withholds, a permission.
+ */
+export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer {
+  const cost = (tool: Tool): number => specTokens(describe(tool, toolbox));
+  const total = (tools: Iterable<Tool>): number => [...tools].reduce((sum, tool) => sum + cost(tool), 0);
+  const ordinary = toolbox.permitted.filter((tool) => !tool.appears);
+  const finder = toolbox.permitted.find((tool) => tool.appears === 'left_out');
+  const offer: Offer = new Map();
+  for (const tool of toolbox.permitted) {
+    if (tool.appears === 'attended') offer.set(tool, 'someone can answer');
+    if (tool.appears === 'cut' && need.cut) offer.set(tool, 'an output was cut');
+  }
+  if (!finder || total(ordinary) <= budget) {
+    for (const tool of ordinary) offer.set(tool, finder ? 'all permitted tools fit' : 'find_tools is not permitted');
+    return offer;
+  }
+  offer.set(finder, 'other tools are left out');
+
+  const usable = (tool: Tool): boolean => !tool.appears && !toolbox.refusal(tool);
+  const ranked = need.request === undefined ? { tools: [], smallTalk: 0 } : toolbox.rank(need.request);
+  const ranking = { ...ranked, tools: ranked.tools.filter(({ tool }) => usable(tool)) };
+  const kept = [...(need.current ?? [])].filter(([tool]) => usable(tool));
+  const needed = [...need.loaded, ...above(ranking, NEEDED).map(({ tool }) => tool)].filter(usable);
+  if (need.current && needed.every((tool) => need.current?.has(tool))) return new Map([...offer, ...kept]);
+
+  let left = budget - total(offer.keys());
+  const { claims, required } = candidates(need, ranking, toolbox);
+  claims.forEach(([tool, why], place) => {
+    if (offer.has(tool) || !usable(tool)) return;
+    // However small the window, the best match is worth its cost.
+    if (place >= Math.max(required, 1) && cost(tool) > left) return;
+    offer.set(tool, why);
+    left -= cost(tool);
+  });
+  return offer;
+}

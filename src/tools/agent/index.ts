@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { QuiverError } from '../../core/errors.ts';
+import { count, head, oneLine, tail } from '../../core/text.ts';
+import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import examples from './examples.json' with { type: 'json' };
+
+const FOUND_TOOLS = 5;
+/** Room for the line that says how to read on. */
+const FOOTER_CHARS = 150;
+
+const findTools = defineTool({
+  name: 'find_tools',
+  appears: 'left_out',
+  description: 'Get more tools when none that you have fits the task. Say what you need to do.',
+  input: z.object({ query: z.string().trim().min(1) }),
+  effects: () => [],
+  async run({ query }, { registry }) {
+    const found = registry.find(query).slice(0, FOUND_TOOLS);
+    const names = found.map((tool) => tool.name);
+    const text =
+      found.length > 0
+        ? `You can now call:\n${found.map((tool) => `- ${tool.name}: ${tool.description}`).join('\n')}`
+        : 'No tool matches. Try other words, or tell the user that you have no tool for this.';
+    return { text, data: { found: names }, offer: names };
+  },
+});
+
+const clarify = defineTool({
+  name: 'clarify',
+  appears: 'attended',
+  description: 'Ask the user for something that you need and cannot find out with a tool.',
+  input: z.object({
+    question: z.string().trim().min(1).max(4000),
+    options: z.array(z.string().max(400)).max(12).optional(),
+  }),
+  effects: () => [{ kind: 'ask_user' }],
+  async run({ question, options = [] }, context) {
+    const answer = await context.clarify(question, options);
+    if (answer === undefined) return { text: 'The user gave no answer. Go on without it if you safely can.' };
+    return { text: `The user answered: ${answer}`, data: { answer } };
+  },
+});
+
+const artifactRead = defineTool({
+  name: 'artifact_read',
+  appears: 'cut',
+  description: 'Read on in an output that was cut.',
+  input: z.object({ id: z.string(), offset: z.int().min(0).optional().describe('In characters') }),
+  effects: () => [],
+  async run({ id, offset = 0 }, { readArtifact, maxChars }) {
+    const whole = await readArtifact(id.trim());
+    if (whole === undefined) {
+      throw new QuiverError(
+        `This session has no artifact "${oneLine(id, 40)}". Use the id given where the output was cut.`,
+      );
+    }
+    if (offset >= whole.length) throw new QuiverError(`The artifact ends at offset ${whole.length}. Use a lower one.`);
+    const rest = tail(whole, whole.length - offset);
+    const page = head(rest, maxChars - FOOTER_CHARS);
+    const left = rest.length - page.length;
+    const next = left > 0 ? whole.length - left : null;
+    const footer = next ? `\n[${count(left)} more characters. Read on with offset ${next}.]` : '';
+    return { text: page + footer, data: { offset, nextOffset: next, length: whole.length } };
+  },
+});
+
+export const agentTools: Tool[] = defineFamily(
+  { name: 'agent', summary: 'running the task' },
+  [findTools, clarify, artifactRead],
+  examples,
+);

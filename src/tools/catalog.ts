@@ -1,0 +1,9 @@
+import type { Tool } from '../core/tool.ts';
+import { adminTools } from './admin/index.ts';
+import { agentTools } from './agent/index.ts';
+import { dataTools } from './data/index.ts';
+import { fileTools } from './files/index.ts';
+import { shellTools } from './shell/index.ts';
+
+/** Every built-in tool, in the order in which they are offered. */
+export const builtinTools: Tool[] = [...fileTools, ...shellTools, ...dataTools, ...adminTools, ...agentTools];
