@@ -1,0 +1,65 @@
+// Makes a checkout ready to run: installs the dependencies and builds, each only when its inputs have changed.
+// All output goes to stderr, because the command that follows owns stdout.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+function fingerprint(paths) {
+  const hash = createHash('sha256');
+  for (const path of paths.toSorted()) {
+    if (statSync(join(root, path)).isFile()) hash.update(path).update(readFileSync(join(root, path)));
+  }
+  return hash.digest('hex');
+}
+
+function step({ label, inputs, stamp, command: [program, ...args], force = false }) {
+  const stampPath = join(root, stamp);
+  const wanted = fingerprint(inputs);
+  if (!force && existsSync(stampPath) && readFileSync(stampPath, 'utf8') === wanted) return;
+  console.error(`${label}…`);
+  const { status, error } = spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2] });
+  if (status !== 0) fail(`${label} failed${error ? `: ${error.message}` : '; see above'}.`);
+  writeFileSync(stampPath, wanted);
+}
+
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) fail(`Quiver needs Node 20.19 or later; this is ${process.version}.`);
+
+step({
+  label: 'Installing dependencies',
+  inputs: ['package-lock.json'],
+  stamp: 'node_modules/.installed-from',
+  // The flags override what an outer `npm pack` or `npm install -g` leaves in the environment.
+  command: [
+    'npm',
+    'ci',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--no-global',
+    '--no-dry-run',
+    '--loglevel=error',
+  ],
+});
+step({
+  label: 'Building',
+  inputs: [
+    'package.json',
+    'package-lock.json',
+    'tsdown.config.js',
+    ...readdirSync(join(root, 'src'), { recursive: true }).map((path) => join('src', path)),
+  ],
+  stamp: 'dist/.built-from',
+  command: [process.execPath, 'node_modules/tsdown/dist/run.mjs', '--config-loader', 'native', '--log-level', 'error'],
+  force: process.argv.includes('--rebuild') && process.argv[1] === fileURLToPath(import.meta.url),
+});

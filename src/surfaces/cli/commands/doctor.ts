@@ -1,0 +1,113 @@
+import { execFile } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { type Config, configPath } from '../../../config/load.ts';
+import { messageOf, QuiverError } from '../../../core/errors.ts';
+import { byteSize, nearest, oneLine, plural } from '../../../core/text.ts';
+import { defaultModel } from '../../../models/builtin/default-model.ts';
+import { engineStatus } from '../../../models/builtin/install.ts';
+import { builtinSpec } from '../../../models/open.ts';
+import { addressOf, listModels } from '../../../models/openai/endpoint.ts';
+import { EXIT } from '../exit-codes.ts';
+import type { Options } from '../flags.ts';
+import { configFor, withApp, workspaceFolder } from '../open-app.ts';
+import { print } from '../terminal/screen.ts';
+import { inert, painter } from '../terminal/style.ts';
+
+/** Says what it found. A check that throws has found a problem; `advice` is something worth doing, but no failure. */
+type Check = () => Promise<string | { advice: string }>;
+
+const TIMEOUT_MS = 10_000;
+const MODELS_SHOWN = 10;
+
+async function checkEndpoint(baseUrl: string, { api_key, model }: Config): ReturnType<Check> {
+  const endpoint = { baseUrl, apiKey: api_key };
+  const address = addressOf(endpoint);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const models = await listModels(endpoint, signal).catch((error: unknown) => {
+    throw signal.aborted
+      ? new QuiverError(`${address} did not answer within 10 s. Restart it, or correct base_url.`)
+      : error;
+  });
+  const used = model ?? (models.length === 1 ? models[0] : undefined);
+  if (used && models.includes(used)) return `${used} at ${address}`;
+  const served = `It serves ${plural(models.length, 'model')}: ${models.slice(0, MODELS_SHOWN).join(', ')}.`;
+  if (!used) throw new QuiverError(`No model is chosen for ${address}. ${served} Run \`quiver setup\`.`);
+  // Some servers answer to names that they do not list.
+  return { advice: `${address} does not list "${used}". ${served} The nearest is ${nearest(used, models) ?? 'none'}.` };
+}
+
+async function checkModel(config: Config): ReturnType<Check> {
+  if (config.base_url) return checkEndpoint(config.base_url, config);
+  if (!config.model) {
+    const { name, bytes } = defaultModel();
+    return { advice: `None is chosen. Run \`quiver setup\`; a script would fetch ${name} (${byteSize(bytes)}).` };
+  }
+  const spec = builtinSpec(config.model);
+  if (!spec.startsWith('hf:') && !existsSync(spec))
+    throw new QuiverError(`There is no file ${spec}. Run \`quiver setup\`.`);
+  const { installed, build } = await engineStatus(config.home);
+  return `${spec}, on the built-in engine (${build}, ${installed ? 'installed' : 'fetched on first use'})`;
+}
+
+/** The first line of a program's `--version`, or undefined where it does not run. */
+async function versionOf(program: string): Promise<string | undefined> {
+  const result = await promisify(execFile)(program, ['--version'], { timeout: TIMEOUT_MS }).catch(() => undefined);
+  return result && oneLine(result.stdout.split('\n')[0] ?? '', 60);
+}
+
+function refuse(message: string): never {
+  throw new QuiverError(message);
+}
+
+function checksFor(config: Config, options: Options): Record<string, Check> {
+  const path = configPath(config.home);
+  return {
+    async Config() {
+      if (!existsSync(path)) return `${path} does not exist yet`;
+      const exposed = config.api_key && statSync(path).mode & statSync(config.home).mode & 0o044;
+      return exposed ? { advice: `Other users can read ${path}. Run: chmod 600 ${path}` } : path;
+    },
+    Data: () =>
+      withApp({ ...options, quiet: true }, async (app) => {
+        await app.sessions.list({ limit: 1 });
+        return `${config.home}; the workspace is ${app.workspace.root}`;
+      }),
+    Tools: () =>
+      withApp({ ...options, quiet: true, session: false }, async ({ toolbox, warnings }) =>
+        warnings.length > 0
+          ? { advice: warnings.join(' ') }
+          : `${toolbox.permitted.length} of ${toolbox.status.length} permitted`,
+      ),
+    Model: () => checkModel(config),
+    Shell: async () =>
+      (await versionOf('bash')) ?? refuse('bash is not installed, and every command needs it. Install it.'),
+    Python: async () => (await versionOf('python3')) ?? { advice: 'Install python3 to use the python tool.' },
+    Search: async () =>
+      (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??
+      refuse('The bundled ripgrep does not run. Install Quiver again.'),
+  };
+}
+
+export async function doctor(options: Options): Promise<number> {
+  const paint = painter(process.stdout);
+  const line = (mark: string, name: string, text: string): void => print(`${mark} ${name.padEnd(8)}${inert(text)}`);
+  let checks: Record<string, Check>;
+  try {
+    checks = checksFor(configFor(options, await workspaceFolder(options)), options);
+  } catch (error) {
+    checks = { Config: () => Promise.reject(error) };
+  }
+  let code: number = EXIT.done;
+  for (const [name, check] of Object.entries(checks)) {
+    try {
+      const found = await check();
+      if (typeof found === 'string') line(paint('green', '✓'), name, found);
+      else line(paint('yellow', '!'), name, found.advice);
+    } catch (error) {
+      line(paint('red', '✗'), name, messageOf(error));
+      code = EXIT.failed;
+    }
+  }
+  return code;
+}

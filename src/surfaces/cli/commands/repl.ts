@@ -1,0 +1,79 @@
+import { readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { QuiverError } from '../../../core/errors.ts';
+import { nearest } from '../../../core/text.ts';
+import type { SessionInfo } from '../../../store/sessions.ts';
+import { type Conversation, converse, withModel } from '../conversation.ts';
+import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
+import type { Options } from '../flags.ts';
+import { composeMessage } from '../message.ts';
+import { announceWorkspace, withApp } from '../open-app.ts';
+import { type Chat, SLASH_COMMANDS } from '../slash-commands.ts';
+import { readMessages } from '../terminal/line-editor.ts';
+import { fail, note, paint, tell } from '../terminal/screen.ts';
+import { inert } from '../terminal/style.ts';
+
+const COMMAND_NAMES = [...SLASH_COMMANDS.keys()].map((name) => `/${name}`);
+
+/** Completes a slash command, or the path of an `@` mention. */
+function complete(line: string, root: string): [string[], string] {
+  if (/^\/\w*$/.test(line)) return [COMMAND_NAMES.filter((name) => name.startsWith(line)), line];
+  const [, folder = '', start] = /(?:^|\s)@(\S*\/)?([^\s/]*)$/.exec(line) ?? [];
+  if (start === undefined) return [[], line];
+  try {
+    const entries = readdirSync(resolve(root, folder), { withFileTypes: true });
+    const names = entries.map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
+    return [names.filter((name) => name.startsWith(start)), start];
+  } catch {
+    return [[], line];
+  }
+}
+
+/** Deals with one line and returns its exit code. A path such as `/etc/hosts` starts a message, not a command. */
+async function handle(line: string, chat: Chat): Promise<number> {
+  const [, name, argument = ''] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(line) ?? [];
+  if (name !== undefined) {
+    const command = SLASH_COMMANDS.get(name);
+    if (!command)
+      throw new QuiverError(`There is no /${name}. The nearest is ${nearest(name, COMMAND_NAMES)}; /help lists them.`);
+    await command.run(chat, argument.trim());
+    return EXIT.done;
+  }
+  const message = await composeMessage({ text: line, files: chat.pendingFiles.splice(0) }, chat.app.workspace);
+  chat.sessionId ??= await chat.app.newSession(line);
+  return EXIT_BY_REASON[(await converse(chat, chat.sessionId, message)).reason];
+}
+
+/** Talks until the user leaves. Fed from a pipe, it exits with the code of the last line that went wrong. */
+export async function chat(conversation: Conversation, session?: SessionInfo): Promise<number> {
+  const { app, model, options } = conversation;
+  const state: Chat = { ...conversation, sessionId: session?.id, pendingFiles: [...(options.ctx ?? [])], over: false };
+  const interactive = process.stdin.isTTY;
+  if (interactive) {
+    tell(`${paint('bold', 'Quiver')} ${paint('dim', inert(`· ${model.name} · ${app.workspace.root}`))}`);
+    note(
+      session ? `Continuing "${session.title}".\n` : '/help lists commands, @file attaches a file, Ctrl-D leaves.\n',
+    );
+  }
+  let code: number = EXIT.done;
+  const historyPath = options.session === false ? undefined : join(app.config.home, 'history');
+  for await (const line of readMessages(historyPath, (typed: string) => complete(typed, app.workspace.root))) {
+    if (!line.trim()) continue;
+    const outcome = await handle(line.trim(), state).catch((error: unknown) => {
+      if (!(error instanceof QuiverError)) throw error;
+      fail(error.message);
+      return EXIT.failed;
+    });
+    if (!interactive) code = outcome || code;
+    if (state.over || code === EXIT.interrupted) break;
+    if (interactive) tell('');
+  }
+  return code;
+}
+
+export function repl(options: Options): Promise<number> {
+  return withApp(options, (app) => {
+    announceWorkspace(app, options);
+    return withModel(app, (model) => chat({ app, model, options }));
+  });
+}

@@ -1,0 +1,54 @@
+import { configPath, dataFolder, loadConfig } from '../../../config/load.ts';
+import { saveSettings } from '../../../config/save.ts';
+import { UsageError } from '../../../core/errors.ts';
+import { builtinSpec, openModel } from '../../../models/open.ts';
+import { configFlags, type Options } from '../flags.ts';
+import { interruptible } from '../interrupt.ts';
+import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
+import { withProgress } from '../terminal/progress.ts';
+import { columns, note } from '../terminal/screen.ts';
+import { hasTty, withTty } from '../terminal/tty.ts';
+
+/** All three keys are written, so that nothing of an earlier choice lingers. */
+async function save(home: string, { model, base_url, api_key }: ModelSettings): Promise<ModelSettings> {
+  const settings = { model, base_url, api_key };
+  await saveSettings(home, settings);
+  note(`Saved in ${configPath(home)}.`);
+  return settings;
+}
+
+export async function askAndSave(home: string): Promise<ModelSettings> {
+  return save(home, await withTty(askForModel));
+}
+
+/** Downloads and loads a built-in model, so that the first task need not wait and a problem shows now. */
+async function prepare(home: string, settings: ModelSettings): Promise<string> {
+  const model = await interruptible((signal) =>
+    withProgress((onProgress) => openModel({ home, ...settings }, { signal, onProgress })),
+  );
+  await model.close();
+  return model.name;
+}
+
+async function refuseHeadless(): Promise<never> {
+  const rows = (await surveyChoices()).flatMap(({ label, hint, flags }) =>
+    flags ? [[`  ${label} (${hint})`, flags]] : [],
+  );
+  const choices = columns([...rows, ['  A hosted API', '--base-url URL --model NAME, with QUIVER_API_KEY set']]);
+  throw new UsageError(
+    ['There is no terminal to ask in, so give `quiver setup` your choice as flags:', ...choices].join('\n'),
+  );
+}
+
+export async function setup(options: Options): Promise<void> {
+  const home = dataFolder();
+  const config = loadConfig({ projectFolders: [], flags: configFlags(options) });
+  const flagged = options.model !== undefined || options.baseUrl !== undefined;
+  if (!flagged && !hasTty()) return refuseHeadless();
+  const { model, base_url, api_key } = flagged ? config : await withTty(askForModel);
+  const settings = base_url ? { model, base_url, api_key } : { model: model && builtinSpec(model) };
+  // What does not work is not saved over what did.
+  const name = await prepare(home, settings);
+  await save(home, base_url ? { ...settings, model: name } : settings);
+  note(`Quiver now uses ${name}. Try: quiver run "what is in this folder?"`);
+}

@@ -1,0 +1,15 @@
+import type { Ending } from '../../agent/loop.ts';
+
+export const EXIT = { done: 0, failed: 1, usage: 2, limit: 4, interrupted: 130 } as const;
+
+export const EXIT_BY_REASON: Record<Ending['reason'], number> = {
+  done: EXIT.done,
+  failed: EXIT.failed,
+  interrupted: EXIT.interrupted,
+  max_rounds: EXIT.limit,
+  max_tool_calls: EXIT.limit,
+  max_output: EXIT.limit,
+};
+
+/** The user pressed Ctrl-C. */
+export class Interrupted extends Error {}

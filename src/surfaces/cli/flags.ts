@@ -1,0 +1,80 @@
+import type { Command } from 'commander';
+import * as z from 'zod';
+import type { Flags } from '../../config/layers.ts';
+
+const text = z.string().optional();
+const list = z.array(z.string()).optional();
+const toggle = z.boolean().optional();
+
+/** Every flag of every command, under the name that commander gives it. */
+export const Options = z.object({
+  model: text,
+  baseUrl: text,
+  contextWindow: text,
+  maxRounds: text,
+  maxToolCalls: text,
+  enable: list,
+  disable: list,
+  workspace: text,
+  ctx: list,
+  id: text,
+  session: toggle,
+  yes: toggle,
+  json: toggle,
+  jsonl: toggle,
+  limit: text,
+});
+export type Options = z.infer<typeof Options>;
+
+export function configFlags(options: Options): Flags {
+  return {
+    model: options.model,
+    base_url: options.baseUrl,
+    context_window: options.contextWindow,
+    max_rounds: options.maxRounds,
+    max_tool_calls: options.maxToolCalls,
+    tool: options.enable,
+    no_tool: options.disable,
+  };
+}
+
+function repeatable(command: Command, flags: string, key: keyof Options, description: string): Command {
+  const option = command.createOption(flags, description);
+  // Left to itself, commander would read --no-tool as the negation of --tool.
+  option.negate = false;
+  option.attributeName = () => key;
+  return command.addOption(option.argParser((value: string, earlier: string[] = []) => [...earlier, value]));
+}
+
+export function withToolFlags(command: Command): Command {
+  repeatable(
+    command,
+    '--tool <name>',
+    'enable',
+    'permit only these tools: a name, family:NAME or pattern (repeatable)',
+  );
+  repeatable(command, '--no-tool <name>', 'disable', 'disable a tool (repeatable)');
+  return command
+    .option('--context-window <tokens>', "the model's window, which sets the budget for tools and results")
+    .option('--workspace <folder>', 'work in this folder instead of the current one');
+}
+
+export function withModelFlags(command: Command): Command {
+  return command
+    .option('--model <name>', 'a model of the endpoint, a .gguf file, or hf:OWNER/REPO')
+    .option('--base-url <url>', 'an OpenAI-compatible endpoint');
+}
+
+export function withApprovalFlags(command: Command): Command {
+  return command.option('-y, --yes', 'approve every call that would ask');
+}
+
+export function withRunFlags(command: Command): Command {
+  withApprovalFlags(withToolFlags(withModelFlags(command)));
+  return repeatable(command, '--ctx <file>', 'ctx', 'attach a file (repeatable)')
+    .option('--max-rounds <n>', 'stop after this many model replies (default 50)')
+    .option('--max-tool-calls <n>', 'stop after this many tool calls (default 500)')
+    .option('--session', 'save the conversation (the default)')
+    .option('--no-session', 'do not save the conversation')
+    .option('--json', 'print the events as JSON Lines');
+}

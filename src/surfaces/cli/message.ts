@@ -1,0 +1,95 @@
+import { createReadStream, fstatSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Readable } from 'node:stream';
+import type { UserMessage } from '../../agent/turn.ts';
+import { codeOf, messageOf, UsageError } from '../../core/errors.ts';
+import { isInside, type Workspace } from '../../core/workspace.ts';
+import { expandHome } from '../../host/workspace.ts';
+import { note } from './terminal/screen.ts';
+
+type Attachment = NonNullable<UserMessage['attachments']>[number];
+
+const MAX_BYTES = 16_000_000;
+const MAX_ATTACHMENTS = 20;
+const MAX_PIPED_REQUEST_CHARS = 8000;
+const WAIT_NOTICE_MS = 2000;
+/** `@path` or `@"a path"` at the start of a word, which an email address is not. */
+const MENTION = /(?<=^|[\s(])@(?:"([^"\n]{1,4096})"|(\S{1,4096}))/g;
+
+async function readText(source: Readable, name: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of source) {
+      size += chunk.length;
+      if (size > MAX_BYTES)
+        throw new Error('it is larger than 16 MB. Name the file in your request, and Quiver reads it in parts');
+      chunks.push(chunk);
+    }
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ENOENT: 'there is no such file',
+      EISDIR: 'it is a folder',
+      EACCES: 'permission is denied',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text',
+    };
+    throw new UsageError(`Cannot attach ${name}: ${causes[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  }
+}
+
+async function attachFile(path: string, workspace: Workspace): Promise<Attachment> {
+  const real = await workspace.resolve(path);
+  if (workspace.hidden.some((folder) => isInside(folder, real))) {
+    throw new UsageError(`Cannot attach ${path}: it is part of Quiver's own configuration or data.`);
+  }
+  const name = workspace.show(real);
+  return { name, text: await readText(createReadStream(path), name) };
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The files that `@` mentions name. A mention that names no file, such as `@types/node`, is just text. */
+function mentionedFiles(text: string, workspace: Workspace): string[] {
+  return [...text.matchAll(MENTION)].flatMap(([mention, quoted, bare = '']) => {
+    const name = quoted ?? bare.replace(/(?:['’]s)?[.,;:!?)]{0,3}$/, '');
+    const places = [bare || name, name].flatMap((it) =>
+      [workspace.root, '.'].map((base) => resolve(base, expandHome(it))),
+    );
+    const found = places.find(isFile);
+    if (!found && /\.[a-z]\w{0,4}$/i.test(name)) note(`${mention} is not a file here, so nothing is attached for it.`);
+    return found ?? [];
+  });
+}
+
+/** What was piped in, or undefined when nothing was. */
+export async function readPipedInput(): Promise<string | undefined> {
+  if (fstatSync(0).isCharacterDevice()) return undefined;
+  const notice = (): void => note('Waiting for piped input to end. If there is none, add </dev/null to the command.');
+  const timer = setTimeout(notice, WAIT_NOTICE_MS);
+  const text = await readText(process.stdin, 'the piped input').finally(() => clearTimeout(timer));
+  return text.trim() ? text : undefined;
+}
+
+/** The user's text with the files that it mentions, those of `--ctx`, and piped input. Piped text is never searched for mentions. */
+export async function composeMessage(
+  { text, files = [], piped }: { text: string; files?: string[]; piped?: string },
+  workspace: Workspace,
+): Promise<UserMessage> {
+  const paths = new Set([...files.map((file) => resolve(expandHome(file))), ...mentionedFiles(text, workspace)]);
+  if (paths.size > MAX_ATTACHMENTS) throw new UsageError(`A message takes at most ${MAX_ATTACHMENTS} attachments.`);
+  const attachments = await Promise.all([...paths].map((path) => attachFile(path, workspace)));
+  if (piped === undefined) return { text, attachments };
+  // With no request on the command line, a short piped text is the request.
+  if (!text && piped.length <= MAX_PIPED_REQUEST_CHARS) return { text: piped.trim(), attachments };
+  return {
+    text: text || 'See the attached input.',
+    attachments: [...attachments, { name: 'piped input', text: piped }],
+  };
+}

@@ -1,0 +1,46 @@
+import { resolve } from 'node:path';
+import { type App, createApp } from '../../app.ts';
+import { type Config, loadConfig } from '../../config/load.ts';
+import { defaultRoot, expandHome } from '../../host/workspace.ts';
+import { OWNER } from '../../store/migrations.ts';
+import { configFlags, type Options } from './flags.ts';
+import { terminalAsker } from './terminal/asker.ts';
+import { note, warn } from './terminal/screen.ts';
+import { hasTty } from './terminal/tty.ts';
+
+export async function workspaceFolder(options: Options): Promise<string> {
+  return options.workspace === undefined ? defaultRoot(process.cwd(), OWNER) : resolve(expandHome(options.workspace));
+}
+
+/** A project file can only narrow, so both the current folder's and the workspace's count. */
+export function configFor(options: Options, workspace: string): Config {
+  return loadConfig({ projectFolders: [process.cwd(), workspace], flags: configFlags(options) });
+}
+
+/** Lends a command the app as its flags describe it. */
+export async function withApp<Result>(
+  options: Options & { quiet?: boolean },
+  work: (app: App) => Promise<Result>,
+): Promise<Result> {
+  const workspace = await workspaceFolder(options);
+  const app = await createApp({
+    config: configFor(options, workspace),
+    workspace,
+    asker: hasTty() ? terminalAsker : undefined,
+    approveAll: options.yes,
+    ephemeral: options.session === false,
+  });
+  try {
+    if (!options.quiet) for (const warning of app.warnings) warn(warning);
+    return await work(app);
+  } finally {
+    await app.close();
+  }
+}
+
+/** Says where Quiver works when that is not where the user started it. */
+export function announceWorkspace(app: App, options: Options): void {
+  if (options.workspace === undefined && app.workspace.root !== process.cwd()) {
+    note(`Working in ${app.workspace.root}, not in all of ${process.cwd()}. Choose another folder with --workspace.`);
+  }
+}

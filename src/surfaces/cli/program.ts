@@ -1,0 +1,122 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { codeOf, messageOf, QuiverError, UsageError } from '../../core/errors.ts';
+import { nearest } from '../../core/text.ts';
+import { resume, run } from './commands/run.ts';
+import { EXIT, Interrupted } from './exit-codes.ts';
+import { Options, withApprovalFlags, withModelFlags, withRunFlags, withToolFlags } from './flags.ts';
+import { fail, showLive, tell } from './terminal/screen.ts';
+
+/** Does a command's work, and gives its exit code unless that is 0. */
+type Action = (args: string[], options: Options) => Promise<unknown>;
+
+function buildProgram(setExitCode: (code: number) => void): Command {
+  const does = (command: Command, action: Action): Command =>
+    command.action(async () => {
+      const code = await action(command.args, Options.parse(command.opts()));
+      if (typeof code === 'number') setExitCode(code);
+    });
+  const program = new Command('quiver')
+    .description('A self-hosted AI agent that offers the model only the tools a request needs.')
+    .version(manifest.version)
+    .helpCommand(true)
+    .exitOverride();
+  const add = (parent: Command, usage: string, description: string): Command =>
+    parent.command(usage).description(description);
+
+  does(withRunFlags(add(program, 'run [request...]', 'do one task; piped input and @files are attached')), run);
+  const resumed = add(program, 'continue [request...]', "go on with this workspace's latest conversation");
+  does(withRunFlags(resumed.option('--id <id>', 'another conversation')), resume);
+  const repl = program.command('repl', { isDefault: true }).description('talk back and forth (the default)');
+  does(withRunFlags(repl.allowExcessArguments()), async ([word], options) => {
+    if (word === undefined) return (await import('./commands/repl.ts')).repl(options);
+    const guess = nearest(
+      word,
+      program.commands.map((command) => command.name()),
+    );
+    throw new UsageError(`There is no command "${word}". The nearest is "${guess}"; for a task, use quiver run "…".`);
+  });
+
+  const session = add(program, 'session', 'list, show, delete, trim and export conversations');
+  const sessions = () => import('./commands/session.ts');
+  const listed = add(session, 'list', 'list conversations, latest first').option(
+    '--limit <n>',
+    'how many (default 50)',
+  );
+  does(listed.option('--json', 'as JSON'), async (_, options) => (await sessions()).list(options));
+  for (const usage of ['show [id]', 'export [id]']) {
+    const shown = add(session, usage, 'print a conversation as Markdown').option(
+      '--json',
+      'as JSON Lines of its events',
+    );
+    does(shown, async ([id], options) => (await sessions()).show(id, options));
+  }
+  does(add(session, 'delete <id...>', 'delete conversations for good'), async (ids, options) =>
+    (await sessions()).remove(ids, options),
+  );
+  does(
+    add(session, 'trim <id> <turns>', 'let the model see only the latest turns'),
+    async ([id = '', turns = ''], options) => (await sessions()).trim(id, turns, options),
+  );
+
+  const tool = add(program, 'tools', 'list, select, find and call tools');
+  const tools = () => import('./commands/tools.ts');
+  const addTool = (usage: string, description: string): Command => withToolFlags(add(tool, usage, description));
+  does(addTool('list', 'list every tool, permitted or not').option('--json', 'as JSON'), async (_, options) =>
+    (await tools()).list(options),
+  );
+  for (const [name, description] of [
+    ['select', 'show what a request would be offered, and why'],
+    ['find', 'show what find_tools returns'],
+  ] as const) {
+    const command = addTool(`${name} [request...]`, description).option(
+      '--jsonl',
+      'read requests, and write results, as JSON Lines',
+    );
+    does(command, async (words, options) => (await tools())[name](words, options));
+  }
+  const called = withApprovalFlags(
+    addTool('call <name> [json]', 'make one call with no model; - reads the JSON from stdin'),
+  );
+  does(called.option('--json', 'print {ok, text, data}'), async ([name = '', json], options) =>
+    (await tools()).call(name, json, options),
+  );
+
+  does(withModelFlags(add(program, 'setup', 'choose a model')), async (_, options) =>
+    (await import('./commands/setup.ts')).setup(options),
+  );
+  does(
+    withToolFlags(
+      withModelFlags(add(program, 'doctor', 'check that everything works, and say how to fix what does not')),
+    ),
+    async (_, options) => (await import('./commands/doctor.ts')).doctor(options),
+  );
+  return program;
+}
+
+function report(error: unknown): number {
+  showLive([]);
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  if (error instanceof Interrupted) return EXIT.interrupted;
+  const expected = error instanceof QuiverError || codeOf(error) !== undefined;
+  fail(expected ? messageOf(error) : `${messageOf(error)} (a fault in Quiver; QUIVER_DEBUG=1 shows where)`);
+  if (process.env.QUIVER_DEBUG && error instanceof Error) tell(error.stack ?? '');
+  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+}
+
+/** Runs the command line and returns the exit code. */
+export async function runCli(argv: string[]): Promise<number> {
+  process.on('uncaughtException', (error) => process.exit(report(error)));
+  // A reader that has had enough, such as `head`, is no failure.
+  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : report(error)));
+  process.stderr.on('error', () => undefined);
+  let code: number = EXIT.done;
+  try {
+    await buildProgram((result) => {
+      code = result;
+    }).parseAsync(argv);
+    return code;
+  } catch (error) {
+    return report(error);
+  }
+}

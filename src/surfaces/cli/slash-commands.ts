@@ -1,0 +1,106 @@
+import { QuiverError } from '../../core/errors.ts';
+import { eventsOf, type LoggedEvent } from '../../core/event.ts';
+import { count } from '../../core/text.ts';
+import { sessionRows } from './commands/session.ts';
+import { type Conversation, converse } from './conversation.ts';
+import { findSession } from './find-session.ts';
+import { usageLine } from './terminal/run-view.ts';
+import { columns, note, tell } from './terminal/screen.ts';
+
+/** The REPL's state. */
+export interface Chat extends Conversation {
+  /** Absent until the first message. */
+  sessionId: string | undefined;
+  /** Files of `--ctx`, which go with the first message. */
+  pendingFiles: string[];
+  over: boolean;
+}
+
+interface SlashCommand {
+  argument?: string;
+  description: string;
+  run(chat: Chat, argument: string): void | Promise<void>;
+}
+
+const eventsSoFar = async ({ app, sessionId }: Chat): Promise<LoggedEvent[]> =>
+  sessionId ? app.sessions.events(sessionId) : [];
+
+const table = (rows: string[][]): void => tell(columns(rows).join('\n'));
+
+function leave(chat: Chat): void {
+  chat.over = true;
+}
+
+export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
+  Object.entries<SlashCommand>({
+    help: {
+      description: 'Show this list',
+      run() {
+        table(
+          [...SLASH_COMMANDS].map(([name, { argument = '', description }]) => [`/${name} ${argument}`, description]),
+        );
+        note('@file attaches a file, and Tab completes it. End a line with \\ to go on. Ctrl-C stops a run.');
+      },
+    },
+    new: {
+      description: 'Start a new conversation',
+      run(chat) {
+        chat.sessionId = undefined;
+        note('New conversation.');
+      },
+    },
+    continue: {
+      description: 'Go on with a run that was stopped or failed',
+      async run(chat) {
+        const ending = eventsOf(await eventsSoFar(chat), 'end').at(-1);
+        if (!chat.sessionId || ending?.reason === 'done') throw new QuiverError('There is no unfinished run.');
+        await converse(chat, chat.sessionId, undefined);
+      },
+    },
+    sessions: {
+      description: "List this workspace's conversations",
+      async run({ app }) {
+        const sessions = await app.sessions.list({ workspace: app.workspace.root, limit: 20 });
+        if (sessions.length > 0) table(sessionRows(sessions, app).map((row) => row.slice(0, 3)));
+        else note('There are no conversations here yet.');
+      },
+    },
+    resume: {
+      argument: 'ID',
+      description: 'Switch to an earlier conversation',
+      async run(chat, id) {
+        const session = await findSession(chat.app, id || undefined);
+        if (session.workspace !== chat.app.workspace.root) {
+          throw new QuiverError(
+            `That conversation belongs to ${session.workspace}. Use \`quiver continue --id ${session.id}\`.`,
+          );
+        }
+        chat.sessionId = session.id;
+        note(`Continuing "${session.title}".`);
+      },
+    },
+    tools: {
+      description: 'Show which tools the model is offered, and why',
+      async run(chat) {
+        const offer = eventsOf(await eventsSoFar(chat), 'offer').at(-1);
+        if (offer?.tools.length) table(offer.tools.map(({ name, why }) => [name, why]));
+        note(`${offer?.tools.length ?? 'None yet'} of ${chat.app.toolbox.permitted.length} permitted tools offered.`);
+      },
+    },
+    tokens: {
+      description: 'Show the model and the tokens that this conversation has used',
+      async run(chat) {
+        const usages = eventsOf(await eventsSoFar(chat), 'reply').map((reply) => reply.usage);
+        const last = usages.at(-1);
+        const filled = count(last ? last.input + last.output : 0);
+        table([
+          ['Model', chat.model.name],
+          ['Window', `${filled} of ${count(chat.model.contextWindow)} tokens`],
+          ['In all', usages.length > 0 ? usageLine(usages) : 'nothing yet'],
+        ]);
+      },
+    },
+    exit: { description: 'Leave', run: leave },
+    quit: { description: 'Leave', run: leave },
+  }),
+);

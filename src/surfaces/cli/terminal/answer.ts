@@ -1,0 +1,68 @@
+import { note, write } from './screen.ts';
+import { inert, isRich, painter } from './style.ts';
+
+const MAX_WIDTH = 100;
+
+/** Where a model's words go. */
+export interface AnswerWriter {
+  add(text: string): void;
+  /** Prints what has settled and returns the rows that have not. */
+  frame(): string[];
+  /** The reply is over. `final` means that it is the run's answer, not talk between calls or a fragment. */
+  end(final: boolean): void;
+}
+
+/** For a pipe or a file: only the final answer, once it is complete. */
+function wholeAnswer(): AnswerWriter {
+  let said = '';
+  return {
+    add(text) {
+      said += text;
+    },
+    frame: () => [],
+    end(final) {
+      if (final) write(process.stdout, `${said.replace(/^\s*\n/, '').trimEnd()}\n`);
+      else if (said.trim()) note(said.trim());
+      said = '';
+    },
+  };
+}
+
+function plainStream(): AnswerWriter {
+  let lineOpen = false;
+  return {
+    add(text) {
+      write(process.stdout, inert(text));
+      lineOpen = !text.endsWith('\n');
+    },
+    frame: () => [],
+    end() {
+      if (lineOpen) write(process.stdout, '\n');
+      lineOpen = false;
+    },
+  };
+}
+
+async function markdownStream(): Promise<AnswerWriter> {
+  const { MarkdownStream } = await import('./markdown.ts');
+  const start = () => new MarkdownStream(Math.min(MAX_WIDTH, process.stdout.columns || 80), painter(process.stdout));
+  let stream = start();
+  const flush = (last: boolean): string[] => {
+    const { settled, live } = stream.take(last);
+    if (settled.length > 0) write(process.stdout, `${settled.join('\n')}\n`);
+    return live;
+  };
+  return {
+    add: (text) => stream.add(inert(text)),
+    frame: () => flush(false),
+    end() {
+      flush(true);
+      stream = start();
+    },
+  };
+}
+
+export async function openAnswerWriter(): Promise<AnswerWriter> {
+  if (!process.stdout.isTTY) return wholeAnswer();
+  return isRich(process.stdout) && isRich(process.stderr) ? markdownStream() : plainStream();
+}

@@ -1,0 +1,45 @@
+import type { CallResult } from '../../../agent/call.ts';
+import type { Change } from '../../../core/change.ts';
+import type { Call } from '../../../core/model.ts';
+import { oneLine, plural } from '../../../core/text.ts';
+import { inert, type Paint } from './style.ts';
+
+const SUMMARY_CHARS = 72;
+const VALUE_CHARS = 40;
+
+function shortValues(value: unknown): string[] {
+  if (Array.isArray(value)) return [value.flatMap((item) => shortValues(item).slice(0, 1)).join(', ')];
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(shortValues);
+  return [String(value)];
+}
+
+/** A call's arguments in a few words. Long texts are left to the diff, unless there is nothing else. */
+export function summaryOf(call: Call): string {
+  const [first = '', ...others] = Object.entries(call.arguments).map(([key, value]) =>
+    typeof value === 'number' || typeof value === 'boolean' ? `${key}=${value}` : shortValues(value).join(' '),
+  );
+  const short = others.filter((value) => value.length <= VALUE_CHARS && !value.includes('\n'));
+  return inert(oneLine([first, ...short].join('  '), SUMMARY_CHARS));
+}
+
+/** Why a call failed: the notice that ends a command's output, or else the start of the error. */
+function reasonOf({ text }: CallResult): string {
+  return inert(oneLine(/^\[([^\n]*)\]$/.exec(text.slice(text.lastIndexOf('\n') + 1))?.[1] ?? text, 120));
+}
+
+export function callLine(call: Call | undefined, result: CallResult, paint: Paint): string {
+  const title = `${paint('bold', result.name)} ${paint('dim', call ? summaryOf(call) : '')}`.trimEnd();
+  if (result.outcome === 'ok') return `${paint('green', '✓')} ${title}`;
+  const colour = result.outcome === 'failed' ? 'red' : 'yellow';
+  return `${paint(colour, '✗')} ${title} ${paint(colour, `— ${reasonOf(result)}`)}`;
+}
+
+export function diffLines(change: Change, path: string, maxLines: number, paint: Paint): string[] {
+  const lines = change.diff ? inert(change.diff).trimEnd().split('\n') : [];
+  const shown = lines.slice(0, maxLines).map((line) => {
+    const text = maxLines === Infinity || line.length <= 300 ? line : `${line.slice(0, 300).toWellFormed()}…`;
+    return paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', text);
+  });
+  const rest = lines.length > maxLines ? [paint('dim', `… ${plural(lines.length - maxLines, 'more line')}`)] : [];
+  return [`${change.action} ${inert(path)}`, ...shown, ...rest].map((line) => `  ${line}`);
+}

@@ -1,0 +1,60 @@
+import { inert, isRich, painter } from './style.ts';
+
+const { stdout, stderr } = process;
+
+/** Rows at the bottom of the terminal that are redrawn in place: a spinner, a progress bar, text still arriving. */
+let liveRows: string[] = [];
+
+function erase(): void {
+  if (liveRows.length > 0) stderr.write(`\x1b[${liveRows.length}A\r\x1b[J`);
+}
+
+/** Wrapping is off while they are drawn, so that each takes exactly one row. */
+function draw(): void {
+  if (liveRows.length > 0) stderr.write(`\x1b[?7l${liveRows.join('\n')}\n\x1b[?7h`);
+}
+
+export const paint = painter(stderr);
+
+/** Replaces the live rows. On a plain stream there are none. */
+export function showLive(rows: string[]): void {
+  if (!isRich(stderr)) return;
+  erase();
+  liveRows = rows.slice(-Math.max(1, (stderr.rows || 24) - 2));
+  draw();
+}
+
+/** Writes above the live rows. */
+export function write(stream: NodeJS.WriteStream, text: string): void {
+  erase();
+  stream.write(text);
+  draw();
+}
+
+/** A line of a command's result, on stdout. */
+export function print(line: string): void {
+  write(stdout, `${line}\n`);
+}
+
+/** A line of anything else, on stderr. */
+export function tell(line: string): void {
+  write(stderr, `${line}\n`);
+}
+
+export function note(message: string): void {
+  tell(paint('dim', inert(message)));
+}
+
+export function warn(message: string): void {
+  tell(`${paint('yellow', 'Warning:')} ${inert(message)}`);
+}
+
+export function fail(message: string): void {
+  tell(`${paint('red', 'Error:')} ${inert(message)}`);
+}
+
+/** Rows of cells, with every column but the last padded to its widest. */
+export function columns(rows: string[][]): string[] {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  return rows.map((row) => inert(row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
+}

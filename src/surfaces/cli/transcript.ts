@@ -1,0 +1,41 @@
+import { eventsOf, type LoggedEvent } from '../../core/event.ts';
+import type { SessionInfo } from '../../store/sessions.ts';
+
+/** A code block whose fence is longer than any run of backticks in `text`. */
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+/** A session as Markdown. */
+export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): string {
+  const calls = new Map(
+    eventsOf(events, 'reply').flatMap((reply) => reply.calls.map((call) => [call.id, call] as const)),
+  );
+  const parts = events.flatMap((event): string[] => {
+    switch (event.type) {
+      case 'input':
+        return [
+          '## You',
+          event.text,
+          ...event.attachments.flatMap(({ name, text }) => [`Attached: ${name}`, fenced(text.trimEnd())]),
+          '## Quiver',
+        ];
+      case 'reply':
+        return [event.text.trim()];
+      case 'call_finished': {
+        const given = JSON.stringify(calls.get(event.callId)?.arguments ?? {});
+        return [`**${event.name}** (${event.outcome})`, fenced(`${given}\n\n${event.text.trimEnd()}`)];
+      }
+      case 'trim':
+        return ['*Trimmed: from here on the model sees only the latest turns.*'];
+      case 'end':
+        return event.reason === 'done' ? [] : [`*${event.message ?? 'Stopped by the user.'}*`];
+      default:
+        return [];
+    }
+  });
+  const about = `Session ${session.id}, begun ${session.createdAt} in ${session.workspace}`;
+  return [`# ${session.title}`, about, ...parts].filter(Boolean).join('\n\n');
+}

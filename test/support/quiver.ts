@@ -1,0 +1,114 @@
+import { spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { createApp } from '../../src/app.ts';
+import { loadConfig } from '../../src/config/load.ts';
+
+export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
+
+/**
+ * A user's machine in a scratch folder, removed when the test ends. `files` maps paths in the workspace to their
+ * contents. Call it inside a test.
+ */
+export function scratch(files = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'quiver-')));
+  const home = join(root, 'home');
+  const workspace = join(root, 'project');
+  const data = join(home, '.quiver');
+  mkdirSync(home);
+  mkdirSync(workspace);
+  const cleanUps = [() => rmSync(root, { recursive: true, force: true })];
+  onTestFinished(async () => {
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  });
+
+  // Nothing of the developer's own set-up gets in, and no server that a test did not start is ever contacted.
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    TZ: 'UTC',
+    LANG: 'C.UTF-8',
+    QUIVER_LOCAL_SERVERS: '',
+  };
+
+  /** Paths are relative to the workspace, or absolute. An object that is no Buffer is written as JSON. */
+  function write(contents) {
+    for (const [path, content] of Object.entries(contents)) {
+      const file = resolve(workspace, path);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(
+        file,
+        typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content),
+      );
+    }
+  }
+  write(files);
+
+  /** Starts the built command with no terminal. `done` gives `{code, stdout, stderr}`. */
+  function start(args, options = {}) {
+    const child = spawn(process.execPath, [MAIN, ...args], {
+      cwd: options.cwd ?? workspace,
+      env: { ...env, ...options.env },
+      detached: true,
+      stdio: [options.input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    });
+    cleanUps.push(() => child.kill('SIGKILL'));
+    child.stdin?.on('error', () => undefined).end(options.input);
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr']) {
+      child[name].setEncoding('utf8').on('data', (text) => {
+        output[name] += text;
+      });
+    }
+    const done = new Promise((finish) => child.on('close', (code) => finish({ code, ...output })));
+    return { child, output, done };
+  }
+
+  /** The real app in this process, which is far quicker than the command for many calls. */
+  async function app(options = {}) {
+    const before = process.env;
+    process.env = env;
+    let config: ReturnType<typeof loadConfig>;
+    try {
+      config = loadConfig({ projectFolders: [workspace], flags: options.flags });
+    } finally {
+      process.env = before;
+    }
+    const opened = await createApp({ config, workspace, ...options });
+    cleanUps.push(() => opened.close());
+    return opened;
+  }
+
+  const apps = new Map();
+  return {
+    root,
+    home,
+    data,
+    workspace,
+    env,
+    write,
+    start,
+    app,
+    path: (path) => resolve(workspace, path),
+    read: (path) => readFileSync(resolve(workspace, path), 'utf8'),
+    bytes: (path) => readFileSync(resolve(workspace, path)),
+    configure: (settings) => write({ [join(data, 'config.json')]: settings }),
+    run: (args, options = {}) => start(args, options).done,
+    /** One call by the one call path, with nobody to ask. Gives `{ok, outcome, text, data, changes}`. */
+    async call(name, args = {}, { yes = false, signal = new AbortController().signal } = {}) {
+      if (!apps.has(yes)) apps.set(yes, app({ approveAll: yes }));
+      const result = await (await apps.get(yes)).call({ name, arguments: args }, { signal });
+      return { ok: result.outcome === 'ok', ...result };
+    },
+  };
+}
+
+export function jsonLines(text) {
+  return text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+}
