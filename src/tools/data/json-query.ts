@@ -4,7 +4,6 @@ import { QuiverError } from '../../core/errors.ts';
 import { count, head } from '../../core/text.ts';
 import { defineTool } from '../../core/tool.ts';
 import { FILE_MARKS, readsPath } from '../files/access.ts';
-import { boundedString } from '../files/bounded-string.ts';
 import { exactText, readWhole, splitBom } from '../files/content.ts';
 import { roomIn, splitLines } from '../files/lines.ts';
 import { locateFile } from '../files/locate.ts';
@@ -50,7 +49,7 @@ export const jsonQuery = defineTool({
   description: 'Query a JSON or JSON Lines file with jq.',
   input: z.object({
     path: z.string(),
-    query: boundedString(MAX_QUERY_LENGTH).describe('Like .items[0].name'),
+    query: z.string().max(MAX_QUERY_LENGTH).describe('Like .items[0].name'),
   }),
   marks: FILE_MARKS,
   effects: readsPath,

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { defineTool } from '../../core/tool.ts';
-import { boundedString } from '../files/bounded-string.ts';
 import { calculate } from './calculate.ts';
 import { runIsolated } from './isolate.ts';
 
@@ -59,7 +58,7 @@ export const mathEval = defineTool({
   name: 'math_eval',
   description: 'Calculate exactly, or convert units.',
   input: z.object({
-    expression: boundedString(MAX_LENGTH).describe('Like 2^10 / 3 or 5 km to mi'),
+    expression: z.string().max(MAX_LENGTH).describe('Like 2^10 / 3 or 5 km to mi'),
   }),
   effects: () => [],
   async run({ expression }, { signal }) {

@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
+import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import type { Workspace } from '../../core/workspace.ts';
-import { boundedString } from './bounded-string.ts';
 
 /** A glob becomes a backtracking regex, whose worst case grows with each wildcard. */
 const MAX_WILDCARDS = 5;
 const MAX_LENGTH = 1000;
 
-export const Glob = boundedString(MAX_LENGTH);
+export const Glob = z.string().max(MAX_LENGTH);
 
 /**
  * A test for paths relative to `folder`. It only filters what a walk found, so no glob can widen the walk.

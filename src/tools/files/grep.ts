@@ -2,7 +2,6 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { defineTool, type ToolContext } from '../../core/tool.ts';
 import { FILE_MARKS, readsPath } from './access.ts';
-import { boundedString } from './bounded-string.ts';
 import { requireTextFile } from './content.ts';
 import { Glob, globFilter } from './glob-filter.ts';
 import { roomIn } from './lines.ts';
@@ -26,8 +25,10 @@ const FORMAT = [
   '--max-columns-preview',
 ];
 
-const Pattern = boundedString(MAX_PATTERN_LENGTH)
-  .refine((pattern) => pattern !== '', 'Give the text to search for')
+const Pattern = z
+  .string()
+  .max(MAX_PATTERN_LENGTH)
+  .min(1)
   .refine((pattern) => !/[\0\n]/.test(pattern), 'A pattern matches within one line, so give one line of text');
 const Scope = z.object({
   path: z.string().optional(),
