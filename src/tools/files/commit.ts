@@ -5,7 +5,7 @@ import type { Change } from '../../core/change.ts';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
 import { shortId } from '../../core/ids.ts';
 import type { ToolContext } from '../../core/tool.ts';
-import { isInside } from '../../core/workspace.ts';
+import { isInside, type Workspace } from '../../core/workspace.ts';
 import { describeWrites } from './changes.ts';
 import { type Entry, type FileEntry, type PlannedWrite, readEntry, sameEntry } from './entry.ts';
 
@@ -28,14 +28,13 @@ export async function commitWrites(writes: PlannedWrite[], { workspace, signal }
   signal.throwIfAborted();
   const reversals: Reversal[] = [];
   for (const write of writes) {
-    const name = workspace.show(write.path);
     try {
-      await perform(write, name, reversals);
+      await perform(write, workspace, reversals);
     } catch (error) {
       const cause = CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
       const stuck = (await rollBack(reversals)).map(workspace.show);
       const outcome = stuck.length === 0 ? 'Nothing was changed.' : `Could not restore ${stuck.join(', ')}.`;
-      throw new QuiverError(`Could not write ${name}: ${cause}. ${outcome}`);
+      throw new QuiverError(`Could not write ${workspace.show(write.path)}: ${cause}. ${outcome}`);
     }
   }
   return changes;
@@ -46,8 +45,11 @@ interface Reversal {
   run(): Promise<void>;
 }
 
-async function perform({ path, before, after }: PlannedWrite, name: string, reversals: Reversal[]): Promise<void> {
-  if (!sameEntry(before, await readEntry(path, name))) throw new QuiverError('it has just changed; read it again');
+async function perform(write: PlannedWrite, workspace: Workspace, reversals: Reversal[]): Promise<void> {
+  const { path, before, after } = write;
+  // An earlier write may have put a link on the way, and permission was given for the path without it.
+  if ((await workspace.resolve(path, { keepLink: true })) !== path) throw new QuiverError('its folder became a link');
+  if (!sameEntry(before, await readEntry(path, 'it'))) throw new QuiverError('it has just changed; read it again');
   // A rename needs only the folder's permission, and would replace a file that its owner made read-only.
   if (before?.kind === 'file' && after) await access(path, constants.W_OK);
   const folder = dirname(path);
