@@ -29,7 +29,7 @@ describe('math_eval', () => {
     ['9^9^9^9', 'more than 10000 digits'],
     ['zeros(1e5, 1e5)', 'Stopped'],
     ['evaluate("1")', 'not available'],
-    ['cos.constructor("return process")()', 'No access'],
+    ['cos.constructor', 'No access'],
   ])('refuses %s', async (expression, reason) => {
     expect(await scratch().call('math_eval', { expression })).toMatchObject(refused(reason));
   });

@@ -118,7 +118,8 @@ describe('walking', () => {
   });
 
   test("Quiver's own data is never entered", async () => {
-    const { call, write, home, data } = scratch();
+    const { call, write, home, data, env } = scratch();
+    env.QUIVER_HOME = data;
     write({ [`${data}/notes.txt`]: 'needle', [`${home}/mine.txt`]: 'needle' });
     const inHome = async (tool: string, args = {}) => (await call(tool, { path: home, ...args }, { yes: true })).text;
     expect(await inHome('tree')).toBe('mine.txt');

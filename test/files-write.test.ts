@@ -62,6 +62,13 @@ describe('edit_file', () => {
     expect(read('a.js')).toBe(content);
   });
 
+  test('points out spaces that cannot be seen', async () => {
+    const { call } = scratch({ a: 'one  \ntwo\n' });
+    expect(await call('edit_file', edit('a', 'one\ntwo', ''))).toMatchObject(
+      refused('spaces at the ends of its lines'),
+    );
+  });
+
   test('leaves a Latin-1 file alone', async () => {
     const latin1 = Buffer.from('café au lait', 'latin1');
     const { call, bytes } = scratch({ 'a.txt': latin1 });
@@ -109,7 +116,7 @@ describe('apply_patch', () => {
       ...['diff --git a/run.sh b/run.sh', 'old mode 100644', 'new mode 100755', '--- a/run.sh', '+++ b/run.sh'],
       ...['@@ -1,2 +1,2 @@', ' a', '-b', '\\ No newline at end of file', '+c', '-- ', '2.39.5'],
     );
-    expect((await call('apply_patch', patch)).ok).toBe(true);
+    expect((await call('apply_patch', patch)).text).toContain('Deleted gone');
     expect(readdirSync(path('.')).sort()).toEqual(['new name.txt', 'run.sh', 'é']);
     expect([read('new name.txt'), read('run.sh'), read('é')]).toEqual(['same\n', 'a\nc\n', '']);
     expect(statSync(path('run.sh')).mode & 0o100).toBe(0o100);

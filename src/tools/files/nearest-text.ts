@@ -24,5 +24,6 @@ export function nearestText(lines: string[], wanted: string[]): string {
 
   const start = Math.max(0, scores.indexOf(best) - probes.indexOf(anchor));
   const passage = head(lines.slice(start, start + probes.length).join('\n'), MAX_SHOWN_CHARS);
-  return `Copy the text exactly, with its spaces. The nearest text is at line ${start + 1}:\n${passage}`;
+  const hint = /[ \t]$/m.test(passage) ? 'with the spaces at the ends of its lines' : 'with its spaces';
+  return `Copy the text exactly, ${hint}. The nearest text is at line ${start + 1}:\n${passage}`;
 }

@@ -9,9 +9,7 @@ const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r' };
 
 /** A unified diff, as git, diff or a model writes it. */
-export function parseUnified(all: string[]): Operation[] {
-  // `git format-patch` signs off with "-- " and its version.
-  const lines = all.filter((line, index) => !(line === '-- ' && /^\d+\.\d+/.test(all[index + 1] ?? '')));
+export function parseUnified(lines: string[]): Operation[] {
   const content = countedLines(lines);
   let inGitHeader = false;
   const files = sections(lines, (line, index) => {

@@ -8,11 +8,13 @@ import { parseUnified } from './parse-unified.ts';
 const MAX_PATCH_CHARS = 10_000_000;
 const MAX_FILES = 1000;
 const MAX_HUNKS = 5000;
+/** How `git format-patch` signs off, which looks like a removed line. */
+const MAIL_SIGNATURE = /\n-- \r?\n\d+\.\d[^\n]*(\r?\n)*$/;
 const EXAMPLE = '--- a/notes.txt\n+++ b/notes.txt\n@@\n kept line\n-old line\n+new line';
 
 export function parsePatch(patch: string): Operation[] {
   requireSize('The patch', patch.length, MAX_PATCH_CHARS);
-  const lines = splitBom(patch).body.split(/\r?\n/);
+  const lines = splitBom(patch).body.replace(MAIL_SIGNATURE, '').split(/\r?\n/);
   const operations = lines.some((line) => FILE_HEADER.test(line)) ? parseEnvelope(lines) : parseUnified(lines);
   if (operations.length === 0 || operations.some(({ path, moveTo }) => path === '' || moveTo === '')) {
     throw new QuiverError(`The patch does not name its file. Write it like this:\n${EXAMPLE}`);
