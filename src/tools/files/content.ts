@@ -5,13 +5,13 @@ import { byteSize } from '../../core/text.ts';
 import type { Located } from './locate.ts';
 
 /** The largest file that is held in memory whole, to be changed or compared. */
-export const MAX_FILE_BYTES = 50_000_000;
-export const BOM = '\uFEFF';
+const MAX_FILE_BYTES = 50_000_000;
+const BOM = '\uFEFF';
 
 /** As in git, a file is binary when its first 8,000 bytes hold a NUL. */
 const SNIFFED_BYTES = 8000;
 
-export function isBinary(bytes: Buffer): boolean {
+function isBinary(bytes: Buffer): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0) || bytes.toString('latin1', 0, 5) === '%PDF-';
 }
 
