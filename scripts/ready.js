@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const INSTALL_STAMP = 'node_modules/.installed-from';
 
 function fail(message) {
   console.error(message);
@@ -21,10 +22,10 @@ function fingerprint(paths) {
   return hash.digest('hex');
 }
 
-function step({ label, inputs, stamp, command: [program, ...args], force = false }) {
+function step({ label, inputs, stamp, command: [program, ...args] }) {
   const stampPath = join(root, stamp);
   const wanted = fingerprint(inputs);
-  if (!force && existsSync(stampPath) && readFileSync(stampPath, 'utf8') === wanted) return;
+  if (existsSync(stampPath) && readFileSync(stampPath, 'utf8') === wanted) return;
   console.error(`${label}…`);
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2] });
   if (status !== 0) fail(`${label} failed${error ? `: ${error.message}` : '; see above'}.`);
@@ -34,10 +35,15 @@ function step({ label, inputs, stamp, command: [program, ...args], force = false
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Quiver needs Node 20.19 or later; this is ${process.version}.`);
 
+// An install that the user started ends by running this script, and need not be done again.
+if (['install', 'ci'].includes(process.env.npm_command) && existsSync(join(root, 'node_modules/tsdown'))) {
+  writeFileSync(join(root, INSTALL_STAMP), fingerprint(['package-lock.json']));
+}
+
 step({
   label: 'Installing dependencies',
   inputs: ['package-lock.json'],
-  stamp: 'node_modules/.installed-from',
+  stamp: INSTALL_STAMP,
   // The flags override what an outer `npm pack` or `npm install -g` leaves in the environment.
   command: [
     'npm',
@@ -56,10 +62,9 @@ step({
   inputs: [
     'package.json',
     'package-lock.json',
-    'tsdown.config.js',
+    'scripts/build.js',
     ...readdirSync(join(root, 'src'), { recursive: true }).map((path) => join('src', path)),
   ],
   stamp: 'dist/.built-from',
-  command: [process.execPath, 'node_modules/tsdown/dist/run.mjs', '--config-loader', 'native', '--log-level', 'error'],
-  force: process.argv.includes('--rebuild') && process.argv[1] === fileURLToPath(import.meta.url),
+  command: [process.execPath, 'scripts/build.js'],
 });

@@ -71,7 +71,12 @@ export function readConfigFile<Schema extends z.ZodObject>(
   const at = (offset: number): string => `${path}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}`;
 
   const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let tree: Node | undefined;
+  try {
+    tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw new UsageError(`Cannot read ${path}: it is nested too deeply.`);
+  }
   if (errors[0]) {
     const { offset, error } = errors[0];
     const key = getLocation(text, offset).path.filter(Boolean).join('.');

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, QuiverError } from '../core/errors.ts';
 import { OutputBuffer } from './output-buffer.ts';
+import { openPipe } from './pipe.ts';
 
 const KEPT_BYTES = 512 * 1024;
 /** How long output may keep coming after the command has exited. */
@@ -13,11 +15,10 @@ const GRACE_MS = 1000;
 
 /**
  * Descriptor 3 leads to Quiver. When it closes, because the call is over or because Quiver was killed, the watcher
- * ends the whole process group. Output goes through `cat` so that the command writes to a real pipe: Node's own
- * pipes are sockets, on which `> /dev/stderr` fails.
+ * ends the whole process group.
  */
 const LAUNCHER = `(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
-exec "$@" 3<&- > >(trap '' TERM; exec cat 3<&- 2>/dev/null) 2>&1`;
+exec "$@" 3<&-`;
 
 /** Nothing may wait for a person. A sequence editor that succeeded would carry out a rebase that nobody chose. */
 const NON_INTERACTIVE = {
@@ -70,24 +71,24 @@ function environment(): NodeJS.ProcessEnv {
 /** Runs a program with no input and no terminal, in bounded memory. Its process group ends with the call. */
 export async function runCommand(argv: string[], { cwd, timeoutMs, signal }: CommandOptions): Promise<CommandResult> {
   signal.throwIfAborted();
+  const buffer = new OutputBuffer(KEPT_BYTES);
+  const { writeEnd, reader } = await openPipe((bytes) => buffer.write(bytes));
+  const drained = new Promise<boolean>((resolve) => reader.on('close', () => resolve(true)));
   const child = spawn('bash', ['--norc', '-c', LAUNCHER, 'bash', ...argv], {
     cwd,
     env: environment(),
     detached: true,
-    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+    stdio: ['ignore', writeEnd, writeEnd, 'pipe'],
   });
+  closeSync(writeEnd);
   await once(child, 'spawn').catch((error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error;
     throw new QuiverError(
       `Cannot start bash in ${cwd}. Check that bash is installed and that the folder still exists.`,
     );
   });
-  const { pid, stdout } = child;
-  if (pid === undefined || !stdout) throw new QuiverError('The command did not start.');
-  const buffer = new OutputBuffer(KEPT_BYTES);
-  const drained = new Promise<boolean>((resolve) => {
-    stdout.on('data', (chunk: Buffer) => buffer.write(chunk)).on('close', () => resolve(true));
-  });
+  const { pid } = child;
+  if (pid === undefined) throw new QuiverError('The command did not start.');
 
   let stopped: CommandResult['stopped'];
   let force: NodeJS.Timeout | undefined;
@@ -109,7 +110,7 @@ export async function runCommand(argv: string[], { cwd, timeoutMs, signal }: Com
   signal.removeEventListener('abort', interrupt);
   const complete = await Promise.race([drained, sleep(DRAIN_MS, false, { ref: false })]);
   signalGroup(pid, 'SIGKILL');
-  for (const stream of child.stdio) stream?.destroy();
+  for (const stream of [...child.stdio, reader]) stream?.destroy();
   return {
     output: buffer.text(),
     bytes: buffer.size,

@@ -17,7 +17,7 @@ export interface ModelChoice {
 const NAMES_SHOWN = 8;
 
 async function onlyModel(endpoint: Endpoint, signal: AbortSignal): Promise<string> {
-  const [first, ...others] = await listModels(endpoint, signal);
+  const [first, ...others] = await listModels(endpoint, { signal });
   if (first && others.length === 0) return first;
   const served = first ? [first, ...others].slice(0, NAMES_SHOWN).join(', ') : 'none';
   const more = others.length >= NAMES_SHOWN ? ' and more' : '';

@@ -32,7 +32,7 @@ export function localCandidates(env: NodeJS.ProcessEnv): Service[] {
 export async function findLocalServers(): Promise<(Service & { models: string[] })[]> {
   const probes = localCandidates(process.env).map(async (service) => {
     const endpoint = { baseUrl: service.baseUrl, apiKey: undefined };
-    return { ...service, models: await listModels(endpoint, AbortSignal.timeout(PROBE_TIMEOUT_MS)) };
+    return { ...service, models: await listModels(endpoint, { timeoutMs: PROBE_TIMEOUT_MS }) };
   });
   return (await Promise.allSettled(probes)).flatMap((probe) => (probe.status === 'fulfilled' ? [probe.value] : []));
 }

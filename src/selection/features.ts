@@ -31,13 +31,13 @@ export function wordsOf(text: string): string[] {
 }
 
 /** A word's stem, and its pieces, which carry typos, inflection and kindred languages. */
-export function featuresOf(word: string): [feature: string, weight: number][] {
-  const features: [string, number][] = [[`=${stemmer(word)}`, 1]];
+export function featuresOf(word: string): { name: string; weight: number }[] {
+  const features = [{ name: `=${stemmer(word)}`, weight: 1 }];
   if (word.length < GRAM || word.startsWith('shape')) return features;
   const padded = ` ${word} `;
   const grams = padded.length - GRAM + 1;
   for (let start = 0; start < grams; start++) {
-    features.push([padded.slice(start, start + GRAM), GRAMS_WEIGHT / Math.sqrt(grams)]);
+    features.push({ name: padded.slice(start, start + GRAM), weight: GRAMS_WEIGHT / Math.sqrt(grams) });
   }
   return features;
 }

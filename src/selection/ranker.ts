@@ -3,7 +3,7 @@ import { featuresOf, wordsOf } from './features.ts';
 import smallTalk from './small-talk.json' with { type: 'json' };
 
 export interface Ranking {
-  /** Tools that share anything with the request, best first. Scores run from 0 to 1. */
+  /** Tools that share anything with the request, best first. Scores lie between 0 and about 1. */
   tools: { tool: Tool; score: number }[];
   /** The score of needing no tool at all. */
   smallTalk: number;
@@ -21,7 +21,7 @@ function vectorOf(texts: string[]): Vector {
   }
   const vector: Vector = new Map();
   for (const [word, count] of counts) {
-    for (const [feature, weight] of featuresOf(word)) {
+    for (const { name: feature, weight } of featuresOf(word)) {
       vector.set(feature, (vector.get(feature) ?? 0) + weight * (1 + Math.log(count)));
     }
   }
@@ -34,7 +34,8 @@ function textsOf(tool: Tool): string[] {
 }
 
 /**
- * Ranks by the cosine between a request and each tool's names, description and examples, weighted by TF-IDF.
+ * Ranks by the words and pieces of words that a request shares with each tool's names, description and examples,
+ * weighted by TF-IDF.
  * Small talk competes as one more tool, which gives every score something to be measured against.
  */
 export function createRanker(tools: Tool[]): Ranker {
@@ -53,7 +54,8 @@ export function createRanker(tools: Tool[]): Ranker {
     for (const [feature, weight] of vector) squares += (weight * rarity(feature)) ** 2;
     return Math.sqrt(squares) || 1;
   };
-  const lengths = vectors.map(lengthOf);
+  // One length for all, or a tool with many unlike uses, such as the shell, would be marked down for its examples.
+  const usualLength = vectors.reduce((sum, vector) => sum + lengthOf(vector), 0) / vectors.length;
 
   return (request) => {
     const query = vectorOf([request]);
@@ -65,7 +67,7 @@ export function createRanker(tools: Tool[]): Ranker {
       }
     }
     const queryLength = lengthOf(query);
-    const scoreOf = (document: number): number => (sums[document] ?? 0) / (queryLength * (lengths[document] ?? 1));
+    const scoreOf = (document: number): number => (sums[document] ?? 0) / (queryLength * usualLength);
     return {
       tools: tools
         .map((tool, document) => ({ tool, score: scoreOf(document) }))

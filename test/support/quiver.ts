@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { createApp } from '../../src/app.ts';
 import { loadConfig } from '../../src/config/load.ts';
 
@@ -69,14 +69,10 @@ export function scratch(files = {}) {
 
   /** The real app in this process, which is far quicker than the command for many calls. */
   async function app(options = {}) {
-    const before = process.env;
-    process.env = env;
-    let config: ReturnType<typeof loadConfig>;
-    try {
-      config = loadConfig({ projectFolders: [workspace], flags: options.flags });
-    } finally {
-      process.env = before;
-    }
+    for (const name of Object.keys(process.env)) if (/^(QUIVER|ODEK)_(?!TEST)/.test(name)) vi.stubEnv(name, undefined);
+    for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+    cleanUps.push(() => vi.unstubAllEnvs());
+    const config = loadConfig({ projectFolders: [workspace], flags: options.flags });
     const opened = await createApp({ config, workspace, ...options });
     cleanUps.push(() => opened.close());
     return opened;

@@ -11,6 +11,7 @@ export interface Endpoint {
 }
 
 const MAX_ERROR_BYTES = 64_000;
+const LIST_TIMEOUT_MS = 15_000;
 const MAX_LIST_BYTES = 16_000_000;
 
 const Explanation = z.union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)]);
@@ -71,9 +72,22 @@ export async function callEndpoint(
   throw new QuiverError(message.trim());
 }
 
-export async function listModels(endpoint: Endpoint, signal: AbortSignal): Promise<string[]> {
-  const response = await callEndpoint(endpoint, 'models', { signal });
-  const list = ModelList.safeParse(parseJson(await readBody(response, MAX_LIST_BYTES)));
+export async function listModels(
+  endpoint: Endpoint,
+  { signal, timeoutMs = LIST_TIMEOUT_MS }: { signal?: AbortSignal; timeoutMs?: number } = {},
+): Promise<string[]> {
+  const deadline = AbortSignal.timeout(timeoutMs);
+  const body = await callEndpoint(endpoint, 'models', {
+    signal: AbortSignal.any(signal ? [signal, deadline] : [deadline]),
+  })
+    .then((response) => readBody(response, MAX_LIST_BYTES))
+    .catch((error: unknown) => {
+      if (!deadline.aborted) throw error;
+      throw new QuiverError(
+        `${addressOf(endpoint)} did not answer within ${timeoutMs / 1000} s. Restart it, or correct base_url.`,
+      );
+    });
+  const list = ModelList.safeParse(parseJson(body));
   if (!list.success) {
     throw new QuiverError(`${addressOf(endpoint)} gave no list of models. Check base_url; it usually ends in /v1.`);
   }

@@ -22,7 +22,6 @@ interface Choice {
 }
 
 const FILES_SHOWN = 8;
-const LIST_TIMEOUT_MS = 20_000;
 
 async function answered<Value>(question: Promise<Value | symbol>): Promise<Value> {
   const value = await question;
@@ -50,7 +49,7 @@ async function askForKeyAndModel(base_url: string, keyOptional: boolean, tty: Tt
   const message = keyOptional ? 'API key (leave empty if it needs none)' : 'API key';
   const validate = (key: string | undefined) => (keyOptional && !key?.trim() ? undefined : problemWith('api_key', key));
   const api_key = (await answered<string | undefined>(password({ message, validate, ...tty })))?.trim() || undefined;
-  const models = await listModels({ baseUrl: base_url, apiKey: api_key }, AbortSignal.timeout(LIST_TIMEOUT_MS));
+  const models = await listModels({ baseUrl: base_url, apiKey: api_key });
   return { base_url, api_key, model: await pickModel(models, tty) };
 }
 

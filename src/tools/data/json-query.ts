@@ -21,9 +21,11 @@ async function runJq(jq: typeof Jq, input: { json: string; query: string; maxCha
   const outcome = await jq
     .raw(input.json, input.query, ['--compact-output', '--'])
     .catch((error: Error) => ({ stdout: '', stderr: error.message, exitCode: 1 }));
-  // Version 1 of jq-wasm gives the output alone.
-  const full = typeof outcome === 'string' ? { stdout: outcome, stderr: '', exitCode: 0 } : outcome;
-  return { ...full, stdout: full.stdout.slice(0, input.maxChars + 1), stderr: full.stderr.slice(-input.maxChars) };
+  return {
+    ...outcome,
+    stdout: outcome.stdout.slice(0, input.maxChars + 1),
+    stderr: outcome.stderr.slice(-input.maxChars),
+  };
 }
 
 const JOB = { library: 'jq-wasm', run: runJq, output: Outcome, advice: 'Use a query that produces less.' };

@@ -23,12 +23,7 @@ const MODELS_SHOWN = 10;
 async function checkEndpoint(baseUrl: string, { api_key, model }: Config): ReturnType<Check> {
   const endpoint = { baseUrl, apiKey: api_key };
   const address = addressOf(endpoint);
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const models = await listModels(endpoint, signal).catch((error: unknown) => {
-    throw signal.aborted
-      ? new QuiverError(`${address} did not answer within 10 s. Restart it, or correct base_url.`)
-      : error;
-  });
+  const models = await listModels(endpoint);
   const used = model ?? (models.length === 1 ? models[0] : undefined);
   if (used && models.includes(used)) return `${used} at ${address}`;
   const served = `It serves ${plural(models.length, 'model')}: ${models.slice(0, MODELS_SHOWN).join(', ')}.`;

@@ -2,6 +2,7 @@ import { configPath, dataFolder, loadConfig } from '../../../config/load.ts';
 import { saveSettings } from '../../../config/save.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { builtinSpec, openModel } from '../../../models/open.ts';
+import { listModels } from '../../../models/openai/endpoint.ts';
 import { configFlags, type Options } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
@@ -48,6 +49,7 @@ export async function setup(options: Options): Promise<void> {
   const { model, base_url, api_key } = flagged ? config : await withTty(askForModel);
   const settings = base_url ? { model, base_url, api_key } : { model: model && builtinSpec(model) };
   // What does not work is not saved over what did.
+  if (flagged && base_url) await listModels({ baseUrl: base_url, apiKey: api_key });
   const name = await prepare(home, settings);
   await save(home, base_url ? { ...settings, model: name } : settings);
   note(`Quiver now uses ${name}. Try: quiver run "what is in this folder?"`);

@@ -35,7 +35,7 @@ export function callLine(call: Call | undefined, result: CallResult, paint: Pain
 }
 
 export function diffLines(change: Change, path: string, maxLines: number, paint: Paint): string[] {
-  const lines = change.diff ? inert(change.diff).trimEnd().split('\n') : [];
+  const lines = change.diff ? inert(`${change.diff}\n`).trimEnd().split('\n') : [];
   const shown = lines.slice(0, maxLines).map((line) => {
     const text = maxLines === Infinity || line.length <= 300 ? line : `${line.slice(0, 300).toWellFormed()}…`;
     return paint(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', text);

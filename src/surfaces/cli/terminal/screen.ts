@@ -6,7 +6,7 @@ const { stdout, stderr } = process;
 let liveRows: string[] = [];
 
 function erase(): void {
-  if (liveRows.length > 0) stderr.write(`\x1b[${liveRows.length}A\r\x1b[J`);
+  if (liveRows.length > 0) stderr.write(`\r\x1b[2K${'\x1b[A\x1b[2K'.repeat(liveRows.length)}`);
 }
 
 /** Wrapping is off while they are drawn, so that each takes exactly one row. */

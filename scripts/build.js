@@ -1,11 +1,12 @@
-import { defineConfig } from 'tsdown';
+import { build } from 'tsdown';
 
 // The start-up path is bundled, because loading these libraries file by file takes longer than a whole run.
 // Libraries that load on first use stay in node_modules.
 const STARTUP =
   /^(zod|kysely|commander|jsonc-parser|eventsource-parser|proxy-from-env|fastest-levenshtein|stemmer)(\/|$)/;
 
-export default defineConfig({
+await build({
+  config: false,
   entry: ['src/main.ts', 'src/index.ts'],
   platform: 'node',
   target: 'node20',

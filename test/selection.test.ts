@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest';
+import { builtinTools } from '../src/tools/catalog.ts';
+import { call, scripted } from './support/model.ts';
+import { jsonLines, scratch } from './support/quiver.ts';
+
+async function select(queries, flags = []) {
+  const input = queries.map((query) => JSON.stringify(query)).join('\r\n');
+  return jsonLines((await scratch().run(['tools', 'select', '--jsonl', ...flags], { input })).stdout);
+}
+
+test('every tool ships with example requests, and names only tools that exist', () => {
+  const names = builtinTools.map((tool) => tool.name);
+  for (const tool of builtinTools) {
+    expect(tool.examples.length, tool.name).toBeGreaterThanOrEqual(tool.appears ? 3 : 10);
+    expect(names).toEqual(expect.arrayContaining([...(tool.helpers ?? []), ...(tool.coveredBy ?? [])]));
+  }
+});
+
+test('a request gets its tools and their helpers, and small talk gets almost none', async () => {
+  const cases = [
+    ['change the port in server.toml to 9090', ['edit_file', 'read_file']],
+    ['could you get the unit tests running', ['bash']],
+    ["what's 17.5 * 1204", ['math_eval']],
+    ['sha256 of debian.iso please', ['checksum']],
+    ['in welchen Dateien kommt parseConfig vor', ['grep']],
+  ];
+  const [smallTalk, ...results] = await select(
+    ['hello, how are you today?', ...cases.map(([text]) => text)].map((request) => ({ request })),
+  );
+  expect(smallTalk.offered).toEqual(['find_tools']);
+  results.forEach(({ offered }, index) => {
+    expect(offered).toEqual(expect.arrayContaining([...cases[index][1], 'find_tools']));
+    expect(offered.length).toBeLessThan(16);
+  });
+});
+
+test('a vague follow-up keeps the tools that were just used', async () => {
+  const [{ offered }] = await select([
+    { request: 'and the other one?', history: [{ request: 'hm', called: ['checksum'] }] },
+  ]);
+  expect(offered).toContain('checksum');
+});
+
+test('the budget follows the window', async () => {
+  const query = [{ request: 'find the config files, read them, edit them and run the tests' }];
+  const sizes = [];
+  for (const window of ['2048', '8192', '128000'])
+    sizes.push((await select(query, ['--context-window', window]))[0].offered.length);
+  expect(sizes[0]).toBeLessThan(sizes[1]);
+  expect(sizes[2]).toBe(builtinTools.filter((tool) => !tool.appears).length);
+});
+
+test('`tools select` shows what a run offers', async () => {
+  const model = await scripted(['ok']);
+  await scratch().run(['run', ...model.flags, 'compare old.txt with new.txt']);
+  expect(model.offered()).toEqual((await select([{ request: 'compare old.txt with new.txt' }]))[0].offered);
+});
+
+test('find_tools names the families, and what it finds is offered from the next round on', async () => {
+  const model = await scripted([call('find_tools', { query: 'run a terminal command' }), 'ok']);
+  await scratch().run(['run', ...model.flags, 'hello']);
+  expect(model.requests[0].tools).toHaveLength(1);
+  expect(model.requests[0].tools[0].function.description).toMatch(/files \(.*shell \(.*data \(/);
+  expect(model.offered(1)).toContain('bash');
+  expect(model.results()[0]).toContain('Use the shell only where');
+});
+
+test('a permitted tool that was not offered runs, and is offered afterwards', async () => {
+  const model = await scripted([call('search_files', { pattern: 'needle' }), 'ok']);
+  await scratch({ 'a.txt': 'a needle' }).run(['run', ...model.flags, 'hello']);
+  expect(model.offered(0)).not.toContain('grep');
+  expect(model.results()[0]).toContain('a needle');
+  expect(model.offered(1)).toContain('grep');
+});
+
+test('the offer changes only when a request needs something that it lacks', async () => {
+  const model = await scripted(() => 'ok');
+  const input = [
+    'open notes.txt and read it to me',
+    'thanks!',
+    'read todo.txt to me',
+    'what is the sha256 hash of it',
+  ].join('\n');
+  await scratch().run(['repl', ...model.flags], { input });
+  expect(model.requests[1].tools).toEqual(model.requests[0].tools);
+  expect(model.requests[2].tools).toEqual(model.requests[0].tools);
+  expect(model.offered(3)).toContain('checksum');
+  const guidance = JSON.stringify(model.requests[3].messages).match(/Read a file before you edit it/g);
+  expect(guidance).toHaveLength(1);
+});
+
+test('a tool that a later run disables leaves the offer', async () => {
+  const machine = scratch();
+  const model = await scripted(() => 'ok');
+  await machine.run(['run', ...model.flags, 'run the tests']);
+  await machine.run(['continue', ...model.flags, '--no-tool', 'bash', 'thanks']);
+  expect(model.offered(0)).toContain('bash');
+  expect(model.offered(1)).not.toContain('bash');
+});
+
+test('without find_tools every permitted tool is offered', async () => {
+  const [{ offered }] = await select([{ request: 'hello' }], ['--no-tool', 'find_tools']);
+  expect(offered).toEqual(builtinTools.filter((tool) => !tool.appears).map((tool) => tool.name));
+});
+
+test('`tools find` gives permitted tools, best first', async () => {
+  const machine = scratch();
+  expect((await machine.run(['tools', 'find', 'md5 hash'])).stdout).toMatch(/^You can now call:\n- checksum: /);
+  const { stdout } = await machine.run(['tools', 'find', '--jsonl', '--no-tool', 'ls'], {
+    input: '{"request":"list the files in a folder"}',
+  });
+  expect(jsonLines(stdout)[0].found).toHaveLength(10);
+  expect(jsonLines(stdout)[0].found).not.toContain('ls');
+});
+
+test('a broken line of input is named', async () => {
+  const run = await scratch().run(['tools', 'select', '--jsonl'], { input: '{"request":"hi"}\n\nnonsense\n' });
+  expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining('Line 3') });
+});

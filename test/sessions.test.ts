@@ -1,0 +1,120 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { expect, test } from 'vitest';
+import { call, scripted } from './support/model.ts';
+import { isRunning } from './support/programs.ts';
+import { scratch } from './support/quiver.ts';
+
+const WAIT = { timeout: 20_000 };
+const list = async (machine) => JSON.parse((await machine.run(['session', 'list', '--json'])).stdout);
+const said = (model) =>
+  model.requests.at(-1).messages.flatMap(({ role, content }) => (role === 'user' ? content.split('\n').at(-1) : []));
+
+function inDatabase(machine, sql) {
+  const db = new DatabaseSync(join(machine.data, 'quiver.db'));
+  db.exec(sql);
+  db.close();
+}
+
+test("`continue` takes this workspace's latest conversation, or the one named in its own workspace", async () => {
+  const machine = scratch({ 'here.txt': 'found here' });
+  const elsewhere = join(machine.root, 'elsewhere');
+  mkdirSync(elsewhere);
+  const model = await scripted(['1', '2', '3', '4', call('read_file', { path: 'here.txt' }), '5']);
+  await machine.run(['run', ...model.flags, 'first']);
+  await machine.run(['run', ...model.flags, 'second']);
+  await machine.run(['run', ...model.flags, 'third'], { cwd: elsewhere });
+  await machine.run(['tools', 'call', 'ls']);
+  await machine.run(['continue', ...model.flags, 'more']);
+  expect(said(model)).toEqual(['second', 'more']);
+
+  const sessions = await list(machine);
+  expect(sessions.map((session) => session.title)).toEqual(['second', 'third', 'first']);
+  await machine.run(['continue', '--id', sessions[2].id.slice(0, 6), ...model.flags, 'again'], { cwd: elsewhere });
+  expect(said(model)).toEqual(['first', 'again']);
+  expect(model.results()).toEqual(['found here']);
+});
+
+test('a session is shown, trimmed and deleted', async () => {
+  const machine = scratch({ 'a.md': '```\nnul \0 and ünïcode\n```' });
+  const model = await scripted([call('bash', { command: 'cat a.md' }), 'One.', 'Two.', 'Three.']);
+  await machine.run(['repl', '--yes', ...model.flags], { input: 'one\ntwo\n' });
+  const [{ id }] = await list(machine);
+  await machine.run(['session', 'trim', id, '1']);
+  await machine.run(['continue', ...model.flags, 'three']);
+  expect(said(model)).toEqual(['two', 'three']);
+  const { stdout } = await machine.run(['session', 'show', id]);
+  expect(stdout).toMatch(
+    /## You\n\none\n\n## Quiver\n\n\*\*bash\*\* \(ok\)\n\n````\n.*nul \0 and ünïcode.*One\..*Three\./s,
+  );
+
+  for (const wrong of ['', '%', 'nope']) expect((await machine.run(['session', 'delete', wrong])).code).toBe(1);
+  expect(await list(machine)).toHaveLength(1);
+  expect((await machine.run(['session', 'delete', id])).code).toBe(0);
+  expect(await list(machine)).toEqual([]);
+  expect(machine.bytes(join(machine.data, 'quiver.db')).includes('Three.')).toBe(false);
+});
+
+test('one process runs a session at a time; when it is killed, the next goes on and repeats nothing', async () => {
+  const machine = scratch();
+  const model = await scripted([
+    call('bash', { command: 'echo once >> count; echo $$ > tmp; mv tmp pid; sleep 600' }),
+    'Checked.',
+  ]);
+  const first = machine.start(['run', '--yes', ...model.flags, 'go']);
+  await expect.poll(() => existsSync(machine.path('pid')), WAIT).toBe(true);
+  expect(await machine.run(['continue', ...model.flags])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('running in another process'),
+  });
+
+  first.child.kill('SIGKILL');
+  await first.done;
+  await expect.poll(() => isRunning(machine.read('pid')), WAIT).toBe(false);
+  expect((await machine.run(['continue', '--yes', ...model.flags])).stdout).toBe('Checked.\n');
+  expect(model.results()).toEqual([expect.stringContaining('Outcome unknown')]);
+  expect(machine.read('count')).toBe('once\n');
+});
+
+test('a runner that has lost its lease can write nothing more', async () => {
+  const machine = scratch();
+  const loseLease = () => {
+    inDatabase(machine, 'update sessions set lease = lease + 1');
+    return call('write_file', { path: 'late', content: 'x' });
+  };
+  const model = await scripted([loseLease]);
+  expect(await machine.run(['run', ...model.flags, 'go'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('taken over'),
+  });
+  expect(existsSync(machine.path('late'))).toBe(false);
+});
+
+test('several first starts at once all work', async () => {
+  const machine = scratch();
+  const model = await scripted(() => 'ok');
+  const runs = await Promise.all([1, 2, 3, 4].map((n) => machine.run(['run', ...model.flags, `run ${n}`])));
+  expect(runs.map((run) => run.stdout)).toEqual(Array(4).fill('ok\n'));
+  expect(await list(machine)).toHaveLength(4);
+});
+
+test('a database that is newer or damaged is named, and left as it is', async () => {
+  const machine = scratch();
+  await list(machine);
+  inDatabase(machine, 'pragma user_version = 999');
+  expect((await machine.run(['session', 'list'])).stderr).toMatch(/^Error: Cannot open the database .*newer Quiver/);
+  const damaged = 'not a database '.repeat(100);
+  machine.write({ [join(machine.data, 'quiver.db')]: damaged });
+  expect((await machine.run(['session', 'list'])).stderr).toMatch(
+    /^Error: Cannot open the database .*quiver.db: .*not a database/,
+  );
+  expect(machine.read(join(machine.data, 'quiver.db'))).toBe(damaged);
+});
+
+test.each([[['rnu']], [['run']], [['run', '--nope', 'x']], [['session', 'trim', 'x', '0']], [['tools', 'select']]])(
+  '%j is wrong usage',
+  async (args) => {
+    expect(await scratch().run(args)).toMatchObject({ code: 2, stdout: '' });
+  },
+);
