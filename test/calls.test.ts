@@ -108,3 +108,8 @@ test('one more effect never makes a decision milder', () => {
     { seed: 4 },
   );
 });
+
+test.each(['src/**/*.ts', '**/*.ts', '*.js,*.ts'])('the glob %s finds a file below the path', async (glob) => {
+  const found = await scratch({ 'src/x/a.ts': 'foo' }).call('grep', { pattern: 'foo', path: 'src', glob });
+  expect(found.text).toBe('src/x/a.ts:1:foo');
+});

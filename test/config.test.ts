@@ -32,6 +32,7 @@ test.each([
   ['{\n  "tools": {"disabled": ["bash"]},\n  "tools": {}\n}', 'line 3: "tools" is set twice'],
   ['{\n\n  "base_url": "localhost:8080"\n}', 'line 3: "base_url" must be an http(s) address'],
   ['{"timezone": "Oslo time"}', 'line 1: "timezone" must be an IANA time zone'],
+  ['{"tool": {"disabled": ["bash"]}}', 'line 1: unknown key "tool"'],
   ['[]', 'line 1: the settings must stand between'],
   [Buffer.from('\ufeff{}', 'utf16le'), 'not UTF-8'],
   ['['.repeat(100_000), 'nested too deeply'],

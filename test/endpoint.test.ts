@@ -38,6 +38,7 @@ test('an address without /v1 gets that hint', async () => {
 
 test.each([
   ['an error inside a 200', raw(sse({ error: { message: 'out of memory' } })), /reported an error: out of memory/],
+  ['a content filter', raw(delta({}, 'content_filter')), /content filter/],
   ['a stream that just ends', raw(''), /ended its reply early/],
   ['a web page', raw('<html>Sign in</html>', 200, 'text/html'), /did not answer as an OpenAI-compatible/],
   ['an error in a list', raw('[{"error":{"message":"no\\nquota"}}]', 429), /429 \(no quota\).*Wait/],
@@ -111,4 +112,11 @@ test('a remote endpoint is reached through the proxy that the environment names'
   const run = await scratch().run(['run', '--base-url', 'http://models.invalid/v1', '--model', 'm', 'hi'], { env });
   expect(run.stdout).toBe('via proxy\n');
   expect(proxy.headers[0].host).toBe('models.invalid');
+});
+
+test('a stream that stays open after its end marker does not hold up the run', async () => {
+  const model = await scripted([
+    (_, response) => void response.writeHead(200).write(`${delta({ content: 'hi' }, 'stop')}data: [DONE]\n\n`),
+  ]);
+  expect((await scratch().run(['run', ...model.flags, 'hi'])).stdout).toBe('hi\n');
 });

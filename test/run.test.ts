@@ -159,6 +159,12 @@ describe('what goes with a message', () => {
     expect(text).not.toContain('delta');
   });
 
+  test('a stray byte in piped input is pointed out, not refused', async () => {
+    const model = await scripted(['ok']);
+    await scratch().run(['run', ...model.flags, 'review'], { input: Buffer.from('+caf\xe9\n', 'latin1') });
+    expect(lastUserText(model)).toMatch(/\+caf\ufffd\n\n\[Bytes that are not UTF-8/);
+  });
+
   test('piped text alone is the request', async () => {
     const model = await scripted(['ok']);
     await scratch().run(['run', ...model.flags], { input: 'What is love?\n' });
@@ -179,13 +185,13 @@ describe('what goes with a message', () => {
   test.each([
     ['missing.txt', 'there is no such file'],
     ['folder', 'it is a folder'],
-    ['latin1.txt', 'it is not UTF-8 text'],
+    ['utf16.txt', 'UTF-16, not UTF-8 text'],
     ['huge.txt', 'larger than 16 MB'],
     ['../home/.quiver/config.json', "Quiver's own"],
   ])('--ctx %s is refused before the model is asked', async (path, cause) => {
     const machine = scratch({
       'folder/x': '',
-      'latin1.txt': Buffer.from('caf\xe9 ', 'latin1'),
+      'utf16.txt': Buffer.from('\ufeffhi', 'utf16le'),
       'huge.txt': Buffer.alloc(16_000_001, 97),
     });
     machine.configure({});

@@ -19,6 +19,7 @@ test('every tool ships with example requests, and names only tools that exist', 
 test('a request gets its tools and their helpers, and small talk gets almost none', async () => {
   const cases = [
     ['change the port in server.toml to 9090', ['edit_file', 'read_file']],
+    ['what is this project about?', ['ls', 'read_file']],
     ['could you get the unit tests running', ['bash']],
     ["what's 17.5 * 1204", ['math_eval']],
     ['sha256 of debian.iso please', ['checksum']],

@@ -118,3 +118,21 @@ test.each([[['rnu']], [['run']], [['run', '--nope', 'x']], [['session', 'trim', 
     expect(await scratch().run(args)).toMatchObject({ code: 2, stdout: '' });
   },
 );
+
+test('`continue` keeps the model that a conversation began with, and a resumed run keeps its tool flags', async () => {
+  const machine = scratch();
+  const hosted = await scripted([]);
+  machine.configure({ base_url: hosted.url, model: 'hosted' });
+  const local = await scripted([
+    { text: 'Half', finish: 'length' },
+    call('bash', { command: 'true' }),
+    'Done.',
+    'More.',
+  ]);
+  await machine.run(['run', ...local.flags, '--no-tool', 'shell', 'go']);
+  expect((await machine.run(['continue', '--yes'])).stdout).toBe('Done.\n');
+  expect(local.requests[1].messages.at(-1)).toEqual({ role: 'user', content: 'Go on from where you stopped.' });
+  expect(local.results()[0]).toContain('not permitted');
+  expect((await machine.run(['continue', 'more'])).stdout).toBe('More.\n');
+  expect(hosted.requests).toEqual([]);
+});

@@ -108,3 +108,12 @@ test('doctor passes a working set-up, and names what is wrong with a broken one'
     stdout: expect.stringMatching(/✗ Config .*line 1: "model"/),
   });
 });
+
+test("a new server takes its own model and the environment's key, not the old server's", async () => {
+  const machine = scratch();
+  machine.configure({ base_url: 'https://old.invalid/v1', model: 'old' });
+  const server = await scripted([], { key: 'new-key' });
+  const { stderr } = await machine.run(['setup', '--base-url', server.url], { env: { QUIVER_API_KEY: 'new-key' } });
+  expect(stderr).toContain('with the API key');
+  expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: 'new-key' });
+});

@@ -34,7 +34,7 @@ test.each([
 });
 
 test('a background child neither holds the call nor outlives it', async () => {
-  const { ok, text } = await bash(scratch(), 'sleep 600 & echo $!');
+  const { ok, text } = await bash(scratch(), 'nohup sleep 600 > log 2>&1 & echo $!');
   expect(ok).toBe(true);
   expect(text).toMatch(/^\d+\n\[Its background processes were stopped.\]$/);
   await expect.poll(() => isRunning(Number.parseInt(text, 10)), WAIT).toBe(false);

@@ -138,6 +138,7 @@ test('Markdown looks the same however it is split', () => {
   expect(render(blocks[1], 999).join(' ')).toBe(
     'Plain and bold with code, a <b>tag</b> & a link (https://example.com).',
   );
+  expect(render('see __init__.py and a*b*c', 999)).toEqual(['see __init__.py and a*b*c']);
   expect(render(blocks[4], 999)).toEqual(['• [x] done', '• [ ] open']);
   fc.assert(
     fc.property(
@@ -149,4 +150,19 @@ test('Markdown looks the same however it is split', () => {
     ),
     { seed: 5, numRuns: 60 },
   );
+});
+
+test('a "y" typed before a question does not answer it', async (context) => {
+  const machine = scratch();
+  const typeEarly = async () => {
+    terminal.type('y');
+    await terminal.sees(/y\n/);
+    return call('host_shell', { command: 'touch ran' });
+  };
+  const model = await scripted([typeEarly, 'ok']);
+  const terminal = inTerminal(context, machine, ['run', ...model.flags, 'go'], { env: { NO_COLOR: '1' } });
+  await terminal.sees('Allow?');
+  terminal.type('n');
+  await terminal.sees('exit code 0');
+  expect(existsSync(machine.path('ran'))).toBe(false);
 });

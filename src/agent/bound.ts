@@ -19,7 +19,8 @@ export async function bound(
   const artifact = await scope.blobs.put(scope.log.id, Buffer.from(text));
   const missing = text.length - start.length - end.length;
   const amount = dropped > 0 ? byteSize(dropped + missing) : `${count(missing)} characters`;
-  const reader = scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
+  // A lone call has no next round in which to read on.
+  const reader = 'model' in scope && scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
   const advice = reader
     ? ` Read on with ${reader.name} ${JSON.stringify({ id: artifact, offset: start.length })}.`
     : '';

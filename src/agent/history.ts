@@ -13,6 +13,15 @@ export function lastTurns(events: readonly LoggedEvent[], turns: number): readon
   return start ? events.slice(events.indexOf(start)) : events;
 }
 
+/** Whether the session has nothing to resume. */
+export function isFinished(events: readonly LoggedEvent[]): boolean {
+  const last = events.findLast(({ type }) => type === 'input' || type === 'end');
+  return !last || (last.type === 'end' && last.reason === 'done');
+}
+
+/** Follows a reply that was cut short. Servers reject a request that ends with the model's own words, or complete them. */
+const GO_ON: Message = { role: 'user', text: 'Go on from where you stopped.' };
+
 const aside = (lines: string[]): string => (lines.length > 0 ? `<context>\n${lines.join('\n')}\n</context>` : '');
 
 const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
@@ -43,11 +52,12 @@ export function messagesOf(events: readonly LoggedEvent[]): Message[] {
     } else if (event.type === 'offer' && last && visible[index - 1]?.type !== 'input') {
       last.text = joined(last.text, aside(event.guidance));
     } else if (event.type === 'reply' && (event.text || event.calls.length > 0)) {
+      if (last?.role === 'assistant') messages.push(GO_ON);
       messages.push({ role: 'assistant', text: event.text, calls: event.calls });
       for (const { id, name } of event.calls) {
         messages.push({ role: 'tool', callId: id, name, text: results.get(id) || '(no output)' });
       }
     }
   });
-  return messages;
+  return messages.at(-1)?.role === 'assistant' ? [...messages, GO_ON] : messages;
 }

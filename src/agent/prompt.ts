@@ -1,5 +1,6 @@
 import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { decodeText } from '../core/decode.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { head } from '../core/text.ts';
 import { isInside, type Workspace } from '../core/workspace.ts';
@@ -19,7 +20,8 @@ async function projectGuidance(workspace: Workspace, maxChars: number): Promise<
   try {
     const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const { buffer, bytesRead } = await file.read(Buffer.alloc(4 * maxChars + 4)).finally(() => file.close());
-    const text = new TextDecoder().decode(buffer.subarray(0, bytesRead)).replaceAll('\r\n', '\n').trim();
+    const text = decodeText(buffer.subarray(0, bytesRead))?.replace(/\r\n?/g, '\n').trim();
+    if (text === undefined) return '[AGENTS.md is not UTF-8 text. Tell the user to save it as UTF-8.]';
     return text.length > maxChars ? `${head(text, maxChars)}\n[Cut here. The rest is in AGENTS.md.]` : text;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return '';

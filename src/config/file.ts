@@ -61,10 +61,14 @@ function repeatedKey(node: Node): Node | undefined {
   return undefined;
 }
 
-/** Reads JSON that may hold comments and trailing commas. Every error names the file, the line and the key. */
+/**
+ * Reads JSON that may hold comments and trailing commas. Every error names the file, the line and the key.
+ * A `foreign` file is another program's, whose other keys are none of Quiver's business.
+ */
 export function readConfigFile<Schema extends z.ZodObject>(
   path: string,
   schema: Schema,
+  { foreign = false } = {},
 ): ConfigFile<z.output<Schema>> | undefined {
   const text = readConfigText(path);
   if (text === undefined) return undefined;
@@ -101,5 +105,12 @@ export function readConfigFile<Schema extends z.ZodObject>(
     throw new UsageError(problems.join());
   }
   const otherKeys = Object.keys(value).filter((key) => !Object.hasOwn(schema.shape, key) && key !== '$schema');
+  // A filter that was passed over would leave tools on.
+  const misplaced = otherKeys.find((key) =>
+    [value[key]?.enabled, value[key]?.disabled, key.endsWith('abled') && value[key]].some(Array.isArray),
+  );
+  if (misplaced && !foreign) {
+    throw new UsageError(`${locate(misplaced)}: unknown key "${misplaced}". Write {"tools": {"disabled": […]}}.`);
+  }
   return { values: parsed.data, otherKeys, locate };
 }

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { FilterList } from '../core/filter.ts';
-import { nearest } from '../core/text.ts';
+import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
 import { OdekFile, ProjectFile, SCALAR_KEYS, Scalars, type ToolsSection, UserFile } from './schema.ts';
 
@@ -48,12 +48,11 @@ function typedScalars(find: (key: keyof Scalars) => { source: string; typed: str
 /** odek's file comes first in each pair, so that within a layer Quiver's `enabled` wins. */
 export function userLayers(path: string): Layer[] {
   const odekPath = join(homedir(), '.odek', 'config.json');
-  const odek = readConfigFile(odekPath, OdekFile);
+  const odek = readConfigFile(odekPath, OdekFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
   const { tools, ...values } = file?.values ?? {};
   const warnings = file?.otherKeys.map(
-    (key) =>
-      `${file.locate(key)}: unknown key "${key}" is ignored. The nearest is "${nearest(key, UserFile.keyof().options)}".`,
+    (key) => `${file.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
   );
   return [
     { values: {}, ...lists(odek?.values.tools, odekPath) },
@@ -65,7 +64,7 @@ export function projectLayers(folder: string): Layer[] {
   return ['odek.json', 'quiver.json'].flatMap((name) => {
     const path = join(folder, name);
     const isOurs = name === 'quiver.json';
-    const file = readConfigFile(path, isOurs ? ProjectFile : OdekFile);
+    const file = readConfigFile(path, isOurs ? ProjectFile : OdekFile, { foreign: !isOurs });
     if (!file) return [];
     const { tools, ...values } = file.values;
     const ignored = [

@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 
 const isLowSurrogate = (unit: number): boolean => unit >= 0xdc00 && unit <= 0xdfff;
 
@@ -38,4 +38,12 @@ export function byteSize(bytes: number): string {
 /** The name that `typed` most likely meant. */
 export function nearest(typed: string, names: readonly string[]): string | undefined {
   return names.length > 0 ? closest(head(typed, 100).toLowerCase(), names) : undefined;
+}
+
+/** A sentence that names the nearest of `names`, or nothing where none is near enough to be a slip for `typed`. */
+export function suggestion(typed: string, names: readonly string[]): string {
+  const guess = nearest(typed, names);
+  const isNear =
+    guess !== undefined && distance(head(typed, 100).toLowerCase(), guess) <= Math.max(typed.length, guess.length) / 2;
+  return isNear ? ` The nearest is "${guess}".` : '';
 }

@@ -15,10 +15,11 @@ const GRACE_MS = 1000;
 
 /**
  * Descriptor 3 leads to Quiver. When it closes, because the call is over or because Quiver was killed, the watcher
- * ends the whole process group.
+ * ends the whole process group. Descriptor 9 keeps the output open in a background process that has redirected its
+ * own, which is how Quiver knows that there is one.
  */
 const LAUNCHER = `(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
-exec "$@" 3<&-`;
+exec "$@" 3<&- 9>&1`;
 
 /** Nothing may wait for a person. A sequence editor that succeeded would carry out a rebase that nobody chose. */
 const NON_INTERACTIVE = {

@@ -1,5 +1,5 @@
 import type { FilterList, ToolFilter } from '../core/filter.ts';
-import { nearest } from '../core/text.ts';
+import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
 
 /** All that narrows the catalog. */
@@ -77,5 +77,5 @@ export function unknownEntries(catalog: Tool[], lists: FilterList[]): string[] {
   const sources = new Map(lists.flatMap(({ entries, source }) => entries.map((entry) => [entry, source] as const)));
   return [...sources]
     .filter(([entry]) => !catalog.some((tool) => matches(entry, tool)))
-    .map(([entry, source]) => `${source}: no tool is called "${entry}". The nearest is "${nearest(entry, known)}".`);
+    .map(([entry, source]) => `${source}: no tool is called "${entry}".${suggestion(entry, known)}`);
 }

@@ -22,6 +22,7 @@ async function createCore(db: Kysely<Tables>): Promise<void> {
     .addColumn('workspace', 'text', (column) => column.notNull())
     .addColumn('created_at', 'text', (column) => column.notNull())
     .addColumn('updated_at', 'text', (column) => column.notNull())
+    .addColumn('choices', 'text', (column) => column.notNull())
     .addColumn('lease', 'integer', (column) => column.notNull())
     .addColumn('holder', 'text')
     .addColumn('held_until', 'text')

@@ -18,6 +18,8 @@ export interface Sessions {
   create(options: { kind: Tables['sessions']['kind']; title: string; workspace: string }): Promise<string>;
   /** Conversations, latest first. */
   list(options: { workspace?: string; idPrefix?: string; limit: number }): Promise<SessionInfo[]>;
+  choices(id: string): Promise<unknown>;
+  setChoices(id: string, choices: unknown): Promise<void>;
   events(id: string): Promise<LoggedEvent[]>;
   hold(id: string): Promise<SessionLog>;
   /** Deletes the session with its events and blobs, unless it is running. */
@@ -31,7 +33,15 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
     async create({ kind, title, workspace }) {
       const id = shortId(8);
       const now = new Date().toISOString();
-      const row = { id, user_id: userId, kind, title: oneLine(title, TITLE_LENGTH), workspace, lease: 0 };
+      const row = {
+        id,
+        user_id: userId,
+        kind,
+        title: oneLine(title, TITLE_LENGTH),
+        workspace,
+        choices: '{}',
+        lease: 0,
+      };
       await db
         .insertInto('sessions')
         .values({ ...row, created_at: now, updated_at: now })
@@ -48,6 +58,17 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
         query = query.where(({ fn, val }) => fn('substr', ['id', val(1), val(idPrefix.length)]), '=', idPrefix);
       }
       return query.orderBy('updated_at', 'desc').limit(limit).execute();
+    },
+    async choices(id) {
+      const query = db
+        .selectFrom('sessions')
+        .select('choices')
+        .where((where) => where.and({ id, user_id: userId }));
+      return JSON.parse((await query.executeTakeFirst())?.choices ?? '{}');
+    },
+    async setChoices(id, choices) {
+      const query = db.updateTable('sessions').set({ choices: JSON.stringify(choices) });
+      await query.where((where) => where.and({ id, user_id: userId })).execute();
     },
     events: (id) => readEvents(db, userId, id),
     hold: (id) => holdSession(db, bus, userId, id),

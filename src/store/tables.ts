@@ -10,6 +10,8 @@ export interface Tables {
     workspace: string;
     created_at: string;
     updated_at: string;
+    /** JSON: the choices that a surface made for the latest run, such as a model, for it to make again. */
+    choices: string;
     /** Grows each time a runner takes the session. */
     lease: number;
     holder: string | null;

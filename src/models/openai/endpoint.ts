@@ -41,7 +41,8 @@ function fixFor(status: number, said: string, endpoint: Endpoint): string {
     return endpoint.apiKey ? `It refused the API key: correct ${keyPlaces}.` : `It needs an API key: set ${keyPlaces}.`;
   }
   if (status === 429) return 'Wait and try again, or check the quota of your account.';
-  if (/context|too long/i.test(said)) return 'Start a new session, or shorten this one with `quiver session trim`.';
+  if (/context|too long/i.test(said))
+    return 'Set context_window to what the server really has, and start a new session or use `quiver session trim`.';
   if (/model/i.test(said) && status < 500) return 'Check --model; `quiver doctor` lists the models that it serves.';
   if (status < 400 || status === 404 || status === 405) return 'Check base_url; it usually ends in /v1.';
   return status >= 500 ? "Try again, or look at the server's log." : '';

@@ -17,9 +17,11 @@ async function readReply(
   onDelta: (delta: Delta) => void,
 ): Promise<ModelReply> {
   const builder = new ReplyBuilder(onDelta);
+  let done = false;
   const take = (data: string): void => {
     if (data.trim() === '[DONE]') {
       builder.finished = true;
+      done = true;
       return;
     }
     const chunk = Chunk.safeParse(parseJson(data));
@@ -30,6 +32,9 @@ async function readReply(
     }
     if (chunk.data.error) throw new QuiverError(`${address} reported an error: ${explanationOf(data)}.`);
     builder.add(chunk.data);
+    if (chunk.data.choices?.[0]?.finish_reason === 'content_filter') {
+      throw new QuiverError(`The content filter of ${address} stopped the reply.`);
+    }
   };
   const parser = createParser({ onEvent: ({ data }) => data.trim() && take(data) });
   const streamed = !/json|html/.test(response.headers['content-type'] ?? '');
@@ -40,6 +45,8 @@ async function readReply(
     if (size > MAX_RESPONSE_CHARS) throw new QuiverError(`${address} sent more than 128 MB in one reply.`);
     if (streamed) parser.feed(text);
     else whole += text;
+    // Reading to the end keeps the connection for the next request, but some servers never end the stream.
+    if (done && !response.complete) break;
   }
   if (streamed) parser.feed('\n\n');
   else take(whole);

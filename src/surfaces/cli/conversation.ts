@@ -3,7 +3,7 @@ import type { UserMessage } from '../../agent/turn.ts';
 import type { App } from '../../app.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { Model } from '../../core/model.ts';
-import { openModel } from '../../models/open.ts';
+import { builtinSpec, openModel } from '../../models/open.ts';
 import type { Options } from './flags.ts';
 import { interruptible } from './interrupt.ts';
 import { openAnswerWriter } from './terminal/answer.ts';
@@ -42,6 +42,9 @@ export async function converse(
   sessionId: string,
   message: UserMessage | undefined,
 ): Promise<Ending> {
+  const { baseUrl, contextWindow, enable, disable } = options;
+  const chosen = options.model && !app.config.base_url ? builtinSpec(options.model) : options.model;
+  await app.sessions.setChoices(sessionId, { model: chosen, baseUrl, contextWindow, enable, disable });
   const silent = { add: () => undefined, frame: () => [], end: () => undefined };
   const view = new RunView(options.json ? silent : await openAnswerWriter(), app.workspace);
   const onEvent = (event: LiveEvent): void => {

@@ -1,6 +1,6 @@
 import type { Ending } from '../../agent/loop.ts';
 
-export const EXIT = { done: 0, failed: 1, usage: 2, limit: 4, interrupted: 130 } as const;
+export const EXIT = { done: 0, failed: 1, usage: 2, limit: 4, interrupted: 130, readerGone: 141 } as const;
 
 export const EXIT_BY_REASON: Record<Ending['reason'], number> = {
   done: EXIT.done,

@@ -2,12 +2,20 @@ import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { UserMessage } from '../../agent/turn.ts';
+import { decodeText } from '../../core/decode.ts';
 import { codeOf, messageOf, UsageError } from '../../core/errors.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
 import { expandHome } from '../../host/workspace.ts';
 import { note } from './terminal/screen.ts';
 
 type Attachment = NonNullable<UserMessage['attachments']>[number];
+
+/** A message as it was given, before its files are read. */
+export interface Request {
+  text: string;
+  files?: string[];
+  piped?: string;
+}
 
 const MAX_BYTES = 16_000_000;
 const MAX_ATTACHMENTS = 20;
@@ -26,13 +34,14 @@ async function readText(source: Readable, name: string): Promise<string> {
         throw new Error('it is larger than 16 MB. Name the file in your request, and Quiver reads it in parts');
       chunks.push(chunk);
     }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    const text = decodeText(Buffer.concat(chunks));
+    if (text === undefined) throw new Error('it is binary or UTF-16, not UTF-8 text');
+    return text;
   } catch (error) {
     const causes: Record<string, string> = {
       ENOENT: 'there is no such file',
       EISDIR: 'it is a folder',
       EACCES: 'permission is denied',
-      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text',
     };
     throw new UsageError(`Cannot attach ${name}: ${causes[codeOf(error) ?? ''] ?? messageOf(error)}.`);
   }
@@ -42,6 +51,11 @@ async function attachFile(path: string, workspace: Workspace): Promise<Attachmen
   const real = await workspace.resolve(path);
   if (workspace.hidden.some((folder) => isInside(folder, real))) {
     throw new UsageError(`Cannot attach ${path}: it is part of Quiver's own configuration or data.`);
+  }
+  if (isInside(workspace.root, path) && !isInside(workspace.root, real)) {
+    throw new UsageError(
+      `Cannot attach ${workspace.show(path)}: it is a link to ${real}. Name that file if you mean it.`,
+    );
   }
   const name = workspace.show(real);
   return { name, text: await readText(createReadStream(path), name) };
@@ -78,10 +92,7 @@ export async function readPipedInput(): Promise<string | undefined> {
 }
 
 /** The user's text with the files that it mentions, those of `--ctx`, and piped input. Piped text is never searched for mentions. */
-export async function composeMessage(
-  { text, files = [], piped }: { text: string; files?: string[]; piped?: string },
-  workspace: Workspace,
-): Promise<UserMessage> {
+export async function composeMessage({ text, files = [], piped }: Request, workspace: Workspace): Promise<UserMessage> {
   const paths = new Set([...files.map((file) => resolve(expandHome(file))), ...mentionedFiles(text, workspace)]);
   if (paths.size > MAX_ATTACHMENTS) throw new UsageError(`A message takes at most ${MAX_ATTACHMENTS} attachments.`);
   const attachments = await Promise.all([...paths].map((path) => attachFile(path, workspace)));

@@ -34,6 +34,7 @@ function buildProgram(setExitCode: (code: number) => void): Command {
       word,
       program.commands.map((command) => command.name()),
     );
+    if (guess === word) throw new UsageError(`Flags go after the command, as in: quiver ${word} --model NAME`);
     throw new UsageError(`There is no command "${word}". The nearest is "${guess}"; for a task, use quiver run "…".`);
   });
 
@@ -98,6 +99,7 @@ function report(error: unknown): number {
   showLive([]);
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   if (error instanceof Interrupted) return EXIT.interrupted;
+  if (messageOf(error).includes('uv_cwd')) return report(new UsageError('The current folder no longer exists.'));
   const expected = error instanceof QuiverError || codeOf(error) !== undefined;
   fail(expected ? messageOf(error) : `${messageOf(error)} (a fault in Quiver; QUIVER_DEBUG=1 shows where)`);
   if (process.env.QUIVER_DEBUG && error instanceof Error) tell(error.stack ?? '');
@@ -107,8 +109,8 @@ function report(error: unknown): number {
 /** Runs the command line and returns the exit code. */
 export async function runCli(argv: string[]): Promise<number> {
   process.on('uncaughtException', (error) => process.exit(report(error)));
-  // A reader that has had enough, such as `head`, is no failure.
-  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : report(error)));
+  // When the reader has had enough, as `head` does, stop as quietly as a program that SIGPIPE has ended.
+  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.readerGone : report(error)));
   process.stderr.on('error', () => undefined);
   let code: number = EXIT.done;
   try {

@@ -1,3 +1,4 @@
+import { isFinished } from '../../agent/history.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { count } from '../../core/text.ts';
@@ -52,8 +53,8 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
     continue: {
       description: 'Go on with a run that was stopped or failed',
       async run(chat) {
-        const ending = eventsOf(await eventsSoFar(chat), 'end').at(-1);
-        if (!chat.sessionId || ending?.reason === 'done') throw new QuiverError('There is no unfinished run.');
+        if (!chat.sessionId || isFinished(await eventsSoFar(chat)))
+          throw new QuiverError('There is no unfinished run.');
         await converse(chat, chat.sessionId, undefined);
       },
     },

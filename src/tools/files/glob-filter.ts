@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
-import type { Workspace } from '../../core/workspace.ts';
+import { isInside, type Workspace } from '../../core/workspace.ts';
 
 /** A glob becomes a backtracking regex, whose worst case grows with each wildcard. */
 const MAX_WILDCARDS = 5;
@@ -11,7 +11,8 @@ export const Glob = z.string().max(MAX_LENGTH);
 
 /**
  * A test for paths relative to `folder`. It only filters what a walk found, so no glob can widen the walk.
- * A glob without a slash matches names at any depth, and a leading `!` turns it around.
+ * A glob without a slash matches names at any depth, and a leading `!` turns it around. One with a slash may
+ * start from the workspace instead, and commas separate alternatives.
  */
 export async function globFilter(
   glob: string,
@@ -27,8 +28,13 @@ export async function globFilter(
     throw new QuiverError(`A name in a glob can hold at most ${MAX_WILDCARDS} wildcards. Use a simpler glob.`);
   }
   const { default: picomatch } = await import('picomatch');
-  const matches = picomatch(pattern.includes('/') ? pattern : `**/${pattern}`, { dot: true });
-  return (path) => matches(path) !== negated;
+  const alternatives = pattern.includes('{') ? [pattern] : [pattern, ...pattern.split(/, ?/).filter(Boolean)];
+  const matches = picomatch(
+    alternatives.map((it) => (it.includes('/') ? it : `**/${it}`)),
+    { dot: true },
+  );
+  const fromRoot = isInside(workspace.root, folder) && pattern.includes('/') ? relative(workspace.root, folder) : '';
+  return (path) => (matches(path) || (fromRoot !== '' && matches(`${fromRoot}/${path}`))) !== negated;
 }
 
 /** Models often repeat the folder at the start of the glob. */

@@ -88,7 +88,11 @@ async function find(pattern: string, scope: Scope, context: ToolContext): Promis
 function report({ matches, truncated, literal }: Findings & { literal: boolean }): string {
   return [
     ...matches.map(lineOf),
-    ...(matches.length === 0 ? ['No matches. Try a shorter pattern, or ignore_case.'] : []),
+    ...(matches.length === 0
+      ? [
+          'No matches. Try a shorter pattern, no glob, or ignore_case. A file that .gitignore names is searched only if given as path.',
+        ]
+      : []),
     ...(truncated ? ['[There are more matches. Narrow the pattern, path or glob.]'] : []),
     ...(literal ? ['[The pattern is not a valid regex, so it was searched as plain text.]'] : []),
   ].join('\n');

@@ -105,7 +105,7 @@ export const glob = defineTool({
     const files = fitting(found, roomIn(context.maxChars));
     const truncated = files.length < total;
     const note = truncated ? `\n[${plural(total - files.length, 'more file')}. Narrow the pattern or the path.]` : '';
-    const none = `No file in ${folder.name} matches ${pattern}. Try a wider pattern, like *word*, or use ls.`;
+    const none = `No file in ${folder.name} matches ${pattern}. Files that .gitignore names are skipped; file_info finds those. Or try a wider pattern, like *word*.`;
     return { text: total === 0 ? none : files.join('\n') + note, data: { files, total, truncated } };
   },
 });

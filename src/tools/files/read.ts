@@ -56,6 +56,7 @@ async function read(input: z.infer<typeof ReadInput>, context: ToolContext): Pro
 
 export const readFile = defineTool({
   name: 'read_file',
+  helpers: ['ls'],
   description: 'Read a text file.',
   input: ReadInput,
   marks: FILE_MARKS,

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { QuiverError } from '../../../core/errors.ts';
 import { nearest } from '../../../core/text.ts';
@@ -29,10 +29,10 @@ function complete(line: string, root: string): [string[], string] {
   }
 }
 
-/** Deals with one line and returns its exit code. A path such as `/etc/hosts` starts a message, not a command. */
+/** Deals with one line and returns its exit code. A path such as `/tmp` starts a message, not a command. */
 async function handle(line: string, chat: Chat): Promise<number> {
   const [, name, argument = ''] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(line) ?? [];
-  if (name !== undefined) {
+  if (name !== undefined && (SLASH_COMMANDS.has(name) || !existsSync(`/${name}`))) {
     const command = SLASH_COMMANDS.get(name);
     if (!command)
       throw new QuiverError(`There is no /${name}. The nearest is ${nearest(name, COMMAND_NAMES)}; /help lists them.`);

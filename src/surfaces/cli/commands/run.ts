@@ -1,26 +1,26 @@
-import type { UserMessage } from '../../../agent/turn.ts';
-import type { App } from '../../../app.ts';
+import { isFinished } from '../../../agent/history.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { converse, withModel } from '../conversation.ts';
 import { EXIT_BY_REASON } from '../exit-codes.ts';
 import { findSession } from '../find-session.ts';
-import type { Options } from '../flags.ts';
-import { composeMessage, readPipedInput } from '../message.ts';
+import { Options } from '../flags.ts';
+import { composeMessage, type Request, readPipedInput } from '../message.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { note } from '../terminal/screen.ts';
 
-async function messageFrom(words: string[], options: Options, app: App): Promise<UserMessage | undefined> {
+async function requestFrom(words: string[], options: Options): Promise<Request | undefined> {
   const text = words.join(' ').trim();
   const piped = await readPipedInput();
-  if (text || piped) return composeMessage({ text, files: options.ctx, piped }, app.workspace);
+  if (text || piped) return { text, files: options.ctx, piped };
   if (options.ctx) throw new UsageError('--ctx needs a request to go with it.');
   return undefined;
 }
 
 export function run(words: string[], options: Options): Promise<number> {
   return withApp(options, async (app) => {
-    const message = await messageFrom(words, options, app);
-    if (!message) throw new UsageError('Say what to do, as in: quiver run "summarise README.md"');
+    const request = await requestFrom(words, options);
+    if (!request) throw new UsageError('Say what to do, as in: quiver run "summarise README.md"');
+    const message = await composeMessage(request, app.workspace);
     announceWorkspace(app, options);
     return withModel(app, async (model) => {
       const ending = await converse({ app, model, options }, await app.newSession(message.text), message);
@@ -29,20 +29,35 @@ export function run(words: string[], options: Options): Promise<number> {
   });
 }
 
-export async function resume(words: string[], options: Options): Promise<number> {
-  if (options.session === false)
+/**
+ * The flags with which a session goes on. It keeps its model, so that a private conversation does not move to a hosted
+ * one unasked, and a run that is resumed keeps its tool flags too.
+ */
+function inherit(given: Options, earlier: Options, resuming: boolean): Options {
+  const { model, baseUrl, contextWindow, enable, disable } = earlier;
+  const keepsModel = given.model === undefined && given.baseUrl === undefined;
+  const keepsTools = resuming && !given.enable && !given.disable;
+  return { ...(keepsModel && { model, baseUrl, contextWindow }), ...(keepsTools && { enable, disable }), ...given };
+}
+
+export async function resume(words: string[], given: Options): Promise<number> {
+  if (given.session === false)
     throw new UsageError('`continue` works on a saved session, so it takes no --no-session.');
-  const session = await withApp({ ...options, quiet: true }, (app) => findSession(app, options.id));
+  const request = await requestFrom(words, given);
+  const { session, finished, earlier } = await withApp({ ...given, quiet: true }, async (app) => {
+    const session = await findSession(app, given.id);
+    const finished = isFinished(await app.sessions.events(session.id));
+    return { session, finished, earlier: Options.parse(await app.sessions.choices(session.id)) };
+  });
+  if (finished && !request && !process.stdin.isTTY) {
+    throw new UsageError(`Session ${session.id} has nothing left to do. Add a message: quiver continue "…"`);
+  }
   // The conversation's paths are relative to the folder where it began.
-  const there = options.workspace === undefined && session.workspace !== process.cwd();
+  const there = given.workspace === undefined && session.workspace !== process.cwd();
   if (there) note(`Working in ${session.workspace}, where this conversation began.`);
-  return withApp(there ? { ...options, workspace: session.workspace } : options, async (app) => {
-    const message = await messageFrom(words, options, app);
-    const last = (await app.sessions.events(session.id)).findLast((event) => event.type !== 'trim');
-    const finished = !last || (last.type === 'end' && last.reason === 'done');
-    if (finished && !message && !process.stdin.isTTY) {
-      throw new UsageError(`Session ${session.id} has nothing left to do. Add a message: quiver continue "…"`);
-    }
+  const options = { ...inherit(given, earlier, !finished && !request), ...(there && { workspace: session.workspace }) };
+  return withApp(options, async (app) => {
+    const message = request && (await composeMessage(request, app.workspace));
     return withModel(app, async (model) => {
       const conversation = { app, model, options };
       if (finished && !message) return (await import('./repl.ts')).chat(conversation, session);

@@ -34,7 +34,7 @@ export function sessionRows(sessions: SessionInfo[], { config }: App): string[][
 }
 
 export function list(options: Options): Promise<void> {
-  return withApp(options, async (app) => {
+  return withApp({ ...options, quiet: true }, async (app) => {
     const limit = options.limit === undefined ? LISTED : positive(options.limit, '--limit');
     const found = await app.sessions.list({ limit: limit + 1 });
     const sessions = found.slice(0, limit);
@@ -47,7 +47,7 @@ export function list(options: Options): Promise<void> {
 
 /** Prints a session as Markdown or, with `--json`, as the events that `run --json` prints. */
 export function show(id: string | undefined, options: Options): Promise<void> {
-  return withApp(options, async (app) => {
+  return withApp({ ...options, quiet: true }, async (app) => {
     const session = await findSession(app, id);
     const events = await app.sessions.events(session.id);
     if (options.json) {
@@ -60,7 +60,7 @@ export function show(id: string | undefined, options: Options): Promise<void> {
 }
 
 export function remove(ids: string[], options: Options): Promise<void> {
-  return withApp(options, async (app) => {
+  return withApp({ ...options, quiet: true }, async (app) => {
     const sessions = await Promise.all(ids.map((id) => findSession(app, id)));
     for (const [id, title] of new Map(sessions.map((session) => [session.id, session.title]))) {
       await app.sessions.delete(id);
@@ -71,7 +71,7 @@ export function remove(ids: string[], options: Options): Promise<void> {
 
 export function trim(id: string, turns: string, options: Options): Promise<void> {
   const keep = positive(turns, 'The number of turns to keep');
-  return withApp(options, async (app) => {
+  return withApp({ ...options, quiet: true }, async (app) => {
     const log = await app.sessions.hold((await findSession(app, id)).id);
     try {
       const visible = visibleEvents(log.events);

@@ -1,4 +1,4 @@
-import { configPath, dataFolder, loadConfig } from '../../../config/load.ts';
+import { configPath, loadConfig } from '../../../config/load.ts';
 import { saveSettings } from '../../../config/save.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { builtinSpec, openModel } from '../../../models/open.ts';
@@ -7,14 +7,14 @@ import { configFlags, type Options } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
 import { withProgress } from '../terminal/progress.ts';
-import { columns, note } from '../terminal/screen.ts';
+import { columns, note, warn } from '../terminal/screen.ts';
 import { hasTty, withTty } from '../terminal/tty.ts';
 
 /** All three keys are written, so that nothing of an earlier choice lingers. */
 async function save(home: string, { model, base_url, api_key }: ModelSettings): Promise<ModelSettings> {
   const settings = { model, base_url, api_key };
   await saveSettings(home, settings);
-  note(`Saved in ${configPath(home)}.`);
+  note(`Saved in ${configPath(home)}${api_key ? ', with the API key' : ''}.`);
   return settings;
 }
 
@@ -41,16 +41,27 @@ async function refuseHeadless(): Promise<never> {
   );
 }
 
-export async function setup(options: Options): Promise<void> {
-  const home = dataFolder();
+/** The choice that flags make. Of the present settings it keeps only the server, for a new model, and that server's key. */
+async function settingsFromFlags(options: Options): Promise<ModelSettings> {
   const config = loadConfig({ projectFolders: [], flags: configFlags(options) });
+  const { base_url } = config;
+  const model = options.model?.trim() || undefined;
+  if (!base_url) return { model: model && builtinSpec(model) };
+  const api_key = process.env.QUIVER_API_KEY?.trim() || config.api_key;
+  const served = await listModels({ baseUrl: base_url, apiKey: api_key });
+  if (model && !served.includes(model))
+    warn(`The endpoint does not list "${model}"; \`quiver doctor\` shows what it serves.`);
+  return { model, base_url, api_key };
+}
+
+export async function setup(options: Options): Promise<void> {
+  const { home, context_window } = loadConfig({ projectFolders: [] });
   const flagged = options.model !== undefined || options.baseUrl !== undefined;
   if (!flagged && !hasTty()) return refuseHeadless();
-  const { model, base_url, api_key } = flagged ? config : await withTty(askForModel);
-  const settings = base_url ? { model, base_url, api_key } : { model: model && builtinSpec(model) };
+  const settings = await (flagged ? settingsFromFlags(options) : withTty(askForModel));
   // What does not work is not saved over what did.
-  if (flagged && base_url) await listModels({ baseUrl: base_url, apiKey: api_key });
   const name = await prepare(home, settings);
-  await save(home, base_url ? { ...settings, model: name } : settings);
+  await save(home, settings.base_url ? { ...settings, model: name } : settings);
+  if (context_window) note(`context_window is still ${context_window}. Change it if this model's window differs.`);
   note(`Quiver now uses ${name}. Try: quiver run "what is in this folder?"`);
 }

@@ -1,8 +1,12 @@
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Approval, Asker, Verdict } from '../../../core/question.ts';
 import { diffLines } from './calls.ts';
 import { inert, isRich, type Paint, painter } from './style.ts';
 import { type Tty, withTty } from './tty.ts';
+
+const DISCARD_MS = 40;
+const CTRL_C = 3;
 
 /** One line from the user; Ctrl-D gives an empty one. Ctrl-C stops the run, as it does at any other time. */
 function readLine(prompt: string, { input, output }: Tty, signal: AbortSignal): Promise<string> {
@@ -24,6 +28,16 @@ function readLine(prompt: string, { input, output }: Tty, signal: AbortSignal): 
   });
 }
 
+/** Throws away what was typed before a question is shown, so that a stray "y" cannot answer it. */
+async function discardTypeAhead({ input }: Tty): Promise<void> {
+  const ignore = (keys: Buffer): void => {
+    if (keys.includes(CTRL_C)) process.kill(process.pid, 'SIGINT');
+  };
+  input.setRawMode(true).on('data', ignore).resume();
+  await sleep(DISCARD_MS);
+  input.off('data', ignore).pause().setRawMode(false);
+}
+
 function describe({ tool, actions, changes }: Approval, paint: Paint): string[] {
   const reasons = [...new Set(actions.map((action) => action.reason))];
   return [
@@ -39,7 +53,7 @@ function describe({ tool, actions, changes }: Approval, paint: Paint): string[] 
 }
 
 function verdictOf(answer: string): Verdict {
-  if (/^y(es)?$/i.test(answer)) return { kind: 'once' };
+  if (/^(y|yes|yep|ok|okay|sure)(,? please)?[.!]?$/i.test(answer)) return { kind: 'once' };
   return { kind: 'no', reason: answer.replace(/^no?(?:$|[,.:;]\s*)/i, '') };
 }
 
@@ -48,6 +62,7 @@ export const terminalAsker: Asker = {
   approve: (question, signal) =>
     withTty(async (tty) => {
       const paint = painter(tty.output);
+      await discardTypeAhead(tty);
       tty.output.write(`${describe(question, paint).join('\n')}\n`);
       const choices = paint('dim', '[y]es, [N]o, or say what to do instead:');
       return verdictOf(await readLine(`  Allow? ${choices} `, tty, signal));
@@ -55,6 +70,7 @@ export const terminalAsker: Asker = {
   clarify: ({ text, options }, signal) =>
     withTty(async (tty) => {
       const paint = painter(tty.output);
+      await discardTypeAhead(tty);
       const listed = options.map((option, index) => `  ${paint('dim', `${index + 1}.`)} ${inert(option)}\n`);
       tty.output.write(`${paint('yellow', '?')} ${paint('bold', inert(text))}\n${listed.join('')}`);
       const answer = await readLine('  Your answer: ', tty, signal);

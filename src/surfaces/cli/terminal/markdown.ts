@@ -8,7 +8,10 @@ const own = (tokens: Token[] = []): MarkedToken[] => tokens.filter((token): toke
 
 function inline(tokens: Token[] | undefined, paint: Paint): string {
   return own(tokens)
-    .map((token) => {
+    .map((token, index, all) => {
+      // In `__init__.py` and `a*b*c` the marks are part of the text.
+      const glued = /\w$/.test(all[index - 1]?.raw ?? '') || /^\.?\w/.test(all[index + 1]?.raw ?? '');
+      if (token.type === 'em' ? glued : token.type === 'strong' && token.raw.startsWith('__')) return token.raw;
       switch (token.type) {
         case 'strong':
           return paint('bold', inline(token.tokens, paint));
