@@ -1,0 +1,80 @@
+/** A stand-in for the Hugging Face hub, on loopback. */
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
+import { onTestFinished } from 'vitest';
+
+export const REPO = 'acme/tiny-GGUF';
+export const COMMIT = 'c0ffee'.padEnd(40, '0');
+
+export interface HubOptions {
+  /** Answers a request for a file's content in the hub's place, unless it returns false. `nth` counts from 1. */
+  onDownload?(request: IncomingMessage, response: ServerResponse, nth: number): unknown;
+  /** Answers everything with this status. */
+  status?: number;
+  /** Fields that replace the true ones in each entry of the listing. */
+  listed?: Record<string, unknown>;
+  pageSize?: number;
+}
+
+export interface StandInHub {
+  url: string;
+  requests: IncomingMessage[];
+  /** The requests for content. */
+  downloads: IncomingMessage[];
+}
+
+export function sha256(content: Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** The address of a server that lasts until the test ends. */
+export async function serve(listener: RequestListener): Promise<string> {
+  const server = createServer(listener).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+  });
+  const address = server.address();
+  return `http://127.0.0.1:${typeof address === 'object' ? address?.port : address}`;
+}
+
+export function sendContent(request: IncomingMessage, response: ServerResponse, content: Buffer): void {
+  const from = Number(/^bytes=(\d+)-$/.exec(request.headers.range ?? '')?.[1] ?? 0);
+  if (from > 0) response.writeHead(206, { 'content-range': `bytes ${from}-${content.length - 1}/${content.length}` });
+  response.end(content.subarray(from));
+}
+
+/** Serves `files` as the repository `REPO`. It takes absolute URLs too, so it can play a proxy in front of itself. */
+export async function startHub(files: Record<string, Buffer>, options: HubOptions = {}): Promise<StandInHub> {
+  const { onDownload, status, listed, pageSize = 1000 } = options;
+  const requests: IncomingMessage[] = [];
+  const downloads: IncomingMessage[] = [];
+  const entries = Object.entries(files).map(([path, content]) => ({
+    type: 'file',
+    path,
+    oid: sha256(content).slice(0, 40),
+    size: content.length,
+    lfs: { oid: sha256(content), size: content.length },
+    ...listed,
+  }));
+  const url = await serve((request, response) => {
+    requests.push(request);
+    const { pathname, searchParams } = new URL(request.url ?? '', 'http://127.0.0.1');
+    const content = files[decodeURIComponent(pathname.replace(`/${REPO}/resolve/main/`, ''))];
+    if (status) response.writeHead(status).end();
+    else if (pathname === `/api/models/${REPO}`) response.end(JSON.stringify({ sha: COMMIT }));
+    else if (pathname === `/api/models/${REPO}/tree/main`) {
+      const from = Number(searchParams.get('cursor'));
+      const to = from + pageSize;
+      if (to < entries.length) response.setHeader('link', `<${pathname}?cursor=${to}>; rel="next"`);
+      response.end(JSON.stringify(entries.slice(from, to)));
+    } else if (content) {
+      downloads.push(request);
+      if (!onDownload || onDownload(request, response, downloads.length) === false) {
+        sendContent(request, response, content);
+      }
+    } else response.writeHead(404).end();
+  });
+  return { url, requests, downloads };
+}
