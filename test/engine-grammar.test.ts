@@ -10,7 +10,7 @@ const SEEDED = { seed: 1, numRuns: 200 };
 
 function acceptor(parameters: JsonSchema): (input: unknown, name?: string) => boolean {
   const matches = gbnfMatcher(callGrammar([{ name: 'tool', description: '', parameters }]));
-  return (input, name = 'tool') => matches(spacedJson({ name, arguments: input }));
+  return (input, name = 'tool') => matches(`${spacedJson({ name, arguments: input })}\n`);
 }
 
 test('only an offered tool can be called', () => {

@@ -5,7 +5,7 @@
 import type { Call, ToolSpec } from '../../core/model.ts';
 
 export const CALL_OPEN = '<tool_call>\n';
-export const CALL_CLOSE = '\n</tool_call>';
+export const CALL_CLOSE = '</tool_call>';
 
 /** The ways in which model families begin a call. Any of them is taken as the wish to make one. */
 const OPENERS = [
@@ -31,7 +31,7 @@ export function callOpeners(tools: ToolSpec[]): string[] {
 }
 
 export function writeCall({ name, arguments: input }: Call, guard: Guard): string {
-  return CALL_OPEN + guard(spacedJson({ name, arguments: input })) + CALL_CLOSE;
+  return `${CALL_OPEN}${guard(spacedJson({ name, arguments: input }))}\n${CALL_CLOSE}`;
 }
 
 export function writeResult(text: string, guard: Guard): string {
@@ -48,7 +48,7 @@ export function writeInstructions(tools: string[]): string {
   return [
     '# Tools',
     `You can call these functions:\n<tools>\n${tools.join('\n')}\n</tools>`,
-    `To call one, write its name and arguments as JSON between tags, and then stop:\n${CALL_OPEN}{"name": <function-name>, "arguments": <json-object>}${CALL_CLOSE}`,
+    `To call one, write its name and arguments as JSON between tags, and then stop:\n${CALL_OPEN}{"name": <function-name>, "arguments": <json-object>}\n${CALL_CLOSE}`,
     'The result will come back in <tool_response> tags.',
   ].join('\n\n');
 }

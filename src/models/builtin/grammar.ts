@@ -147,13 +147,17 @@ function valueRule(source: unknown, outer: Scope): string {
   return rule(scope, ...types.map((type) => typeRule(type, schema, scope)));
 }
 
-/** Accepts `{"name": …, "arguments": …}` for any of `tools`, of which there is at least one. */
+/**
+ * Accepts `{"name": …, "arguments": …}` and a newline, for any of `tools`, of which there is at least one.
+ * The newline matters: in many vocabularies it shares a token with the closing braces, and a model that is denied
+ * that token is pushed towards a comma and one more property.
+ */
 export function callGrammar(tools: ToolSpec[]): string {
   const rules = new Map<string, string>();
   const calls = tools.map(({ name, parameters }) => {
     const input = valueRule(parameters, { rules, root: parameters, refs: new Map(), depth: 0 });
     return `${literal(name)} comma ${literal('arguments')} colon ${input}`;
   });
-  const root = `root ::= "{" ${literal('name')} colon ${rule({ rules }, ...calls)} "}"`;
+  const root = `root ::= "{" ${literal('name')} colon ${rule({ rules }, ...calls)} "}" "\\n"`;
   return `${[root, ...[...rules].map(([body, name]) => `${name} ::= ${body}`)].join('\n')}${JSON_RULES}\n`;
 }
