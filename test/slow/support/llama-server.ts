@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished, vi } from 'vitest';
+import { coreLimit } from '../../../src/models/builtin/machine.ts';
+
+export const LLAMA_SERVER = 'llama-server';
+
+/** The model's own template drops calls from the history, and llama-server cannot hold a tool conversation with it. */
+const TEMPLATE = fileURLToPath(new URL('tool-template.jinja', import.meta.url));
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const address = server.address();
+  await once(server.close(), 'close');
+  if (typeof address !== 'object' || !address) throw new Error('No port was assigned');
+  return address.port;
+}
+
+/** Serves `model` on loopback, greedily, until the test ends. Gives the base URL. */
+export async function startLlamaServer(model: string): Promise<string> {
+  const port = await freePort();
+  const options = { model, host: '127.0.0.1', port, 'ctx-size': 8192, parallel: 1, temp: 0, threads: coreLimit() };
+  const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  const server = spawn(LLAMA_SERVER, [...args, '--jinja', '--chat-template-file', TEMPLATE, '--predict', '150'], {
+    // Threads that spin while they wait make it many times slower on a busy machine.
+    env: { ...process.env, OMP_WAIT_POLICY: 'passive' },
+  });
+  onTestFinished(() => {
+    server.kill('SIGKILL');
+  });
+  let log = '';
+  for (const stream of [server.stdout, server.stderr]) {
+    stream.on('data', (chunk) => {
+      log += chunk;
+    });
+  }
+  const isReady = async (): Promise<boolean> => {
+    if (server.exitCode !== null) throw new Error(`llama-server ended:\n${log}`);
+    return (await fetch(`http://127.0.0.1:${port}/health`).catch(() => undefined))?.ok ?? false;
+  };
+  await vi.waitUntil(isReady, { timeout: 300_000, interval: 250 });
+  return `http://127.0.0.1:${port}/v1`;
+}

@@ -1,0 +1,58 @@
+/** The real model and programs that the slow tests need. What is costly to get is kept between runs. */
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import type { TestContext } from 'vitest';
+import { messageOf } from '../../../src/core/errors.ts';
+import { snapshotPath } from '../../../src/models/hub/cache.ts';
+import { downloadFiles } from '../../../src/models/hub/download.ts';
+import { listFiles } from '../../../src/models/hub/listing.ts';
+import { hubFromEnvironment } from '../../../src/models/hub/settings.ts';
+import { convertToGguf } from './convert.ts';
+
+const REPO = 'ibm-granite/granite-3.3-2b-instruct';
+const QUANT = 'Q8_0';
+
+export const CACHE = join(homedir(), '.cache', 'quiver-tests');
+const MODEL = join(CACHE, `${REPO.split('/')[1]}-${QUANT}.gguf`);
+
+/** Skips the test without `program`, or fails it where programs are required. */
+export function needProgram(context: TestContext, program: string): void {
+  if (process.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, program)))) return;
+  const reason = `${program} is not on the PATH: install llama.cpp (conda-forge has it as 'llama.cpp=*=cpu*').`;
+  if (process.env.QUIVER_TEST_REQUIRE_PROGRAMS === '1') throw new Error(reason);
+  context.skip(reason);
+}
+
+async function downloadWeights(signal: AbortSignal): Promise<string> {
+  const hub = hubFromEnvironment();
+  const files = (await listFiles(hub, REPO, signal)).filter(({ path }) =>
+    /^[^/]+\.(json|jinja|safetensors)$/.test(path),
+  );
+  if (!files[0]) throw new Error('the repository is empty');
+  await downloadFiles(hub, files, { signal, onProgress() {} });
+  return dirname(snapshotPath(files[0]));
+}
+
+/** The path of the model, which is downloaded and converted the first time. Skips the test if it cannot be had. */
+export async function needModel(context: TestContext): Promise<string> {
+  if (existsSync(MODEL)) return MODEL;
+  needProgram(context, 'llama-quantize');
+  const weights = await downloadWeights(context.signal).catch((error) =>
+    context.skip(`${REPO} cannot be downloaded (${messageOf(error)}): set HF_ENDPOINT, or put a copy at ${MODEL}.`),
+  );
+  await mkdir(CACHE, { recursive: true });
+  const staging = await mkdtemp(join(CACHE, 'converting-'));
+  try {
+    const [full, small] = [join(staging, 'full.gguf'), join(staging, 'small.gguf')];
+    await convertToGguf(weights, full);
+    await promisify(execFile)('llama-quantize', [full, small, QUANT]);
+    await rename(small, MODEL);
+  } finally {
+    await rm(staging, { recursive: true });
+  }
+  return MODEL;
+}
