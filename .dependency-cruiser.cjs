@@ -8,6 +8,7 @@ const MAY_IMPORT = {
   store: ['core', 'host'],
   models: ['core', 'host'],
   tools: ['core', 'host'],
+  undo: ['core', 'host', 'policy'],
   agent: ['core', 'policy', 'selection'],
   surfaces: ['core', 'host', 'config', 'store', 'models', 'agent', 'app.ts'],
 };

@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import * as z from 'zod';
 import { UsageError } from '../core/errors.ts';
 import type { FilterList } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
-import { OdekFile, ProjectFile, SCALAR_KEYS, Scalars, type ToolsSection, UserFile } from './schema.ts';
+import { OdekFile, ProjectFile, SCALAR_KEYS, Scalars, UserFile } from './schema.ts';
 
 /** What one source of configuration says. */
 export interface Layer {
@@ -13,17 +14,29 @@ export interface Layer {
   lowerOnly?: boolean;
   enabled?: FilterList;
   disabled?: FilterList;
+  planning?: { on: boolean; source: string };
+  allowHosts?: string[];
   warnings?: string[];
 }
 
 /** The command line's part, with scalars as they were typed. */
-export type Flags = { [Key in keyof Scalars]?: string } & { tool?: string[]; no_tool?: string[] };
+export type Flags = { [Key in keyof Scalars]?: string } & { tool?: string[]; no_tool?: string[]; planning?: boolean };
 
-function lists(tools: ToolsSection | null | undefined, source: string): Pick<Layer, 'enabled' | 'disabled'> {
+function lists({ tools, planning }: OdekFile = {}, source: string): Pick<Layer, 'enabled' | 'disabled' | 'planning'> {
   return {
     enabled: tools?.enabled ? { entries: tools.enabled, source } : undefined,
     disabled: tools?.disabled ? { entries: tools.disabled, source } : undefined,
+    planning: planning?.enabled === undefined ? undefined : { on: planning.enabled, source },
   };
+}
+
+function planningVariable(env: NodeJS.ProcessEnv): Layer['planning'] {
+  const source = 'QUIVER_PLANNING_ENABLED';
+  const typed = env[source]?.trim();
+  if (!typed) return undefined;
+  const on = z.stringbool().safeParse(typed).data;
+  if (on === undefined) throw new UsageError(`${source} must be true or false.`);
+  return { on, source };
 }
 
 /** Names separated by commas or spaces. */
@@ -50,13 +63,13 @@ export function userLayers(path: string): Layer[] {
   const odekPath = join(homedir(), '.odek', 'config.json');
   const odek = readConfigFile(odekPath, OdekFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
-  const { tools, ...values } = file?.values ?? {};
+  const { tools, planning, network, ...values } = file?.values ?? {};
   const warnings = file?.otherKeys.map(
     (key) => `${file.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
   );
   return [
-    { values: {}, ...lists(odek?.values.tools, odekPath) },
-    { values, ...lists(tools, path), warnings },
+    { values: {}, ...lists(odek?.values, odekPath) },
+    { values, ...lists({ tools, planning }, path), allowHosts: network?.allow_hosts, warnings },
   ];
 }
 
@@ -66,7 +79,7 @@ export function projectLayers(folder: string): Layer[] {
     const isOurs = name === 'quiver.json';
     const file = readConfigFile(path, isOurs ? ProjectFile : OdekFile, { foreign: !isOurs });
     if (!file) return [];
-    const { tools, ...values } = file.values;
+    const { tools, planning, ...values } = file.values;
     const ignored = [
       ...(tools?.enabled ? [['tools', 'enabled']] : []),
       ...(isOurs ? file.otherKeys : []).map((key) => [key]),
@@ -75,7 +88,7 @@ export function projectLayers(folder: string): Layer[] {
       (keys) =>
         `${file.locate(...keys)}: "${keys.join('.')}" is ignored, because a project file can only disable tools and lower limits.`,
     );
-    return [{ values, lowerOnly: true, disabled: lists(tools, path).disabled, warnings }];
+    return [{ values, lowerOnly: true, ...lists({ tools, planning }, path), enabled: undefined, warnings }];
   });
 }
 
@@ -87,7 +100,12 @@ export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
   });
   return [
     { values: {}, enabled: list('ODEK_TOOLS_ENABLED'), disabled: list('ODEK_TOOLS_DISABLED') },
-    { values, enabled: list('QUIVER_TOOLS_ENABLED'), disabled: list('QUIVER_TOOLS_DISABLED') },
+    {
+      values,
+      enabled: list('QUIVER_TOOLS_ENABLED'),
+      disabled: list('QUIVER_TOOLS_DISABLED'),
+      planning: planningVariable(env),
+    },
   ];
 }
 
@@ -96,5 +114,6 @@ export function flagLayer(flags: Flags): Layer {
     values: typedScalars((key) => ({ source: `--${key.replaceAll('_', '-')}`, typed: flags[key] })),
     enabled: splitList(flags.tool, '--tool'),
     disabled: splitList(flags.no_tool, '--no-tool'),
+    planning: flags.planning === false ? { on: false, source: '--no-planning' } : undefined,
   };
 }

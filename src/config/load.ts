@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
 import type { ToolFilter } from '../core/filter.ts';
-import { expandHome } from '../host/workspace.ts';
 import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, userLayers } from './layers.ts';
+import { configPath, dataFolder } from './paths.ts';
 import { DEFAULT_LIMITS, type Scalars } from './schema.ts';
 
 export interface Config extends Scalars {
@@ -12,14 +10,10 @@ export interface Config extends Scalars {
   max_rounds: number;
   max_tool_calls: number;
   filter: ToolFilter;
+  /** `host:port` entries of private addresses that tools may reach. */
+  allowHosts: string[];
   warnings: string[];
 }
-
-export function dataFolder(): string {
-  return resolve(expandHome(process.env.QUIVER_HOME || join(homedir(), '.quiver')));
-}
-
-export const configPath = (home: string): string => join(home, 'config.json');
 
 /** A bare `name.gguf` that is no file here is left to the endpoint, since llama.cpp names its models that way. */
 function namesLocalModel(model: string): boolean {
@@ -55,11 +49,16 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
         }
       : { ...values, ...overlay(values, layer.values) };
   }
+  const planning =
+    layers.find((layer) => layer.lowerOnly && layer.planning?.on === false) ??
+    layers.findLast((layer) => !layer.lowerOnly && layer.planning);
+  const noPlanning = planning?.planning?.on === false ? [{ entries: ['plan'], source: planning.planning.source }] : [];
   return {
     ...values,
+    allowHosts: layers.flatMap((layer) => layer.allowHosts ?? []),
     filter: {
       enabled: layers.findLast((layer) => layer.enabled)?.enabled,
-      disabled: layers.flatMap((layer) => layer.disabled ?? []),
+      disabled: [...layers.flatMap((layer) => layer.disabled ?? []), ...noPlanning],
     },
     warnings: layers.flatMap((layer) => layer.warnings ?? []),
   };
@@ -88,6 +87,7 @@ export function publicSettings(config: Config): Record<string, unknown> {
     timezone: config.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     max_rounds: config.max_rounds,
     max_tool_calls: config.max_tool_calls,
+    network: { allow_hosts: config.allowHosts },
     tools: {
       enabled: config.filter.enabled?.entries ?? null,
       disabled: config.filter.disabled.flatMap((list) => list.entries),

@@ -2,7 +2,7 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { applyEdits, modify } from 'jsonc-parser';
 import { realDestination } from '../host/workspace.ts';
 import { readConfigText } from './file.ts';
-import { configPath } from './load.ts';
+import { configPath } from './paths.ts';
 import type { Scalars } from './schema.ts';
 
 /** Sets keys in the user's file and removes those given as undefined. Other keys and comments stay. */

@@ -22,7 +22,6 @@ export const ToolsSection = z.strictObject(
   { enabled: toolNames.nullish(), disabled: toolNames.nullish() },
   { error: 'must be an object with only "enabled" and "disabled"' },
 );
-export type ToolsSection = z.infer<typeof ToolsSection>;
 
 /** The keys that hold one value. Each also has a `QUIVER_*` variable. */
 export const Scalars = z
@@ -46,11 +45,29 @@ export type Scalars = z.infer<typeof Scalars>;
 
 export const SCALAR_KEYS = Scalars.keyof().options;
 
-export const UserFile = Scalars.extend({ tools: ToolsSection.nullish() });
+const Planning = z.object(
+  { enabled: z.boolean({ error: 'must be true or false' }).optional() },
+  { error: 'must be an object' },
+);
+
+const hostAndPort = text
+  .toLowerCase()
+  .regex(/^(\[[\da-f:.]+\]|[^\s:/]+):\d{1,5}$/, { error: 'must be a host and a port, such as "nas.local:8080"' });
+const Network = z.object(
+  { allow_hosts: z.array(hostAndPort, { error: 'must be a list' }).optional() },
+  { error: 'must be an object' },
+);
+
+export const UserFile = Scalars.extend({
+  tools: ToolsSection.nullish(),
+  planning: Planning.optional(),
+  network: Network.optional(),
+});
 
 /** All that a project may set, because whoever wrote the project is not the operator. */
-export const ProjectFile = UserFile.pick({ tools: true, max_rounds: true, max_tool_calls: true });
+export const ProjectFile = UserFile.pick({ tools: true, planning: true, max_rounds: true, max_tool_calls: true });
 
-export const OdekFile = UserFile.pick({ tools: true });
+export const OdekFile = UserFile.pick({ tools: true, planning: true });
+export type OdekFile = z.infer<typeof OdekFile>;
 
 export const DEFAULT_LIMITS = { max_rounds: 50, max_tool_calls: 500 };

@@ -2,9 +2,10 @@ import * as z from 'zod';
 
 /** Something that a call changed. A move is a deletion and a creation. */
 export const Change = z.object({
-  kind: z.literal('file'),
+  /** `file`, or what else a family keeps. */
+  kind: z.string(),
   action: z.enum(['created', 'modified', 'deleted']),
-  /** Real and absolute. */
+  /** A file's real and absolute path, or the name of anything else. */
   path: z.string(),
   /** The hunks of a unified diff, without file headers; bounded in size. */
   diff: z.string(),

@@ -1,9 +1,30 @@
 /**
- * What a call would do to the world. Policy decides from effects alone, so a tool must declare all of them.
- * Paths are real and absolute, as `Workspace.resolve` gives them; a folder stands for everything below it.
+ * What a call would do to the world. Policy decides from effects alone, so a tool must declare all of them. Reading
+ * the user's own data and querying the configured search provider need no declaring. Paths are real and absolute, as
+ * `Workspace.resolve` gives them; a folder that is read stands for everything below it.
  */
 export type Effect =
   | { kind: 'read_file'; path: string }
   | { kind: 'write_file'; path: string }
-  | { kind: 'command'; command: string; sandboxed: boolean }
-  | { kind: 'ask_user' };
+  /** `sandboxed` and `network` are what the tool asks for; whether this machine has a sandbox is policy's concern. */
+  | { kind: 'command'; command: string; sandboxed: boolean; network: boolean }
+  /** Touches only the conversation: a question to the user, or the plan. */
+  | { kind: 'converse' }
+  /** A change to the user's data that the tool records with `ToolContext.remember`, so that undo can reverse it. */
+  | { kind: 'change'; what: string }
+  /** Like `change`, for what steers later runs. */
+  | { kind: 'instruct'; what: 'memory' | 'skill' | 'task'; text: string }
+  /** Reads a URL. `plain` is a GET with no header or body from the model. */
+  | { kind: 'fetch'; url: string; plain: boolean; privateAddress: boolean }
+  /** Types into a page of `url`. */
+  | { kind: 'type'; url: string; text: string }
+  /** Mail, an invitation or a writing API call, to one recipient or host. */
+  | { kind: 'send'; to: string; text: string }
+  /** Deleting for good, or a foreign tool that is not trusted as read-only. */
+  | { kind: 'irreversible'; what: string }
+  | { kind: 'configure'; what: string };
+
+/** Whether the effect leaves everything as it was. */
+export function onlyReads(effect: Effect): boolean {
+  return effect.kind === 'read_file' || (effect.kind === 'fetch' && effect.plain);
+}

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { Change } from './change.ts';
 import { Call, Usage } from './model.ts';
-import { Approval, Clarification, Verdict } from './question.ts';
+import { PlanStep } from './plan.ts';
+import { Approval, Clarification, PlanReview, Verdict } from './question.ts';
 import { Mark } from './tool.ts';
+import { Leftover } from './undo.ts';
 
 const System = z.object({ type: z.literal('system'), text: z.string() });
 
@@ -13,6 +15,8 @@ const Input = z.object({
   attachments: z.array(z.object({ name: z.string(), text: z.string(), artifact: z.string().optional() })),
   /** What travels with the message, such as the time. */
   notes: z.array(z.string()),
+  /** `plan`: its run may only read, and ends with a plan. `approved`: it is the user's yes to that plan. */
+  mode: z.enum(['plan', 'approved']).optional(),
 });
 
 const Offer = z.object({
@@ -30,17 +34,19 @@ const Reply = z.object({
   reasoning: z.string(),
   calls: z.array(Call),
   usage: Usage.optional(),
+  /** It was interrupted or ran out of room. */
+  cutOff: z.boolean().optional(),
 });
 
 const Question = z.object({
   type: z.literal('question'),
-  callId: z.string(),
-  question: z.discriminatedUnion('kind', [Approval, Clarification]),
+  callId: z.string().optional(),
+  question: z.discriminatedUnion('kind', [Approval, Clarification, PlanReview]),
 });
 
 const Answer = z.object({
   type: z.literal('answer'),
-  callId: z.string(),
+  callId: z.string().optional(),
   answer: z.union([Verdict, z.object({ kind: z.literal('text'), text: z.string() })]),
 });
 
@@ -58,7 +64,11 @@ const CallFinished = z.object({
   text: z.string(),
   data: z.record(z.string(), z.unknown()).optional(),
   changes: z.array(Change).optional(),
+  /** How many changes were too many to list. Undo knows them all. */
+  moreChanges: z.number().optional(),
+  irreversible: z.array(Leftover).optional(),
   marks: z.array(Mark).optional(),
+  links: z.array(z.string()).optional(),
   artifact: z.string().optional(),
   offer: z.array(z.string()).optional(),
 });
@@ -66,9 +76,16 @@ const CallFinished = z.object({
 /** From here on, the model sees only the events from `from` on. The log itself keeps them all. */
 const Trim = z.object({ type: z.literal('trim'), from: z.number() });
 
+/** The whole plan as it now stands. */
+const Plan = z.object({ type: z.literal('plan'), steps: z.array(PlanStep) });
+
+/** The user undid the run whose message has this `seq`. `reversed` holds the start of the report. */
+const Undo = z.object({ type: z.literal('undo'), run: z.number(), reversed: z.array(z.string()) });
+
 const End = z.object({
   type: z.literal('end'),
-  reason: z.enum(['done', 'failed', 'interrupted', 'max_rounds', 'max_tool_calls', 'max_output']),
+  /** `planned`: a plan awaits the user's approval. */
+  reason: z.enum(['done', 'planned', 'failed', 'interrupted', 'max_rounds', 'max_tool_calls', 'max_output']),
   message: z.string().optional(),
 });
 
@@ -82,6 +99,8 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Answer,
   CallStarted,
   CallFinished,
+  Plan,
+  Undo,
   Trim,
   End,
 ]);

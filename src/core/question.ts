@@ -1,11 +1,16 @@
 import * as z from 'zod';
 import { Change } from './change.ts';
+import { GrantTarget } from './grant.ts';
+import { PlanStep } from './plan.ts';
 
-/** Shows exactly what a call will do, and why that needs the user's word. */
+/** Why one effect of a call needs the user's word. `reason` follows "wants to"; `subject` is exactly what it concerns. */
+export const Concern = z.object({ reason: z.string(), subject: z.string(), grant: GrantTarget });
+export type Concern = z.infer<typeof Concern>;
+
 export const Approval = z.object({
   kind: z.literal('approval'),
   tool: z.string(),
-  actions: z.array(z.object({ reason: z.string(), target: z.string() })),
+  concerns: z.array(Concern),
   changes: z.array(Change),
 });
 export type Approval = z.infer<typeof Approval>;
@@ -13,15 +18,20 @@ export type Approval = z.infer<typeof Approval>;
 export const Clarification = z.object({ kind: z.literal('clarify'), text: z.string(), options: z.array(z.string()) });
 export type Clarification = z.infer<typeof Clarification>;
 
+export const PlanReview = z.object({ kind: z.literal('plan'), steps: z.array(PlanStep) });
+export type PlanReview = z.infer<typeof PlanReview>;
+
 export const Verdict = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('once') }),
+  z.object({ kind: z.enum(['once', 'session', 'always']) }),
   z.object({ kind: z.literal('no'), reason: z.string() }),
 ]);
 export type Verdict = z.infer<typeof Verdict>;
 
-/** A person who can answer. Both methods reject once `signal` aborts. */
+/** A person who can answer. Every method rejects once `signal` aborts. */
 export interface Asker {
   approve(question: Approval, signal: AbortSignal): Promise<Verdict>;
   /** An empty string means that the user gave no answer. */
   clarify(question: Clarification, signal: AbortSignal): Promise<string>;
+  /** Any yes approves the plan. A no with a reason asks for a revision; one without leaves the plan for later. */
+  review(question: PlanReview, signal: AbortSignal): Promise<Verdict>;
 }

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
+import type { PlanStep } from './plan.ts';
+import type { Launch } from './sandbox.ts';
+import type { Reverser } from './undo.ts';
 import type { Workspace } from './workspace.ts';
 
 /** `outside`: a stranger may have written it. `private`: it is the user's own. */
@@ -19,6 +22,10 @@ export interface ToolResult {
   limit?: number;
   /** Bytes of output that the tool itself let go from the middle of `text`. */
   dropped?: number;
+  /** What this result holds, where that differs from the tool's `marks`. */
+  marks?: Mark[];
+  /** The whole links in a fetched page, search hit or mail, which the model may then follow unasked. */
+  links?: string[];
   /** Tools to offer from the next round on. */
   offer?: string[];
 }
@@ -45,7 +52,12 @@ export interface ToolContext {
     /** Permitted tools for a need put in words, best first. */
     find(query: string): Tool[];
   };
-  readArtifact(id: string): Promise<string | undefined>;
+  /** `argv` as it is started in the sandbox. Undefined on a machine that has none, where the user has been asked. */
+  confine(argv: string[], network: boolean): Promise<Launch | undefined>;
+  /** Records, before a change is made, the JSON that the family's `reverse` needs to undo it. Files need none. */
+  remember(step: unknown): Promise<void>;
+  plan: { read(): PlanStep[]; write(steps: PlanStep[]): Promise<void>; awaitsApproval(): boolean };
+  readArtifact(id: string): Promise<{ text: string; marks: Mark[] } | undefined>;
   /** Puts a question to the user. Undefined means that no answer came. */
   clarify(question: string, options: string[]): Promise<string | undefined>;
 }
@@ -87,6 +99,8 @@ export interface Family {
   summary: string;
   /** Rules of use. They reach the model once, when a tool of the family is first offered. */
   guidance?: string;
+  /** Undoes the steps that the family's tools have remembered. */
+  reverse?: Reverser;
 }
 
 /** Gives the methods of a definition their input type from its schema. */

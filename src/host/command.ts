@@ -4,8 +4,10 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, QuiverError } from '../core/errors.ts';
+import type { Launch } from '../core/sandbox.ts';
 import { OutputBuffer } from './output-buffer.ts';
 import { openPipe } from './pipe.ts';
+import { findProgram } from './programs.ts';
 
 const KEPT_BYTES = 512 * 1024;
 /** How long output may keep coming after the command has exited. */
@@ -64,29 +66,33 @@ function signalGroup(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-function environment(): NodeJS.ProcessEnv {
-  const { QUIVER_API_KEY: _, ...inherited } = process.env;
-  return { ...inherited, ...NON_INTERACTIVE };
+/** A program that runs with no sandbox, in the user's own environment less Quiver's key. */
+export function onHost(argv: string[]): Launch {
+  const { QUIVER_API_KEY: _, ...env } = process.env;
+  return { argv, env };
 }
 
 /** Runs a program with no input and no terminal, in bounded memory. Its process group ends with the call. */
-export async function runCommand(argv: string[], { cwd, timeoutMs, signal }: CommandOptions): Promise<CommandResult> {
+export async function runCommand(
+  { argv, env }: Launch,
+  { cwd, timeoutMs, signal }: CommandOptions,
+): Promise<CommandResult> {
   signal.throwIfAborted();
+  const [bash, mkfifo] = ['bash', 'mkfifo'].map((name) => findProgram(name, cwd));
+  if (!bash || !mkfifo) throw new QuiverError('Commands need bash and mkfifo, and one of them is not on the PATH.');
   const buffer = new OutputBuffer(KEPT_BYTES);
-  const { writeEnd, reader } = await openPipe((bytes) => buffer.write(bytes));
+  const { writeEnd, reader } = await openPipe(mkfifo, (bytes) => buffer.write(bytes));
   const drained = new Promise<boolean>((resolve) => reader.on('close', () => resolve(true)));
-  const child = spawn('bash', ['--norc', '-c', LAUNCHER, 'bash', ...argv], {
+  const child = spawn(bash, ['--norc', '-c', LAUNCHER, 'bash', ...argv], {
     cwd,
-    env: environment(),
+    env: { ...env, ...NON_INTERACTIVE },
     detached: true,
     stdio: ['ignore', writeEnd, writeEnd, 'pipe'],
   });
   closeSync(writeEnd);
   await once(child, 'spawn').catch((error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error;
-    throw new QuiverError(
-      `Cannot start bash in ${cwd}. Check that bash is installed and that the folder still exists.`,
-    );
+    throw new QuiverError(`Cannot start bash in ${cwd}. Check that the folder still exists.`);
   });
   const { pid } = child;
   if (pid === undefined) throw new QuiverError('The command did not start.');
@@ -111,6 +117,8 @@ export async function runCommand(argv: string[], { cwd, timeoutMs, signal }: Com
   signal.removeEventListener('abort', interrupt);
   const complete = await Promise.race([drained, sleep(DRAIN_MS, false, { ref: false })]);
   signalGroup(pid, 'SIGKILL');
+  // Nothing may still be writing when the caller looks at what has changed.
+  if (!complete) await Promise.race([drained, sleep(DRAIN_MS, false, { ref: false })]);
   for (const stream of [...child.stdio, reader]) stream?.destroy();
   return {
     output: buffer.text(),

@@ -20,11 +20,11 @@ export interface Pipe {
  * pipes will not do: they are sockets, on which `> /dev/stderr` fails, and they allocate for every read, which takes
  * some 70 MB before the collector catches up with a flood.
  */
-export async function openPipe(onData: (bytes: Buffer) => void): Promise<Pipe> {
+export async function openPipe(mkfifo: string, onData: (bytes: Buffer) => void): Promise<Pipe> {
   const folder = await mkdtemp(join(tmpdir(), 'quiver-pipe-'));
   try {
     const path = join(folder, 'pipe');
-    await promisify(execFile)('mkfifo', [path]);
+    await promisify(execFile)(mkfifo, [path]);
     const buffer = Buffer.allocUnsafe(READ_BYTES);
     const callback = (length: number): boolean => {
       onData(buffer.subarray(0, length));

@@ -1,56 +1,47 @@
-import type { Effect } from '../core/effect.ts';
+import { type Effect, onlyReads } from '../core/effect.ts';
+import type { GrantTarget } from '../core/grant.ts';
+import type { Concern } from '../core/question.ts';
 import { isInside } from '../core/workspace.ts';
-import { isProtected } from './protected-paths.ts';
+import { concernsOf, hostOf, type Situation } from './concerns.ts';
+import { urlKey } from './exposure.ts';
 
-/** What a decision depends on besides the call. Paths are real and absolute. */
-export interface Situation {
-  workspace: string;
-  /** Quiver's own data. */
-  hidden: readonly string[];
+export type Decision =
+  { verdict: 'allow' } | { verdict: 'ask'; concerns: Concern[] } | { verdict: 'deny'; why: string };
+
+/** What the user has said yes to in advance, for the tool in question. */
+export interface Consent {
+  wholeTool: boolean;
+  grants: readonly GrantTarget[];
 }
 
-/** Why one effect is not simply allowed, and what it touches. */
-export interface Concern {
-  verdict: 'ask' | 'deny';
-  reason: string;
-  target: string;
-}
-
-export interface Decision {
-  verdict: 'allow' | 'ask' | 'deny';
-  /** The concerns that led to the verdict. */
-  concerns: Concern[];
-}
-
-function fileConcern(writes: boolean, target: string, { workspace, hidden }: Situation): Concern | undefined {
-  if (hidden.some((folder) => isInside(folder, target))) {
-    return { verdict: 'deny', reason: "touch Quiver's own configuration or data", target };
+/** Why nobody may approve this effect, written for the model. */
+function denialOf(effect: Effect, { hidden, planning, allowHosts, exposure }: Situation): string | undefined {
+  if ('path' in effect && hidden.some((folder) => isInside(folder, effect.path))) {
+    return `${effect.path} is part of Quiver's own configuration or data, which no tool may touch.`;
   }
-  if (!isInside(workspace, target)) {
-    return { verdict: 'ask', reason: `${writes ? 'write' : 'read'} outside the workspace`, target };
+  if (planning && !onlyReads(effect) && effect.kind !== 'converse') {
+    return 'In plan mode you can only read. Make this a step of the plan.';
   }
-  if (writes && isProtected(target)) {
-    return { verdict: 'ask', reason: 'change a file that runs code or sets policy', target };
+  if (effect.kind === 'fetch' && effect.privateAddress) {
+    const host = hostOf(effect.url);
+    if (!allowHosts.includes(host) && !exposure.typedUrls.has(urlKey(effect.url))) {
+      return `${host} is a private address. The user can add it to network.allow_hosts.`;
+    }
   }
   return undefined;
 }
 
-function concernOf(effect: Effect, situation: Situation): Concern | undefined {
-  switch (effect.kind) {
-    case 'read_file':
-    case 'write_file':
-      return fileConcern(effect.kind === 'write_file', effect.path, situation);
-    case 'command':
-      return { verdict: 'ask', reason: 'run a command', target: effect.command };
-    case 'ask_user':
-      return undefined;
-  }
+function covers(grant: GrantTarget, { grant: wanted }: Concern): boolean {
+  if (grant.rule !== wanted.rule) return false;
+  return grant.rule.endsWith('_outside') ? isInside(grant.target, wanted.target) : grant.target === wanted.target;
 }
 
-/** Decides a call from its effects. The strictest rule wins. */
-export function decide(effects: Effect[], situation: Situation): Decision {
-  const concerns = effects.flatMap((effect) => concernOf(effect, situation) ?? []);
-  const denials = concerns.filter((concern) => concern.verdict === 'deny');
-  if (denials.length > 0) return { verdict: 'deny', concerns: denials };
-  return { verdict: concerns.length > 0 ? 'ask' : 'allow', concerns };
+/** Decides a call from its effects. The strictest rule wins, and consent turns ask into allow but never lifts a denial. */
+export function decide(effects: Effect[], situation: Situation, consent: Consent): Decision {
+  const why = effects.map((effect) => denialOf(effect, situation)).find(Boolean);
+  if (why) return { verdict: 'deny', why };
+  const concerns = effects
+    .flatMap((effect) => concernsOf(effect, situation))
+    .filter((concern) => !consent.wholeTool && !consent.grants.some((grant) => covers(grant, concern)));
+  return concerns.length > 0 ? { verdict: 'ask', concerns } : { verdict: 'allow' };
 }

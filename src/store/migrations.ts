@@ -52,8 +52,32 @@ async function createCore(db: Kysely<Tables>): Promise<void> {
     .execute();
 }
 
+async function addGrantsAndUndo(db: Kysely<Tables>): Promise<void> {
+  const ownedTable = (name: string, texts: string[]) =>
+    [...texts, 'workspace', 'created_at'].reduce(
+      (table, column) => table.addColumn(column, 'text', (it) => it.notNull()),
+      db.schema
+        .createTable<string>(name)
+        .addColumn<string>('user_id', 'text', (it) => it.notNull().references('users.id').onDelete('cascade')),
+    );
+  await ownedTable('grants', ['tool', 'rule', 'target'])
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('session_id', 'text', (column) => column.references('sessions.id').onDelete('cascade'))
+    .execute();
+  await ownedTable('undo_steps', ['session_id', 'kind', 'data'])
+    .addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('run', 'integer', (column) => column.notNull())
+    .addColumn('tried', 'integer', (column) => column.notNull())
+    .execute();
+  await db.schema
+    .createIndex('undo_steps_by_run')
+    .on('undo_steps')
+    .columns(['user_id', 'workspace', 'session_id', 'run'])
+    .execute();
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
-const MIGRATIONS = [createCore];
+const MIGRATIONS = [createCore, addGrantsAndUndo];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
   const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(db);

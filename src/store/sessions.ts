@@ -18,6 +18,7 @@ export interface Sessions {
   create(options: { kind: Tables['sessions']['kind']; title: string; workspace: string }): Promise<string>;
   /** Conversations, latest first. */
   list(options: { workspace?: string; idPrefix?: string; limit: number }): Promise<SessionInfo[]>;
+  exists(id: string): Promise<boolean>;
   choices(id: string): Promise<unknown>;
   setChoices(id: string, choices: unknown): Promise<void>;
   events(id: string): Promise<LoggedEvent[]>;
@@ -29,6 +30,12 @@ export interface Sessions {
 const TITLE_LENGTH = 72;
 
 export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
+  const rowOf = (id: string) =>
+    db
+      .selectFrom('sessions')
+      .select('choices')
+      .where((where) => where.and({ id, user_id: userId }))
+      .executeTakeFirst();
   return {
     async create({ kind, title, workspace }) {
       const id = shortId(8);
@@ -59,13 +66,8 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
       }
       return query.orderBy('updated_at', 'desc').limit(limit).execute();
     },
-    async choices(id) {
-      const query = db
-        .selectFrom('sessions')
-        .select('choices')
-        .where((where) => where.and({ id, user_id: userId }));
-      return JSON.parse((await query.executeTakeFirst())?.choices ?? '{}');
-    },
+    exists: async (id) => (await rowOf(id)) !== undefined,
+    choices: async (id) => JSON.parse((await rowOf(id))?.choices ?? '{}'),
     async setChoices(id, choices) {
       const query = db.updateTable('sessions').set({ choices: JSON.stringify(choices) });
       await query.where((where) => where.and({ id, user_id: userId })).execute();

@@ -1,3 +1,5 @@
+import type { Generated } from 'kysely';
+
 /** The database as the latest migration leaves it. Times are ISO text, which sorts rightly in every dialect. */
 export interface Tables {
   users: { id: string; name: string; role: 'admin' | 'member'; created_at: string };
@@ -19,5 +21,27 @@ export interface Tables {
   };
   /** `payload` is JSON text, so that key order, and with it the bytes sent to the model, never change. */
   events: { session_id: string; user_id: string; seq: number; type: string; payload: string; created_at: string };
+  grants: {
+    id: string;
+    user_id: string;
+    session_id: string | null;
+    workspace: string;
+    tool: string;
+    rule: string;
+    target: string;
+    created_at: string;
+  };
+  /** `session_id` may name a session that was never saved or has been deleted. `data` is JSON text. */
+  undo_steps: {
+    id: Generated<number>;
+    user_id: string;
+    workspace: string;
+    session_id: string;
+    run: number;
+    kind: string;
+    data: string;
+    tried: number;
+    created_at: string;
+  };
   blobs: { id: string; session_id: string; user_id: string; content: Uint8Array };
 }

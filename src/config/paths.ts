@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { isInside } from '../core/workspace.ts';
+import { expandHome, realDestination } from '../host/workspace.ts';
+
+export function dataFolder(): string {
+  return resolve(expandHome(process.env.QUIVER_HOME || join(homedir(), '.quiver')));
+}
+
+export const configPath = (home: string): string => join(home, 'config.json');
+export const databasePath = (home: string): string => join(home, 'quiver.db');
+export const historyPath = (home: string): string => join(home, 'history');
+export const backupsFolder = (home: string, user: string): string => join(home, 'overwritten', user);
+
+/** Holds a workspace's snapshots, and its sandbox's temporary files and package cache. */
+export function workspaceData(home: string, user: string, root: string): string {
+  return join(home, 'workspaces', user, createHash('sha256').update(root).digest('hex').slice(0, 16));
+}
+
+/** The whole data folder is off limits, unless the workspace lies inside it; then only what Quiver keeps there is. */
+export async function hiddenPaths(home: string, workspace: string): Promise<string[]> {
+  if (!isInside(await realDestination(home), await realDestination(workspace))) return [home, configPath(home)];
+  return [
+    ...[configPath(home), historyPath(home), ...['', '-wal', '-shm'].map((end) => databasePath(home) + end)],
+    ...['engine', 'workspaces', 'overwritten'].map((folder) => join(home, folder)),
+  ];
+}

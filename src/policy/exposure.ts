@@ -1,0 +1,64 @@
+import type { SessionEvent } from '../core/event.ts';
+import { oneLine } from '../core/text.ts';
+
+/** What a session has taken in. It is read from the whole log, so no trim clears it. */
+export interface Exposure {
+  /** The latest source of outside content, if there has been any. */
+  outside: string | undefined;
+  private: boolean;
+  /** The user's latest message. */
+  typed: string;
+  typedUrls: Set<string>;
+  /** Whole links in fetched pages, search hits and mail. */
+  seenUrls: Set<string>;
+}
+
+/** The form in which URLs are compared: as they are sent, which is without the fragment. */
+export function urlKey(url: string): string {
+  return URL.canParse(url) ? new URL(url).href.replace(/#.*/, '') : url;
+}
+
+/** People leave out the scheme, and put punctuation after a link. */
+function urlsIn(text: string): string[] {
+  const words = text.split(/[\s<>"`]+/).filter((word) => word.length <= 8192 && /[.:]\w|:\/\//.test(word));
+  return words
+    .map((word) => word.replace(/^(?:.*\]\(|[('[]+)/, ''))
+    .flatMap((word) => [word, word.replace(/[.,;:!?)\]']{1,4}$/, '')])
+    .flatMap((word) => (/^https?:\/\//i.test(word) ? [word] : [`https://${word}`, `http://${word}`]))
+    .map(urlKey);
+}
+
+export function exposureOf(events: readonly SessionEvent[]): Exposure {
+  const exposure: Exposure = {
+    outside: undefined,
+    private: false,
+    typed: '',
+    typedUrls: new Set(),
+    seenUrls: new Set(),
+  };
+  const calls = new Map<string, Record<string, unknown>>();
+  const written: string[] = [];
+  for (const event of events) {
+    if (event.type === 'input') {
+      exposure.typed = event.text;
+      for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
+      for (const { name } of event.attachments) {
+        exposure.outside = name;
+        exposure.private = true;
+      }
+    } else if (event.type === 'call_started') {
+      calls.set(event.call.id, event.call.arguments);
+    } else if (event.type === 'call_finished') {
+      const given = Object.values(calls.get(event.callId) ?? {});
+      const subject = given.find((value) => typeof value === 'string') ?? '';
+      if (event.marks?.includes('outside')) exposure.outside = oneLine(`${event.name} ${subject.slice(0, 200)}`, 80);
+      if (event.marks?.includes('private')) exposure.private = true;
+      written.push(...given.map((value) => (typeof value === 'string' ? value : JSON.stringify(value))));
+      for (const link of event.links ?? []) {
+        // A page or a search can repeat what the model gave it, and that makes no URL known.
+        if (!written.some((text) => text.includes(link))) exposure.seenUrls.add(urlKey(link));
+      }
+    }
+  }
+  return exposure;
+}
