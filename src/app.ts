@@ -3,24 +3,30 @@ import { type CallResult, runCalls } from './agent/call.ts';
 import { type Ending, runAgent } from './agent/loop.ts';
 import { type OfferPreview, type PastTurn, previewOffer } from './agent/preview.ts';
 import { systemPrompt } from './agent/prompt.ts';
+import { type Receipt, receiptOf } from './agent/receipt.ts';
 import { resolveCall } from './agent/resolve-call.ts';
 import { type CallScope, maxCharsFor } from './agent/scope.ts';
 import type { UserMessage } from './agent/turn.ts';
-import { type Config, configPath, publicSettings } from './config/load.ts';
+import { type Config, publicSettings } from './config/load.ts';
+import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
 import type { LiveEvent, SessionLog } from './core/event.ts';
+import type { Grants } from './core/grant.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type RawCall } from './core/model.ts';
+import { once } from './core/once.ts';
 import type { Asker } from './core/question.ts';
+import type { Sandbox } from './core/sandbox.ts';
+import { createRedactor } from './core/secrets.ts';
+import { oneLine } from './core/text.ts';
 import type { Tool } from './core/tool.ts';
-import { isInside, type Workspace } from './core/workspace.ts';
-import { redactor } from './host/secrets.ts';
-import { openWorkspace, realDestination } from './host/workspace.ts';
-import { permit, unknownEntries } from './policy/permit.ts';
+import type { UndoReport } from './core/undo.ts';
+import type { Workspace } from './core/workspace.ts';
+import { createSandbox } from './host/sandbox/index.ts';
+import { openWorkspace } from './host/workspace.ts';
+import { matches, permit, unknownEntries } from './policy/permit.ts';
 import { createToolbox, type Toolbox } from './selection/toolbox.ts';
-import { blobStore } from './store/blobs.ts';
-import { createLocalBus } from './store/bus.ts';
-import { IN_MEMORY, openDatabase } from './store/database.ts';
+import { openStorage } from './store/index.ts';
 import { OWNER } from './store/migrations.ts';
-import { type Sessions, sessionStore } from './store/sessions.ts';
+import type { Sessions } from './store/sessions.ts';
 import { builtinTools } from './tools/catalog.ts';
 
 export interface AppOptions {
@@ -31,7 +37,9 @@ export interface AppOptions {
   asker?: Asker;
   /** Approves every call that would ask. */
   approveAll?: boolean;
-  /** Keeps sessions in memory only. */
+  /** Approves the calls of these tools. Entries are as in a filter. */
+  allow?: string[];
+  /** Keeps sessions in memory only. Their changes can still be undone. */
   ephemeral?: boolean;
   /** Added to the built-in catalog. */
   tools?: Tool[];
@@ -42,55 +50,74 @@ interface Watched {
   onEvent?(event: LiveEvent): void;
 }
 
+export interface RunResult {
+  ending: Ending;
+  receipt: Receipt;
+}
+
 /** Quiver for one user in one workspace. */
 export interface App {
   config: Config;
   workspace: Workspace;
   toolbox: Toolbox;
+  sandbox: Sandbox;
   sessions: Sessions;
+  grants: Grants;
   /** What was odd in the configuration, though not wrong enough to stop for. */
   warnings: string[];
   /** Starts a conversation that takes its title from `firstMessage`. */
   newSession(firstMessage: string): Promise<string>;
   /** Answers `message`; with none, goes on from where the session stopped. */
-  run(sessionId: string, message: UserMessage | undefined, options: Watched & { model: Model }): Promise<Ending>;
+  run(sessionId: string, message: UserMessage | undefined, options: Watched & { model: Model }): Promise<RunResult>;
   /** One call with no model, by the same path as any other. */
   call(call: RawCall, options: Watched): Promise<CallResult>;
+  /** Reverses the latest run here that changed something. Undefined when there is none. */
+  undo(options: {
+    sessionPrefix: string;
+    force: boolean;
+    signal: AbortSignal;
+  }): Promise<{ request?: string; report: UndoReport } | undefined>;
   previewOffer(request: string, history: PastTurn[]): Promise<OfferPreview>;
   close(): Promise<void>;
 }
 
-export const databasePath = (home: string): string => join(home, 'quiver.db');
-
-/** The whole data folder is off limits, unless the workspace lies inside it; then only what Quiver keeps there is. */
-async function hiddenPaths(home: string, workspace: string): Promise<string[]> {
-  const own = [configPath(home), join(home, 'engine'), ...['', '-wal', '-shm'].map((end) => databasePath(home) + end)];
-  return isInside(await realDestination(home), await realDestination(workspace)) ? own : [home, configPath(home)];
-}
-
 /** The one place where the parts are built and joined. */
 export async function createApp(options: AppOptions): Promise<App> {
-  const { config, asker } = options;
+  const { config, asker, approveAll = false, allow = [] } = options;
   const catalog = [...builtinTools, ...(options.tools ?? [])];
   const toolbox = createToolbox(catalog, permit(catalog, { filter: config.filter, attended: asker !== undefined }));
   const workspace = await openWorkspace(options.workspace, await hiddenPaths(config.home, options.workspace));
-  const db = await openDatabase(options.ephemeral ? IN_MEMORY : databasePath(config.home));
-  const bus = createLocalBus();
-  const sessions = sessionStore(db, bus, OWNER);
+  const storage = await openStorage(databasePath(config.home), {
+    userId: OWNER,
+    workspace: workspace.root,
+    ephemeral: options.ephemeral,
+  });
+  const { bus, sessions, blobs, grants, journal } = storage;
+  const ownData = workspaceData(config.home, OWNER, workspace.root);
+  const sandbox = createSandbox(workspace, join(ownData, 'sandbox'));
+  const redact = createRedactor([config.api_key], process.env);
+  const undo = once(async () =>
+    (await import('./undo/index.ts')).createUndo({
+      workspace,
+      journal,
+      folder: ownData,
+      backups: backupsFolder(config.home, OWNER),
+      reversers: new Map(
+        catalog.flatMap(({ family }) => (family.reverse ? [[family.name, family.reverse] as const] : [])),
+      ),
+      forgetBefore: storage.forgetBefore,
+    }),
+  );
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
   const { enabled, disabled } = config.filter;
 
   const scopeFor = (log: SessionLog, signal: AbortSignal, contextWindow: number): CallScope => ({
-    log,
-    signal,
-    toolbox,
-    workspace,
-    asker,
-    blobs: blobStore(db, OWNER),
-    preapproved: () => options.approveAll === true,
+    ...{ log, signal, toolbox, workspace, sandbox, asker, blobs, grants, journal, redact },
+    checkpoint: async (request) => (await undo()).checkpoint(request),
+    preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
+    allowHosts: config.allowHosts,
     maxChars: maxCharsFor(contextWindow),
     settings: () => publicSettings(config),
-    redact: redactor([config.api_key]),
   });
 
   async function holding<Result>(
@@ -109,22 +136,25 @@ export async function createApp(options: AppOptions): Promise<App> {
   }
 
   return {
-    config,
-    workspace,
-    toolbox,
-    sessions,
-    warnings: [...config.warnings, ...unknownEntries(catalog, enabled ? [enabled, ...disabled] : disabled)],
-    newSession: (title) => sessions.create({ kind: 'conversation', title, workspace: workspace.root }),
+    ...{ config, workspace, toolbox, sandbox, sessions, grants },
+    warnings: [
+      ...config.warnings,
+      ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),
+    ],
+    newSession: (title) =>
+      sessions.create({ kind: 'conversation', title: redact.all(title), workspace: workspace.root }),
     run: (id, message, run) =>
-      holding(id, run, (log) =>
-        runAgent(message, {
+      holding(id, run, async (log) => {
+        const limits = { rounds: config.max_rounds, toolCalls: config.max_tool_calls };
+        const scope = {
           ...scopeFor(log, run.signal, run.model.contextWindow),
           model: run.model,
           bus,
-          limits: { rounds: config.max_rounds, toolCalls: config.max_tool_calls },
+          limits,
           timeZone: config.timezone,
-        }),
-      ),
+        };
+        return { ending: await runAgent(message, scope, { approvesPlan: approveAll }), receipt: receiptOf(log.events) };
+      }),
     async call(call, watched) {
       const id = await sessions.create({ kind: 'call', title: call.name, workspace: workspace.root });
       const [result] = await holding(id, watched, (log) =>
@@ -133,10 +163,23 @@ export async function createApp(options: AppOptions): Promise<App> {
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },
+    async undo(request) {
+      const { latest, reverse } = await undo();
+      const run = await latest(request);
+      if (!run) return undefined;
+      if (!(await sessions.exists(run.sessionId))) return { report: await reverse(run, request) };
+      // Holding the session keeps a run that is still going from being undone, and lets the model hear of it.
+      return holding(run.sessionId, request, async (log) => {
+        const report = await reverse(run, request);
+        const input = log.events.find((event) => event.seq === run.run);
+        await log.append({ type: 'undo', run: run.run, reversed: report.reversed.slice(0, 20) });
+        return { request: input?.type === 'input' ? oneLine(input.text, 72) : undefined, report };
+      });
+    },
     async previewOffer(request, history) {
       const system = await systemPrompt(workspace, maxCharsFor(assumedWindow));
       return previewOffer(request, history, { toolbox, contextWindow: assumedWindow, system });
     },
-    close: () => db.destroy(),
+    close: storage.close,
   };
 }

@@ -1,5 +1,6 @@
-import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
+import { type EventOf, eventsOf, type LoggedEvent, type SessionLog } from '../core/event.ts';
 import type { Message } from '../core/model.ts';
+import type { RunRef } from '../core/undo.ts';
 
 /** The events that the model still sees: those that no trim has left behind. */
 export function visibleEvents(events: readonly LoggedEvent[]): readonly LoggedEvent[] {
@@ -11,6 +12,10 @@ export function visibleEvents(events: readonly LoggedEvent[]): readonly LoggedEv
 export function lastTurns(events: readonly LoggedEvent[], turns: number): readonly LoggedEvent[] {
   const start = events.filter((event) => event.type === 'input').at(-turns);
   return start ? events.slice(events.indexOf(start)) : events;
+}
+
+export function runOf({ id, events }: SessionLog): RunRef {
+  return { sessionId: id, run: events.findLast((event) => event.type === 'input')?.seq ?? 0 };
 }
 
 /** Whether the session has nothing to resume. */
@@ -26,11 +31,24 @@ const aside = (lines: string[]): string => (lines.length > 0 ? `<context>\n${lin
 
 const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
 
+/**
+ * Sets off text that a stranger may have written. The tag is numbered so that it does not occur in the text, which can
+ * therefore not close it, and stays exactly as it was.
+ */
+function untrusted(text: string, attributes = ''): string {
+  const taken = new Set(text.toLowerCase().match(/untrusted(-\d+)?/g));
+  let tag = 'untrusted';
+  for (let number = 2; taken.has(tag) || (tag === 'untrusted' && taken.size > 0); number++) tag = `untrusted-${number}`;
+  return `<${tag}${attributes}>\n${text}\n</${tag}>`;
+}
+
+function resultText({ text, marks }: EventOf<'call_finished'>): string {
+  return text && marks?.includes('outside') ? untrusted(text) : text;
+}
+
 /** The user's own words come last, where a small model heeds them best. */
 function userText(input: EventOf<'input'>, guidance: string[]): string {
-  const attachments = input.attachments.map(
-    ({ name, text }) => `<attachment name=${JSON.stringify(name)}>\n${text}\n</attachment>`,
-  );
+  const attachments = input.attachments.map(({ name, text }) => untrusted(text, ` attachment=${JSON.stringify(name)}`));
   return joined(aside([...input.notes, ...guidance]), ...attachments, input.text);
 }
 
@@ -40,7 +58,7 @@ function userText(input: EventOf<'input'>, guidance: string[]): string {
  */
 export function messagesOf(events: readonly LoggedEvent[]): Message[] {
   const visible = visibleEvents(events);
-  const results = new Map(eventsOf(visible, 'call_finished').map((result) => [result.callId, result.text]));
+  const results = new Map(eventsOf(visible, 'call_finished').map((result) => [result.callId, resultText(result)]));
   const messages: Message[] = [];
   visible.forEach((event, index) => {
     const last = messages.at(-1);

@@ -5,6 +5,7 @@ import { specTokens } from '../core/tool-spec.ts';
 import { budgetFor, chooseOffer, type Need, specsOf } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { lastTurns, visibleEvents } from './history.ts';
+import { PLAN_TOOL, planOf } from './planning.ts';
 
 /** A tool stays warm for the present turn and this many before it. */
 const WARM_TURNS = 3;
@@ -26,9 +27,12 @@ function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
   );
   const [input] = eventsOf(latest, 'input');
   const called = eventsOf(lastTurns(visible, WARM_TURNS + 1), 'call_finished').map((result) => result.name);
+  const steps = input?.mode === 'approved' ? planOf(events).map((step) => step.text) : [];
+  const used = eventsOf(latest, 'call_finished').flatMap((result) => [result.name, ...(result.offer ?? [])]);
   return {
-    request: input && requestOf(input),
-    loaded: tools(eventsOf(latest, 'call_finished').flatMap((result) => [result.name, ...(result.offer ?? [])])),
+    request: steps.length > 0 ? steps.join('\n') : input && requestOf(input),
+    // To plan is to look around first, whatever the request is about.
+    loaded: tools([...used, ...(input?.mode ? [PLAN_TOOL] : []), ...(input?.mode === 'plan' ? ['read_file'] : [])]),
     warm: tools(called.reverse()),
     cut: [...eventsOf(visible, 'call_finished'), ...eventsOf(visible, 'input').flatMap((it) => it.attachments)].some(
       (output) => output.artifact,

@@ -1,7 +1,11 @@
 import type { BlobStore } from '../core/blobs.ts';
 import type { SessionLog } from '../core/event.ts';
+import type { Grants } from '../core/grant.ts';
 import type { Asker } from '../core/question.ts';
+import type { Sandbox } from '../core/sandbox.ts';
+import type { Redactor } from '../core/secrets.ts';
 import type { Tool } from '../core/tool.ts';
+import type { Checkpoint, CheckpointRequest, Journal } from '../core/undo.ts';
 import type { Workspace } from '../core/workspace.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 
@@ -11,15 +15,20 @@ export interface CallScope {
   blobs: BlobStore;
   toolbox: Toolbox;
   workspace: Workspace;
+  sandbox: Sandbox;
+  journal: Journal;
+  checkpoint(request: CheckpointRequest): Promise<Checkpoint>;
   signal: AbortSignal;
   /** Absent when nobody can answer. */
   asker: Asker | undefined;
-  /** Whether the user has approved this tool's calls in advance. It never lifts a denial. */
+  grants: Grants;
+  /** Whether the user has approved all of this tool's calls in advance. */
   preapproved(tool: Tool): boolean;
+  allowHosts: readonly string[];
   /** The most characters of one result or attachment that the model is shown. */
   maxChars: number;
   settings(): Record<string, unknown>;
-  redact(text: string): string;
+  redact: Redactor;
 }
 
 /** One result may fill about three eighths of the window, and never more than a person would read. */

@@ -1,36 +1,22 @@
-import { eventsOf } from '../core/event.ts';
+import { type EventOf, eventsOf } from '../core/event.ts';
 import { unmetNeeds } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { bound } from './bound.ts';
-import { finishCall } from './call.ts';
+import { lastTurns } from './history.ts';
 import { requestOf } from './offering.ts';
+import { planNotes } from './planning.ts';
 import { systemPrompt, timeNote } from './prompt.ts';
 import type { CallScope } from './scope.ts';
 
 export interface UserMessage {
   text: string;
   attachments?: { name: string; text: string }[];
+  /** `plan` starts plan mode. */
+  mode?: EventOf<'input'>['mode'];
 }
 
 /** However many attachments share a message, each keeps this much. */
 const MIN_ATTACHMENT_CHARS = 600;
-
-/** Gives a result to every call that a crash left without one. None of them is run again. */
-export async function settleOpenCalls(scope: CallScope): Promise<void> {
-  const { events } = scope.log;
-  const finished = new Set(eventsOf(events, 'call_finished').map((result) => result.callId));
-  const started = new Set(eventsOf(events, 'call_started').map((event) => event.call.id));
-  for (const call of eventsOf(events, 'reply').at(-1)?.calls ?? []) {
-    if (finished.has(call.id)) continue;
-    const outcome = started.has(call.id)
-      ? ({
-          outcome: 'unknown',
-          text: 'Outcome unknown: Quiver stopped during this call. Check before you repeat it.',
-        } as const)
-      : ({ outcome: 'skipped', text: 'Not run: Quiver stopped before this call.' } as const);
-    await finishCall(call, outcome, scope);
-  }
-}
 
 /** What the model is told beside a request: the time, and why a tool that the request needs is missing. */
 export function notesFor(request: string, toolbox: Toolbox, timeZone: string | undefined): string[] {
@@ -49,7 +35,7 @@ export async function recordMessage(
 ): Promise<void> {
   const { log, toolbox, maxChars } = scope;
   if (eventsOf(log.events, 'system').length === 0) {
-    await log.append({ type: 'system', text: await systemPrompt(scope.workspace, maxChars) });
+    await log.append({ type: 'system', text: scope.redact.all(await systemPrompt(scope.workspace, maxChars)) });
   }
   const given = message.attachments ?? [];
   // Smallest first, so that what a short attachment leaves of its share goes to the longer ones.
@@ -63,9 +49,14 @@ export async function recordMessage(
   const attachments = await Promise.all(
     given.map(async (attachment) => ({
       name: attachment.name,
-      ...(await bound(scope.redact(attachment.text), { limit: limits.get(attachment) ?? maxChars }, scope)),
+      ...(await bound(scope.redact.all(attachment.text), { limit: limits.get(attachment) ?? maxChars }, scope)),
     })),
   );
-  const notes = notesFor(requestOf({ text: message.text, attachments }), toolbox, timeZone);
-  await log.append({ type: 'input', text: message.text, attachments, notes });
+  const undone = eventsOf(lastTurns(log.events, 1), 'undo').flatMap((event) => event.reversed);
+  const notes = [
+    ...notesFor(requestOf({ text: message.text, attachments }), toolbox, timeZone),
+    ...(undone.length > 0 ? [`The user has undone your earlier work: ${undone.join(', ')}.`] : []),
+    ...planNotes(message.mode, log.events, toolbox),
+  ];
+  await log.append({ type: 'input', text: scope.redact.known(message.text), attachments, notes, mode: message.mode });
 }

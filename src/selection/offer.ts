@@ -19,7 +19,7 @@ export type Offer = Map<Tool, string>;
 export interface Need {
   /** The user's message, when there is a new one. */
   request?: string;
-  /** Tools that `find_tools` found, or that the model called though they were not offered. */
+  /** Tools that `find_tools` found, that the model called though they were not offered, or that a plan needs. */
   loaded: Tool[];
   /** Tools called in recent turns, latest first. */
   warm: Tool[];
@@ -69,11 +69,11 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
   const matching = (share: typeof LIKELY): [Tool, string][] =>
     above(ranking, share).flatMap(({ tool, score }) => withHelpers(tool, `matches the request (${score.toFixed(2)})`));
   const warmFamilies = new Set(need.warm.map((tool) => tool.family));
-  const loaded = need.loaded.map((tool): [Tool, string] => [tool, 'loaded during the run']);
+  const loaded = need.loaded.map((tool): [Tool, string] => [tool, 'the run calls for it']);
   const claims: [Tool, string][] = [
     ...loaded,
-    ...need.loaded.flatMap((tool) => withHelpers(tool, '')),
     ...matching(NEEDED),
+    ...need.loaded.flatMap((tool) => withHelpers(tool, '')),
     ...need.warm.flatMap((tool) => withHelpers(tool, 'used recently')),
     ...matching(LIKELY),
     ...(need.current ?? []),
@@ -81,7 +81,7 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
       .filter((tool) => warmFamilies.has(tool.family))
       .map((tool): [Tool, string] => [tool, 'its family was used recently']),
   ];
-  return { claims, required: loaded.length };
+  return { claims, required: loaded.length + 1 };
 }
 
 /**
@@ -116,7 +116,7 @@ export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer
   claims.forEach(([tool, why], place) => {
     if (offer.has(tool) || !usable(tool)) return;
     // However small the window, the best match is worth its cost.
-    if (place >= Math.max(required, 1) && cost(tool) > left) return;
+    if (place >= required && cost(tool) > left) return;
     offer.set(tool, why);
     left -= cost(tool);
   });

@@ -42,9 +42,9 @@ export async function converse(
   sessionId: string,
   message: UserMessage | undefined,
 ): Promise<Ending> {
-  const { baseUrl, contextWindow, enable, disable } = options;
+  const { baseUrl, contextWindow, enable, disable, planning } = options;
   const chosen = options.model && !app.config.base_url ? builtinSpec(options.model) : options.model;
-  await app.sessions.setChoices(sessionId, { model: chosen, baseUrl, contextWindow, enable, disable });
+  await app.sessions.setChoices(sessionId, { model: chosen, baseUrl, contextWindow, enable, disable, planning });
   const silent = { add: () => undefined, frame: () => [], end: () => undefined };
   const view = new RunView(options.json ? silent : await openAnswerWriter(), app.workspace);
   const onEvent = (event: LiveEvent): void => {
@@ -52,8 +52,9 @@ export async function converse(
     if (options.json && event.type !== 'delta') print(JSON.stringify({ session: sessionId, ...event }));
   };
   return interruptible(async (signal) => {
-    const ending = await app.run(sessionId, message, { model, signal, onEvent }).finally(() => view.close());
-    view.summarise(ending, options.session === false ? undefined : sessionId);
-    return ending;
+    const planned = message && options.plan ? { ...message, mode: 'plan' as const } : message;
+    const result = await app.run(sessionId, planned, { model, signal, onEvent }).finally(() => view.close());
+    view.summarise(result, options.session === false ? undefined : sessionId);
+    return result.ending;
   });
 }

@@ -4,6 +4,7 @@ export const EXIT = { done: 0, failed: 1, usage: 2, limit: 4, interrupted: 130, 
 
 export const EXIT_BY_REASON: Record<Ending['reason'], number> = {
   done: EXIT.done,
+  planned: EXIT.done,
   failed: EXIT.failed,
   interrupted: EXIT.interrupted,
   max_rounds: EXIT.limit,

@@ -20,6 +20,10 @@ export const Options = z.object({
   id: text,
   session: toggle,
   yes: toggle,
+  allow: list,
+  plan: toggle,
+  planning: toggle,
+  force: toggle,
   json: toggle,
   jsonl: toggle,
   limit: text,
@@ -35,6 +39,7 @@ export function configFlags(options: Options): Flags {
     max_tool_calls: options.maxToolCalls,
     tool: options.enable,
     no_tool: options.disable,
+    planning: options.planning,
   };
 }
 
@@ -55,6 +60,7 @@ export function withToolFlags(command: Command): Command {
   );
   repeatable(command, '--no-tool <name>', 'disable', 'disable a tool (repeatable)');
   return command
+    .option('--no-planning', 'remove the plan tool')
     .option('--context-window <tokens>', "the model's window, which sets the budget for tools and results")
     .option('--workspace <folder>', 'work in this folder instead of the current one');
 }
@@ -66,12 +72,14 @@ export function withModelFlags(command: Command): Command {
 }
 
 export function withApprovalFlags(command: Command): Command {
+  repeatable(command, '--allow <tool>', 'allow', "approve a tool's calls in advance (repeatable)");
   return command.option('-y, --yes', 'approve every call that would ask');
 }
 
 export function withRunFlags(command: Command): Command {
   withApprovalFlags(withToolFlags(withModelFlags(command)));
   return repeatable(command, '--ctx <file>', 'ctx', 'attach a file (repeatable)')
+    .option('--plan', 'only read, then propose a plan for approval')
     .option('--max-rounds <n>', 'stop after this many model replies (default 50)')
     .option('--max-tool-calls <n>', 'stop after this many tool calls (default 500)')
     .option('--session', 'save the conversation (the default)')

@@ -28,6 +28,7 @@ export async function withApp<Result>(
     workspace,
     asker: hasTty() ? terminalAsker : undefined,
     approveAll: options.yes,
+    allow: options.allow?.flatMap((names) => names.split(/[\s,]+/)).filter(Boolean),
     ephemeral: options.session === false,
   });
   try {

@@ -38,6 +38,18 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     throw new UsageError(`There is no command "${word}". The nearest is "${guess}"; for a task, use quiver run "…".`);
   });
 
+  const undone = add(program, 'undo', "reverse this workspace's latest run that changed something")
+    .option('--id <id>', "that session's latest run instead")
+    .option('--force', 'also overwrite what has been changed since, keeping a copy')
+    .option('--workspace <folder>', 'another workspace');
+  does(undone, async (_, options) => (await import('./commands/undo.ts')).undo(options));
+
+  const grant = add(program, 'grants', 'list and revoke what you have allowed for a session or always');
+  const grants = () => import('./commands/grants.ts');
+  const granted = grant.command('list', { isDefault: true }).description('list grants').option('--json', 'as JSON');
+  does(granted, async (_, options) => (await grants()).list(options));
+  does(add(grant, 'revoke <id...>', 'take grants back'), async (ids, options) => (await grants()).revoke(ids, options));
+
   const session = add(program, 'session', 'list, show, delete, trim and export conversations');
   const sessions = () => import('./commands/session.ts');
   const listed = add(session, 'list', 'list conversations, latest first').option(

@@ -1,10 +1,15 @@
 import { isFinished } from '../../agent/history.ts';
+import type { Ending } from '../../agent/loop.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { count } from '../../core/text.ts';
+import { revokeGrants, showGrants } from './commands/grants.ts';
 import { sessionRows } from './commands/session.ts';
+import { undoAndReport } from './commands/undo.ts';
 import { type Conversation, converse } from './conversation.ts';
 import { findSession } from './find-session.ts';
+import type { Options } from './flags.ts';
+import { composeMessage } from './message.ts';
 import { usageLine } from './terminal/run-view.ts';
 import { columns, note, tell } from './terminal/screen.ts';
 
@@ -27,6 +32,13 @@ const eventsSoFar = async ({ app, sessionId }: Chat): Promise<LoggedEvent[]> =>
   sessionId ? app.sessions.events(sessionId) : [];
 
 const table = (rows: string[][]): void => tell(columns(rows).join('\n'));
+
+/** Sends the user's next message, in a new session if it is the first. */
+export async function send(chat: Chat, text: string, more: Options = {}): Promise<Ending> {
+  const message = await composeMessage({ text, files: chat.pendingFiles.splice(0) }, chat.app.workspace);
+  chat.sessionId ??= await chat.app.newSession(text);
+  return converse({ ...chat, options: { ...chat.options, ...more } }, chat.sessionId, message);
+}
 
 function leave(chat: Chat): void {
   chat.over = true;
@@ -57,6 +69,28 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
           throw new QuiverError('There is no unfinished run.');
         await converse(chat, chat.sessionId, undefined);
       },
+    },
+    plan: {
+      argument: 'TASK',
+      description: 'Only read, then propose a plan for your approval',
+      async run(chat, task) {
+        if (!task) throw new QuiverError('Say what to plan, as in: /plan move the tests to Vitest');
+        await send(chat, task, { plan: true });
+      },
+    },
+    undo: {
+      argument: '[--force]',
+      description: 'Reverse the latest run that changed something',
+      async run({ app }, argument) {
+        if (argument && argument !== '--force') throw new QuiverError('/undo takes nothing but --force.');
+        await undoAndReport(app, { force: argument === '--force' }, '/undo --force');
+      },
+    },
+    grants: { description: 'List what you have allowed for a session or always', run: ({ app }) => showGrants(app) },
+    revoke: {
+      argument: 'ID',
+      description: 'Take a grant back',
+      run: ({ app }, ids) => revokeGrants(app, ids.split(/\s+/)),
     },
     sessions: {
       description: "List this workspace's conversations",

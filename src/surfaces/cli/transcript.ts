@@ -1,5 +1,9 @@
+import { receiptOf } from '../../agent/receipt.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
+import { receiptLines } from './terminal/receipt.ts';
+
+const ENDINGS: Record<string, string> = { interrupted: 'Stopped by the user.', planned: 'The plan awaits approval.' };
 
 /** A code block whose fence is longer than any run of backticks in `text`. */
 function fenced(text: string): string {
@@ -13,7 +17,7 @@ export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): strin
   const calls = new Map(
     eventsOf(events, 'reply').flatMap((reply) => reply.calls.map((call) => [call.id, call] as const)),
   );
-  const parts = events.flatMap((event): string[] => {
+  const parts = events.flatMap((event, index): string[] => {
     switch (event.type) {
       case 'input':
         return [
@@ -30,8 +34,17 @@ export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): strin
       }
       case 'trim':
         return ['*Trimmed: from here on the model sees only the latest turns.*'];
-      case 'end':
-        return event.reason === 'done' ? [] : [`*${event.message ?? 'Stopped by the user.'}*`];
+      case 'undo':
+        return [`*Undone: ${event.reversed.join(', ') || 'nothing'}.*`];
+      case 'end': {
+        const receipt = receiptLines(
+          receiptOf(events.slice(0, index)),
+          (path) => path.replace(`${session.workspace}/`, ''),
+          (_, text) => text,
+        );
+        const why = event.message ?? ENDINGS[event.reason];
+        return [why ? `*${why}*` : '', receipt.map((line) => `> ${line}`).join('  \n')];
+      }
       default:
         return [];
     }

@@ -3,6 +3,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { count, head, oneLine, tail } from '../../core/text.ts';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
 import examples from './examples.json' with { type: 'json' };
+import { plan } from './plan.ts';
 
 const FOUND_TOOLS = 5;
 /** Room for the line that says how to read on. */
@@ -33,7 +34,7 @@ const clarify = defineTool({
     question: z.string().trim().min(1).max(4000),
     options: z.array(z.string().max(400)).max(12).optional(),
   }),
-  effects: () => [{ kind: 'ask_user' }],
+  effects: () => [{ kind: 'converse' }],
   async run({ question, options = [] }, context) {
     const answer = await context.clarify(question, options);
     if (answer === undefined) return { text: 'The user gave no answer. Go on without it if you safely can.' };
@@ -48,24 +49,25 @@ const artifactRead = defineTool({
   input: z.object({ id: z.string(), offset: z.int().min(0).optional().describe('In characters') }),
   effects: () => [],
   async run({ id, offset = 0 }, { readArtifact, maxChars }) {
-    const whole = await readArtifact(id.trim());
-    if (whole === undefined) {
+    const artifact = await readArtifact(id.trim());
+    if (!artifact) {
       throw new QuiverError(
         `This session has no artifact "${oneLine(id, 40)}". Use the id given where the output was cut.`,
       );
     }
+    const { text: whole, marks } = artifact;
     if (offset >= whole.length) throw new QuiverError(`The artifact ends at offset ${whole.length}. Use a lower one.`);
     const rest = tail(whole, whole.length - offset);
     const page = head(rest, maxChars - FOOTER_CHARS);
     const left = rest.length - page.length;
     const next = left > 0 ? whole.length - left : null;
     const footer = next ? `\n[${count(left)} more characters. Read on with offset ${next}.]` : '';
-    return { text: page + footer, data: { offset, nextOffset: next, length: whole.length } };
+    return { text: page + footer, marks, data: { offset, nextOffset: next, length: whole.length } };
   },
 });
 
 export const agentTools: Tool[] = defineFamily(
-  { name: 'agent', summary: 'running the task' },
-  [findTools, clarify, artifactRead],
+  { name: 'agent', summary: 'a checklist' },
+  [plan, findTools, clarify, artifactRead],
   examples,
 );

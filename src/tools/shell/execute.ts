@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
-import { type CommandResult, runCommand } from '../../host/command.ts';
+import { type CommandResult, onHost, runCommand } from '../../host/command.ts';
+import { sandboxAdvice } from './advice.ts';
 
 export const OUTPUT_CHARS = 10_000;
 const DEFAULT_SECONDS = 60;
@@ -33,14 +34,26 @@ function endingOf({ stopped, exitCode, leftovers }: CommandResult, seconds: numb
     .join('\n');
 }
 
+export const network = z.boolean().optional().describe('Only if it must reach the network');
+
+export interface Limits {
+  sandboxed: boolean;
+  network?: boolean;
+  timeout?: number;
+}
+
 /** Runs a program in the workspace and words the outcome for the model. */
-export async function execute(argv: string[], context: ToolContext, seconds = DEFAULT_SECONDS): Promise<ToolResult> {
+export async function execute(argv: string[], limits: Limits, context: ToolContext): Promise<ToolResult> {
+  const { sandboxed, network = false, timeout: seconds = DEFAULT_SECONDS } = limits;
   const { workspace, signal } = context;
-  const result = await runCommand(argv, { cwd: workspace.root, timeoutMs: seconds * 1000, signal });
+  const confined = sandboxed ? await context.confine(argv, network) : undefined;
+  const result = await runCommand(confined ?? onHost(argv), { cwd: workspace.root, timeoutMs: seconds * 1000, signal });
   const output = stripVTControlCharacters(result.output).trimEnd();
+  const ok = result.exitCode === 0 && !result.stopped;
+  const advice = confined ? sandboxAdvice(output, { network, failed: !ok }) : [];
   return {
-    ok: result.exitCode === 0 && !result.stopped,
-    text: [output, endingOf(result, seconds)].filter(Boolean).join('\n') || '(no output)',
+    ok,
+    text: [output, endingOf(result, seconds), ...advice].filter(Boolean).join('\n') || '(no output)',
     data: { exitCode: result.exitCode, timedOut: result.stopped === 'timeout', bytes: result.bytes },
     limit: OUTPUT_CHARS,
     dropped: result.dropped,

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { count, head, oneLine, tail } from '../../core/text.ts';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
 import examples from './examples.json' with { type: 'json' };
-import { execute, OUTPUT_CHARS, source, timeout } from './execute.ts';
+import { execute, network, OUTPUT_CHARS, source, timeout } from './execute.ts';
 
 const MAX_PARALLEL = 8;
 
@@ -10,18 +10,22 @@ const bash = defineTool({
   name: 'bash',
   aliases: ['shell'],
   description: 'Run a shell command in the workspace and return its output.',
-  input: z.object({ command: source, timeout }),
+  input: z.object({ command: source, timeout, network }),
   marks: ['outside', 'private'],
-  effects: ({ command }) => [{ kind: 'command', command, sandboxed: false }],
-  run: ({ command, timeout }, context) => execute(['bash', '-c', '--', command], context, timeout),
+  effects: ({ command, network = false }) => [{ kind: 'command', command, sandboxed: true, network }],
+  run: ({ command, ...limits }, context) =>
+    execute(['bash', '-c', '--', command], { ...limits, sandboxed: true }, context),
 });
 
 const hostShell = defineTool({
-  ...bash,
   name: 'host_shell',
-  aliases: [],
   coveredBy: ['bash'],
-  description: 'Run a command on the host itself, for system administration: services, packages, devices.',
+  description: 'Run a command outside the sandbox, for system administration: services, packages, devices.',
+  input: z.object({ command: source, timeout }),
+  marks: ['outside', 'private'],
+  effects: ({ command }) => [{ kind: 'command', command, sandboxed: false, network: true }],
+  run: ({ command, timeout }, context) =>
+    execute(['bash', '-c', '--', command], { timeout, sandboxed: false }, context),
 });
 
 /** Each command keeps its own head and tail, so that a noisy one cannot crowd out the others. */
@@ -36,11 +40,12 @@ const parallelShell = defineTool({
   name: 'parallel_shell',
   coveredBy: ['bash'],
   description: 'Run independent shell commands at the same time.',
-  input: z.object({ commands: z.array(source).min(1).max(MAX_PARALLEL), timeout }),
+  input: z.object({ commands: z.array(source).min(1).max(MAX_PARALLEL), timeout, network }),
   marks: ['outside', 'private'],
-  effects: ({ commands }) => commands.map((command) => ({ kind: 'command', command, sandboxed: false })),
-  async run({ commands, timeout }, context) {
-    const results = await Promise.all(commands.map((command) => bash.run({ command, timeout }, context)));
+  effects: ({ commands, network = false }) =>
+    commands.map((command) => ({ kind: 'command', command, sandboxed: true, network })),
+  async run({ commands, ...limits }, context) {
+    const results = await Promise.all(commands.map((command) => bash.run({ command, ...limits }, context)));
     const limit = Math.max(100, Math.min(OUTPUT_CHARS, context.maxChars) / commands.length - 200);
     return {
       ok: results.every((result) => result.ok),
@@ -56,12 +61,12 @@ const python = defineTool({
   name: 'python',
   coveredBy: ['bash'],
   description: 'Run Python code in the workspace and return what it prints.',
-  input: z.object({ code: source, timeout }),
+  input: z.object({ code: source, timeout, network }),
   marks: ['outside', 'private'],
-  effects: ({ code }) => [{ kind: 'command', command: code, sandboxed: false }],
-  async run({ code, timeout }, context) {
-    const result = await execute(['python3', '-u', '-c', code], context, timeout);
-    if (result.data?.exitCode === 127 && result.text.includes('python3: not found')) {
+  effects: ({ code, network = false }) => [{ kind: 'command', command: code, sandboxed: true, network }],
+  async run({ code, ...limits }, context) {
+    const result = await execute(['python3', '-u', '-c', code], { ...limits, sandboxed: true }, context);
+    if (!result.ok && /^.*(python3: not found|execvp.*python3.*No such file)/.test(result.text)) {
       return { ok: false, text: 'Python is not installed. The user can install python3; until then use another tool.' };
     }
     return result.data?.bytes === 0 && result.ok

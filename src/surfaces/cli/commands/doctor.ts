@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { type Config, configPath } from '../../../config/load.ts';
+import type { Config } from '../../../config/load.ts';
+import { configPath } from '../../../config/paths.ts';
 import { messageOf, QuiverError } from '../../../core/errors.ts';
 import { byteSize, nearest, oneLine, plural } from '../../../core/text.ts';
 import { defaultModel } from '../../../models/builtin/default-model.ts';
@@ -77,6 +78,11 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
     Model: () => checkModel(config),
     Shell: async () =>
       (await versionOf('bash')) ?? refuse('bash is not installed, and every command needs it. Install it.'),
+    Sandbox: () =>
+      withApp({ ...options, quiet: true, session: false }, async ({ sandbox }) => {
+        const problem = await sandbox.problem();
+        return problem ? { advice: `There is none, so every command asks: ${problem}` } : 'working';
+      }),
     Python: async () => (await versionOf('python3')) ?? { advice: 'Install python3 to use the python tool.' },
     Search: async () =>
       (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??

@@ -1,14 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import { historyPath } from '../../../config/paths.ts';
 import { QuiverError } from '../../../core/errors.ts';
 import { nearest } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
-import { type Conversation, converse, withModel } from '../conversation.ts';
+import { type Conversation, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
-import { composeMessage } from '../message.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
-import { type Chat, SLASH_COMMANDS } from '../slash-commands.ts';
+import { type Chat, SLASH_COMMANDS, send } from '../slash-commands.ts';
 import { readMessages } from '../terminal/line-editor.ts';
 import { fail, note, paint, tell } from '../terminal/screen.ts';
 import { inert } from '../terminal/style.ts';
@@ -39,9 +39,7 @@ async function handle(line: string, chat: Chat): Promise<number> {
     await command.run(chat, argument.trim());
     return EXIT.done;
   }
-  const message = await composeMessage({ text: line, files: chat.pendingFiles.splice(0) }, chat.app.workspace);
-  chat.sessionId ??= await chat.app.newSession(line);
-  return EXIT_BY_REASON[(await converse(chat, chat.sessionId, message)).reason];
+  return EXIT_BY_REASON[(await send(chat, line)).reason];
 }
 
 /** Talks until the user leaves. Fed from a pipe, it exits with the code of the last line that went wrong. */
@@ -56,8 +54,8 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
     );
   }
   let code: number = EXIT.done;
-  const historyPath = options.session === false ? undefined : join(app.config.home, 'history');
-  for await (const line of readMessages(historyPath, (typed: string) => complete(typed, app.workspace.root))) {
+  const history = options.session === false ? undefined : historyPath(app.config.home);
+  for await (const line of readMessages(history, (typed: string) => complete(typed, app.workspace.root))) {
     if (!line.trim()) continue;
     const outcome = await handle(line.trim(), state).catch((error: unknown) => {
       if (!(error instanceof QuiverError)) throw error;

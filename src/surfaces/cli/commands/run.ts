@@ -34,10 +34,15 @@ export function run(words: string[], options: Options): Promise<number> {
  * one unasked, and a run that is resumed keeps its tool flags too.
  */
 function inherit(given: Options, earlier: Options, resuming: boolean): Options {
-  const { model, baseUrl, contextWindow, enable, disable } = earlier;
+  const { model, baseUrl, contextWindow, enable, disable, planning } = earlier;
   const keepsModel = given.model === undefined && given.baseUrl === undefined;
   const keepsTools = resuming && !given.enable && !given.disable;
-  return { ...(keepsModel && { model, baseUrl, contextWindow }), ...(keepsTools && { enable, disable }), ...given };
+  return {
+    ...(keepsModel && { model, baseUrl, contextWindow }),
+    ...(keepsTools && { enable, disable }),
+    ...given,
+    planning: given.planning && (!resuming || planning !== false),
+  };
 }
 
 export async function resume(words: string[], given: Options): Promise<number> {
@@ -52,6 +57,8 @@ export async function resume(words: string[], given: Options): Promise<number> {
   if (finished && !request && !process.stdin.isTTY) {
     throw new UsageError(`Session ${session.id} has nothing left to do. Add a message: quiver continue "…"`);
   }
+  if (given.plan && !request && !finished)
+    throw new UsageError('--plan needs a request to plan for. A run that is resumed keeps its mode.');
   // The conversation's paths are relative to the folder where it began.
   const there = given.workspace === undefined && session.workspace !== process.cwd();
   if (there) note(`Working in ${session.workspace}, where this conversation began.`);

@@ -1,4 +1,5 @@
-import { configPath, loadConfig } from '../../../config/load.ts';
+import { loadConfig } from '../../../config/load.ts';
+import { configPath } from '../../../config/paths.ts';
 import { saveSettings } from '../../../config/save.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { builtinSpec, openModel } from '../../../models/open.ts';

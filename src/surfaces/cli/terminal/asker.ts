@@ -38,42 +38,62 @@ async function discardTypeAhead({ input }: Tty): Promise<void> {
   input.off('data', ignore).pause().setRawMode(false);
 }
 
-function describe({ tool, actions, changes }: Approval, paint: Paint): string[] {
-  const reasons = [...new Set(actions.map((action) => action.reason))];
+/** Shows the lines, of which the last is the prompt, and reads the answer. */
+function pose(lines: (paint: Paint) => string[], signal: AbortSignal): Promise<string> {
+  return withTty(async (tty) => {
+    await discardTypeAhead(tty);
+    const shown = lines(painter(tty.output));
+    for (const line of shown.slice(0, -1)) tty.output.write(`${line}\n`);
+    return readLine(`${shown.at(-1)} `, tty, signal);
+  });
+}
+
+function describe({ tool, concerns, changes }: Approval, paint: Paint): string[] {
+  const reasons = new Map<string, string[]>();
+  for (const { subject, reason } of concerns) reasons.set(subject, [...(reasons.get(subject) ?? []), reason]);
+  const wider = new Set(concerns.flatMap(({ subject, grant }) => (grant.target === subject ? [] : grant.target)));
   return [
-    ...reasons.flatMap((reason) => [
-      `${paint('yellow', '?')} ${paint('bold', tool)} wants to ${reason}:`,
-      ...actions
-        .filter((action) => action.reason === reason)
-        .flatMap((action) => inert(action.target).split('\n'))
+    ...[...reasons].flatMap(([subject, why]) => [
+      `${paint('yellow', '?')} ${paint('bold', tool)} wants to ${inert(why.join(', and to '))}:`,
+      ...inert(subject)
+        .split('\n')
         .map((line) => `  ${paint('cyan', line)}`),
     ]),
     ...changes.flatMap((change) => diffLines(change, change.path, Infinity, paint)),
+    ...(wider.size > 0 ? [paint('dim', `  "Session" and "always" cover all of ${inert([...wider].join(', '))}.`)] : []),
   ];
 }
 
 function verdictOf(answer: string): Verdict {
-  if (/^(y|yes|yep|ok|okay|sure)(,? please)?[.!]?$/i.test(answer)) return { kind: 'once' };
+  if (/^(y|yes|yep|ok|okay|sure|once|approve|go ahead)(,? please)?[.!]?$/i.test(answer)) return { kind: 'once' };
+  if (/^s(ession)?$/i.test(answer)) return { kind: 'session' };
+  if (/^a(lways)?$/i.test(answer)) return { kind: 'always' };
   return { kind: 'no', reason: answer.replace(/^no?(?:$|[,.:;]\s*)/i, '') };
 }
 
 /** Puts questions to the person at the terminal. */
 export const terminalAsker: Asker = {
-  approve: (question, signal) =>
-    withTty(async (tty) => {
-      const paint = painter(tty.output);
-      await discardTypeAhead(tty);
-      tty.output.write(`${describe(question, paint).join('\n')}\n`);
-      const choices = paint('dim', '[y]es, [N]o, or say what to do instead:');
-      return verdictOf(await readLine(`  Allow? ${choices} `, tty, signal));
-    }),
-  clarify: ({ text, options }, signal) =>
-    withTty(async (tty) => {
-      const paint = painter(tty.output);
-      await discardTypeAhead(tty);
-      const listed = options.map((option, index) => `  ${paint('dim', `${index + 1}.`)} ${inert(option)}\n`);
-      tty.output.write(`${paint('yellow', '?')} ${paint('bold', inert(text))}\n${listed.join('')}`);
-      const answer = await readLine('  Your answer: ', tty, signal);
-      return options.includes(answer) ? answer : (options[Number(answer) - 1] ?? answer);
-    }),
+  async approve(question, signal) {
+    const choices = '[y]es, this [s]ession, [a]lways, [N]o, or say what to do instead:';
+    return verdictOf(
+      await pose((paint) => [...describe(question, paint), `  Allow? ${paint('dim', choices)}`], signal),
+    );
+  },
+  async review({ steps }, signal) {
+    const lines = (paint: Paint): string[] => [
+      `${paint('yellow', '?')} ${paint('bold', 'The plan')}`,
+      ...steps.map((step, index) => `  ${paint('dim', `${index + 1}.`)} ${inert(step.text)}`),
+      `  Go ahead? ${paint('dim', '[y]es, [N]ot now, or say what to change:')}`,
+    ];
+    return verdictOf(await pose(lines, signal));
+  },
+  async clarify({ text, options }, signal) {
+    const lines = (paint: Paint): string[] => [
+      `${paint('yellow', '?')} ${paint('bold', inert(text))}`,
+      ...options.map((option, index) => `  ${paint('dim', `${index + 1}.`)} ${inert(option)}`),
+      '  Your answer:',
+    ];
+    const answer = await pose(lines, signal);
+    return options.includes(answer) ? answer : (options[Number(answer) - 1] ?? answer);
+  },
 };

@@ -1,13 +1,17 @@
 import type { CallResult } from '../../../agent/call.ts';
-import type { Ending } from '../../../agent/loop.ts';
+import { PLAN_TOOL } from '../../../agent/planning.ts';
+import type { RunResult } from '../../../app.ts';
 import type { LiveEvent } from '../../../core/event.ts';
 import type { Call, Usage } from '../../../core/model.ts';
+import { checklist, type PlanStep, stepsIn } from '../../../core/plan.ts';
 import { count } from '../../../core/text.ts';
 import type { Workspace } from '../../../core/workspace.ts';
 import type { AnswerWriter } from './answer.ts';
 import { callLine, diffLines, summaryOf } from './calls.ts';
+import { receiptLines } from './receipt.ts';
 import { fail, note, paint, tell, warn } from './screen.ts';
 import { Spinner } from './spinner.ts';
+import { inert } from './style.ts';
 
 const DIFF_LINES = 40;
 
@@ -19,7 +23,9 @@ export function usageLine(usages: (Usage | undefined)[]): string {
 }
 
 export function explainUnattended(tool: string): void {
-  warn(`${tool} needs approval, and there is no terminal to ask in. To approve such calls in advance, pass --yes.`);
+  warn(
+    `${tool} needs approval, and there is no terminal to ask in. To approve in advance, pass --allow ${tool} or --yes.`,
+  );
 }
 
 /** Shows one run in the terminal as its events arrive. */
@@ -31,6 +37,8 @@ export class RunView {
   readonly #spinner: Spinner;
   readonly #answer: AnswerWriter;
   readonly #workspace: Workspace;
+  #planning = false;
+  #said = '';
 
   constructor(answer: AnswerWriter, workspace: Workspace) {
     this.#answer = answer;
@@ -42,28 +50,31 @@ export class RunView {
   onEvent(event: LiveEvent): void {
     switch (event.type) {
       case 'delta':
-        if (event.kind === 'text') this.#answer.add(event.text);
+        if (event.kind === 'text') this.#say(event.text);
         this.#spinner.show(event.kind === 'text' ? 'Writing' : 'Thinking');
         break;
       case 'reply':
         this.#usages.push(event.usage);
         for (const call of event.calls) this.#calls.set(call.id, call);
         if (event.calls.length === 0) break;
-        this.#spinner.stop();
-        this.#answer.end(false);
+        this.#endAnswer(false);
+        break;
+      case 'input':
+        this.#endAnswer(false);
+        this.#planning = event.mode === 'plan';
+        this.#spinner.show('Thinking');
         break;
       case 'question':
-        this.#spinner.stop();
+        this.#endAnswer(false);
+        break;
+      case 'plan':
+        this.#showPlan(event.steps);
         break;
       case 'call_started':
         this.#spinner.show(`${event.call.name} ${summaryOf(event.call)}`);
         break;
       case 'call_finished':
         this.#showResult(event);
-        break;
-      case 'end':
-        this.#spinner.stop();
-        this.#answer.end(event.reason === 'done');
         break;
     }
   }
@@ -74,7 +85,17 @@ export class RunView {
   }
 
   /** `sessionId` is absent for a session that is not saved. */
-  summarise(ending: Ending, sessionId: string | undefined): void {
+  summarise({ ending, receipt }: RunResult, sessionId: string | undefined): void {
+    // A plan that was made with the tool is part of the answer, unless the user has just seen it in a question.
+    if (ending.reason === 'planned' && this.#said && receipt.plan && stepsIn(this.#said).length === 0)
+      this.#say(`\n\n${checklist(receipt.plan)}`);
+    this.#endAnswer(ending.reason === 'done' || ending.reason === 'planned');
+    const didAnything =
+      this.#usages.length > 0 || ending.reason === 'done' || receipt.changes.length + receipt.unknown.length > 0;
+    const plan = ending.reason === 'planned' ? undefined : receipt.plan;
+    if (didAnything) tell(receiptLines({ ...receipt, plan }, this.#workspace.show, paint).join('\n'));
+    if (ending.reason === 'planned' && sessionId)
+      note('The plan awaits approval: `quiver continue` asks for it, and `quiver continue --yes` gives it.');
     for (const tool of this.#unattended) explainUnattended(tool);
     if (ending.reason === 'failed') fail(ending.message ?? 'The run failed.');
     else if (ending.reason === 'interrupted') note('Stopped.');
@@ -84,10 +105,30 @@ export class RunView {
     note([usageLine(this.#usages), seconds, sessionId && `session ${sessionId}`].filter(Boolean).join(' · '));
   }
 
+  #say(text: string): void {
+    this.#said += text;
+    this.#answer.add(text);
+  }
+
+  #endAnswer(final: boolean): void {
+    this.#spinner.stop();
+    if (this.#said) this.#answer.end(final);
+    this.#said = '';
+  }
+
+  /** A plan that awaits approval is shown by its question or with the answer. */
+  #showPlan(steps: PlanStep[]): void {
+    if (this.#planning || this.#said) return;
+    const lines = inert(checklist(steps)).split('\n');
+    tell(lines.map((line, index) => `  ${steps[index]?.status === 'done' ? paint('green', line) : line}`).join('\n'));
+  }
+
   #showResult(result: CallResult): void {
     this.#spinner.stop();
-    tell(callLine(this.#calls.get(result.callId), result, paint));
-    for (const change of result.changes ?? []) {
+    // The checklist has just been shown in its place.
+    if (result.name !== PLAN_TOOL || result.outcome !== 'ok')
+      tell(callLine(this.#calls.get(result.callId), result, paint));
+    for (const change of result.changes?.filter(({ diff }) => diff) ?? []) {
       tell(diffLines(change, this.#workspace.show(change.path), DIFF_LINES, paint).join('\n'));
     }
     if (result.outcome === 'unattended') this.#unattended.add(result.name);

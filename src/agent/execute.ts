@@ -1,0 +1,95 @@
+import type { Change } from '../core/change.ts';
+import type { Effect } from '../core/effect.ts';
+import { messageOf } from '../core/errors.ts';
+import type { EventOf } from '../core/event.ts';
+import type { Call } from '../core/model.ts';
+import { oneLine } from '../core/text.ts';
+import type { Tool, ToolResult } from '../core/tool.ts';
+import { type Checkpoint, IRREVERSIBLE, type Leftover } from '../core/undo.ts';
+import type { Situation } from '../policy/concerns.ts';
+import { bound } from './bound.ts';
+import { runOf } from './history.ts';
+import type { CallScope } from './scope.ts';
+import { contextFor } from './tool-context.ts';
+
+export type Outcome = Omit<EventOf<'call_finished'>, 'type' | 'callId' | 'name'>;
+
+export interface ReadyCall {
+  call: Call;
+  tool: Tool;
+  input: unknown;
+  effects: Effect[];
+  situation: Situation;
+}
+
+const MAX_LISTED_CHANGES = 200;
+
+/** What of an effect undo will not be able to reverse. */
+function beyondUndo(effect: Effect, { hasSandbox }: Situation, problem: string | undefined): Leftover[] {
+  const because = (what: string, why: string): Leftover[] => [{ what: oneLine(what, 100), why }];
+  switch (effect.kind) {
+    case 'write_file':
+      return problem ? because(effect.path, problem) : [];
+    case 'command':
+      if (problem) return because(effect.command, problem);
+      if (!effect.sandboxed || !hasSandbox) return because(effect.command, 'whatever it did outside the workspace');
+      return effect.network ? because(effect.command, 'whatever it sent over the network') : [];
+    case 'send':
+      return because(`the message to ${effect.to}`, 'it has been sent');
+    case 'irreversible':
+    case 'configure':
+      return because(effect.what, 'no earlier state is kept');
+    default:
+      return [];
+  }
+}
+
+export const redactDiffs = (changes: Change[], { redact }: CallScope): Change[] =>
+  changes.map((change) => ({ ...change, diff: redact.all(change.diff) }));
+
+/** Runs a call that has been allowed, closes its checkpoint, and makes its result fit to be logged and shown. */
+export async function execute(
+  ready: ReadyCall,
+  checkpoint: Checkpoint | undefined,
+  scope: CallScope,
+): Promise<Outcome> {
+  const { call, tool, input, effects, situation } = ready;
+  const { log, signal, redact } = scope;
+  const irreversible = effects
+    .flatMap((effect) => beyondUndo(effect, situation, checkpoint?.problem))
+    .map(({ what, why }) => ({ what: redact.all(what), why }));
+  try {
+    for (const leftover of irreversible) await scope.journal.add(runOf(log), IRREVERSIBLE, leftover);
+    await log.append({ type: 'call_started', call });
+  } catch (error) {
+    await checkpoint?.finish();
+    throw error;
+  }
+  const result = await tool.run(input, contextFor(call, tool, scope, checkpoint?.readOnly)).catch(
+    (error: unknown): ToolResult => ({
+      ok: false,
+      text: signal.aborted ? 'Stopped by the user before it finished.' : messageOf(error),
+    }),
+  );
+  const found = await checkpoint?.finish().catch((error: unknown) => ({
+    changes: [],
+    notes: [`[What it changed could not be recorded: ${messageOf(error)}]`],
+  }));
+
+  const changes = [...redactDiffs(result.changes ?? [], scope), ...(found?.changes ?? [])];
+  const text = redact.all([result.text, ...(found?.notes ?? [])].join('\n'));
+  const limit = Math.min(result.limit ?? Infinity, scope.maxChars);
+  const redactValue = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? redact.all(value, result.text) : value;
+  return {
+    outcome: result.ok === false ? 'failed' : 'ok',
+    ...(await bound(text, { limit, dropped: result.dropped }, scope)),
+    data: result.data && JSON.parse(JSON.stringify(result.data, redactValue)),
+    changes: checkpoint || result.changes ? changes.slice(0, MAX_LISTED_CHANGES) : undefined,
+    ...(changes.length > MAX_LISTED_CHANGES && { moreChanges: changes.length - MAX_LISTED_CHANGES }),
+    ...(irreversible.length > 0 && { irreversible }),
+    marks: result.marks ?? tool.marks,
+    links: result.links,
+    offer: result.offer,
+  };
+}

@@ -1,0 +1,63 @@
+import type { Change } from '../core/change.ts';
+import { type EventOf, eventsOf, type SessionEvent } from '../core/event.ts';
+import type { Call } from '../core/model.ts';
+import type { PlanStep } from '../core/plan.ts';
+
+export interface Problem {
+  call: Call | undefined;
+  result: EventOf<'call_finished'>;
+}
+
+/** What a run really did. Nothing in it comes from what the model said. */
+export interface Receipt {
+  /** The net effect: a file that was created and then deleted is not here. */
+  changes: Omit<Change, 'diff'>[];
+  /** Changes too many to have been listed. */
+  moreChanges: number;
+  /** `recovered` means that the same call worked later in the run. */
+  failed: (Problem & { recovered: boolean })[];
+  refused: Problem[];
+  unknown: Problem[];
+  notRun: Problem[];
+  irreversible: { what: string; why: string }[];
+  /** Absent unless the run made, changed or was given a plan. */
+  plan?: PlanStep[];
+}
+
+function netChanges(changes: Change[]): Receipt['changes'] {
+  const net = new Map<string, Omit<Change, 'diff'>>();
+  for (const { kind, path, action } of changes) {
+    const key = `${kind} ${path}`;
+    const wasNew = (net.get(key)?.action ?? action) === 'created';
+    if (wasNew && action === 'deleted') net.delete(key);
+    else net.set(key, { kind, path, action: wasNew ? 'created' : action === 'deleted' ? 'deleted' : 'modified' });
+  }
+  return [...net.values()];
+}
+
+/** The receipt of the last run in `events`. */
+export function receiptOf(events: readonly SessionEvent[]): Receipt {
+  const run = events.slice(
+    Math.max(
+      0,
+      events.findLastIndex((event) => event.type === 'input'),
+    ),
+  );
+  const calls = new Map(eventsOf(run, 'reply').flatMap((reply) => reply.calls.map((call) => [call.id, call] as const)));
+  const results = eventsOf(run, 'call_finished').map((result) => ({ call: calls.get(result.callId), result }));
+  const having = (...outcomes: string[]): Problem[] =>
+    results.filter(({ result }) => outcomes.includes(result.outcome));
+  const keyOf = ({ call }: Problem): string => JSON.stringify([call?.name, call?.arguments]);
+  const lastOutcome = new Map(results.map((it) => [keyOf(it), it.result.outcome]));
+  const hasPlan = run.some((event) => event.type === 'plan' || (event.type === 'input' && event.mode === 'approved'));
+  return {
+    changes: netChanges(results.flatMap(({ result }) => result.changes ?? [])),
+    moreChanges: results.reduce((sum, { result }) => sum + (result.moreChanges ?? 0), 0),
+    failed: having('failed').map((problem) => ({ ...problem, recovered: lastOutcome.get(keyOf(problem)) === 'ok' })),
+    refused: having('refused', 'unattended'),
+    unknown: having('unknown'),
+    notRun: having('skipped'),
+    irreversible: results.flatMap(({ result }) => result.irreversible ?? []),
+    plan: hasPlan ? eventsOf(events, 'plan').at(-1)?.steps : undefined,
+  };
+}

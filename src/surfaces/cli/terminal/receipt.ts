@@ -1,0 +1,54 @@
+import type { Problem, Receipt } from '../../../agent/receipt.ts';
+import { count } from '../../../core/text.ts';
+import { summaryOf } from './calls.ts';
+import { inert, type Paint } from './style.ts';
+
+const LISTED = 6;
+
+/** The first few items, and how many more there are. */
+function some(items: string[], separator: string): string {
+  const rest = items.length - LISTED;
+  return inert(items.slice(0, LISTED).join(separator)) + (rest > 0 ? ` and ${count(rest)} more` : '');
+}
+
+const named = ({ call, result }: Problem): string => `${result.name} ${call ? summaryOf(call) : ''}`.trim();
+
+/** `show` gives a path as the user knows it. */
+export function receiptLines(receipt: Receipt, show: (path: string) => string, paint: Paint): string[] {
+  const { changes, moreChanges, failed, refused, unknown, notRun, irreversible, plan } = receipt;
+  const paths = (action: string): string[] =>
+    changes.flatMap((change) => (change.action === action ? show(change.path) : []));
+  const row = (label: string, style: Parameters<Paint>[0], items: string[], separator = ', '): string[] =>
+    items.length > 0 ? [`${paint(style, `${label}:`)} ${some([...new Set(items)], separator)}`] : [];
+  const certain = changes.length + irreversible.length + unknown.length === 0;
+  const done = plan?.filter((step) => step.status === 'done').length;
+  return [
+    ...(certain ? [paint('dim', 'Nothing was changed.')] : []),
+    ...row('Created', 'green', paths('created')),
+    ...row('Changed', 'green', paths('modified')),
+    ...row('Deleted', 'green', paths('deleted')),
+    ...row('Other changes', 'green', moreChanges > 0 ? [count(moreChanges)] : []),
+    ...row(
+      'Failed',
+      'red',
+      failed.flatMap((problem) => (problem.recovered ? [] : named(problem))),
+      '; ',
+    ),
+    ...row(
+      'Failed, then worked',
+      'dim',
+      failed.flatMap((problem) => (problem.recovered ? named(problem) : [])),
+      '; ',
+    ),
+    ...row('Refused', 'yellow', refused.map(named), '; '),
+    ...row('Not run', 'yellow', notRun.map(named), '; '),
+    ...row('Outcome unknown', 'yellow', unknown.map(named), '; '),
+    ...row(
+      'Beyond undo',
+      'yellow',
+      irreversible.map(({ what, why }) => `${what} (${why})`),
+      '; ',
+    ),
+    ...(plan ? row('Plan', done === plan.length ? 'green' : 'yellow', [`${done} of ${plan.length} steps ticked`]) : []),
+  ];
+}

@@ -1,0 +1,102 @@
+import { lstatSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Checkpoint, CheckpointRequest } from '../core/undo.ts';
+import { changesOf } from './changes.ts';
+import { enforceProtection, readOnlyPaths } from './protection.ts';
+import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';
+import { FILES, FileStep, sameState, type Transition, UNKNOWN } from './state.ts';
+import type { Vault } from './vault.ts';
+
+const HEARTBEAT_MS = 100;
+
+/** While a command runs, this file names its step, and its time is the last moment Quiver was known to be alive. */
+const pendingPath = (vault: Vault): string => join(vault.folder, 'pending');
+
+const scanAfter = ({ workspace, objects }: Vault, previous: Snapshot): Promise<Snapshot> =>
+  takeSnapshot({ workspace, objects, previous, lenient: true });
+
+/** Takes out of a command's changes what another run's file tools did meanwhile. */
+async function ownPart(transitions: Transition[], stepId: number, { journal }: Vault): Promise<Transition[]> {
+  const byPath = new Map(transitions.map((transition) => [transition.path, transition]));
+  for (const { kind, data } of await journal.steps({ afterId: stepId })) {
+    for (const other of kind === FILES ? FileStep.parse(data).transitions : []) {
+      const mine = byPath.get(other.path);
+      if (!mine || sameState(mine.before, other.after)) continue;
+      if (!sameState(mine.before, other.before)) mine.after = other.before;
+      else mine.before = other.after?.kind === 'unknown' ? mine.after : other.after;
+    }
+  }
+  return transitions.filter(({ before, after }) => !sameState(before, after));
+}
+
+async function record(stepId: number, found: Transition[], vault: Vault): Promise<Transition[]> {
+  const transitions = await ownPart(found, stepId, vault);
+  if (transitions.length === 0) await vault.journal.remove(stepId);
+  else await vault.journal.update(stepId, { exact: false, endedAt: Date.now(), transitions } satisfies FileStep);
+  rmSync(pendingPath(vault), { force: true });
+  return transitions;
+}
+
+/**
+ * Records the changes of a command during which Quiver was killed. What changed after Quiver's last sign of life may
+ * be the user's work, so undo will not overwrite it unasked. To be called under the lock.
+ */
+export async function settleCrash(vault: Vault, isGuarded: (path: string) => boolean): Promise<void> {
+  const pending = statSync(pendingPath(vault), { throwIfNoEntry: false });
+  const before = pending && vault.manifest.stored();
+  if (!pending || !before) return;
+  const found = compare(before, await scanAfter(vault, before));
+  const isLate = ({ path, after }: Transition): boolean =>
+    after !== null &&
+    after.kind !== 'folder' &&
+    (lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > pending.mtimeMs;
+  const late = new Set(found.filter(isLate));
+  await enforceProtection(
+    found.filter((it) => !late.has(it) && it.after),
+    before,
+    isGuarded,
+    vault,
+  );
+  const marked = found.map((transition) => (late.has(transition) ? { ...transition, after: UNKNOWN } : transition));
+  await record(Number(readFileSync(pendingPath(vault), 'utf8')), marked, vault);
+}
+
+/** Snapshots the whole workspace. The caller holds the lock from now until `finish` has settled. */
+export async function checkpointCommand(
+  { origin, isGuarded, signal }: CheckpointRequest,
+  vault: Vault,
+): Promise<Checkpoint> {
+  const { workspace, objects, manifest, journal } = vault;
+  const stepId = await journal.add(origin, FILES, {
+    exact: false,
+    endedAt: Date.now(),
+    transitions: [],
+  } satisfies FileStep);
+  let before: Snapshot;
+  try {
+    before = await takeSnapshot({ workspace, objects, previous: manifest.latest(), lenient: false, signal });
+    manifest.save(before);
+    writeFileSync(pendingPath(vault), String(stepId));
+  } catch (error) {
+    await journal.remove(stepId);
+    throw error;
+  }
+  const beat = (): void => utimes(pendingPath(vault), new Date(), new Date(), () => undefined);
+  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  return {
+    readOnly: readOnlyPaths([...before.keys()].filter(isGuarded), workspace),
+    async finish() {
+      clearInterval(heartbeat);
+      let after = await scanAfter(vault, before);
+      const notes = await enforceProtection(
+        await ownPart(compare(before, after), stepId, vault),
+        before,
+        isGuarded,
+        vault,
+      );
+      if (notes.length > 0) after = await scanAfter(vault, after);
+      manifest.note(after);
+      return { changes: changesOf(await record(stepId, compare(before, after), vault)), notes };
+    },
+  };
+}

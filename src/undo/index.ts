@@ -1,0 +1,126 @@
+import { join } from 'node:path';
+import { messageOf, QuiverError } from '../core/errors.ts';
+import {
+  type Checkpoint,
+  type CheckpointRequest,
+  IRREVERSIBLE,
+  type Journal,
+  Leftover,
+  type Reverser,
+  type RunRef,
+  type UndoReport,
+} from '../core/undo.ts';
+import type { Workspace } from '../core/workspace.ts';
+import { isProtected, USUAL_PROTECTED_PATHS } from '../policy/protected-paths.ts';
+import { checkpointCommand, settleCrash } from './command-checkpoint.ts';
+import { checkpointFiles } from './file-checkpoint.ts';
+import { readOnlyPaths } from './protection.ts';
+import { isPruningDue, KEEP_MS, prune } from './prune.ts';
+import { fileReverser } from './reverse-files.ts';
+import { FILES, FileStep } from './state.ts';
+import { openVault } from './vault.ts';
+
+export interface UndoParts {
+  workspace: Workspace;
+  journal: Journal;
+  /** This workspace's own folder under Quiver's data. Its siblings are those of the user's other workspaces. */
+  folder: string;
+  backups: string;
+  /** By the kind of step that each reverses. */
+  reversers: Map<string, Reverser>;
+  forgetBefore(cutoff: Date): Promise<void>;
+}
+
+export interface Undo {
+  checkpoint(request: CheckpointRequest): Promise<Checkpoint>;
+  /** The latest run with something to reverse, if need be of a session whose id starts with `sessionPrefix`. */
+  latest(options: { sessionPrefix: string; force: boolean; signal: AbortSignal }): Promise<RunRef | undefined>;
+  reverse(run: RunRef, options: { force: boolean; signal: AbortSignal }): Promise<UndoReport>;
+}
+
+/** Undo for one user's runs in one workspace. */
+export function createUndo({ workspace, journal, folder, backups, reversers, forgetBefore }: UndoParts): Undo {
+  const vault = openVault(workspace, journal, folder);
+  const byKind = new Map<string, Reverser>([
+    ...reversers,
+    [FILES, fileReverser(vault, backups)],
+    [IRREVERSIBLE, async (steps) => ({ irreversible: steps.map((step) => Leftover.parse(step)) })],
+  ]);
+
+  /** Takes the lock, and first does what an earlier process left undone. */
+  async function enter(signal: AbortSignal): Promise<() => void> {
+    const release = await vault.lock(signal);
+    try {
+      await settleCrash(vault, (path) => isProtected(path, workspace.root));
+      if (isPruningDue(vault)) await forgetBefore(new Date(Date.now() - KEEP_MS)).then(() => prune(vault));
+      return release;
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  function unsaved(error: unknown, { signal, isGuarded }: CheckpointRequest): Checkpoint {
+    if (signal.aborted) throw error;
+    const usual = USUAL_PROTECTED_PATHS.concat('AGENTS.md').map((path) => join(workspace.root, path));
+    return {
+      problem: error instanceof QuiverError ? error.message : `no snapshot could be taken: ${messageOf(error)}`,
+      readOnly: readOnlyPaths(usual.filter(isGuarded), workspace),
+      finish: async () => ({ changes: [], notes: [] }),
+    };
+  }
+
+  /** A crash can leave a step of a call that never got to change anything. */
+  async function didAnything(run: RunRef): Promise<boolean> {
+    const steps = await journal.steps({ run });
+    return steps.some(({ kind, data }) => kind !== FILES || FileStep.parse(data).transitions.length > 0);
+  }
+
+  return {
+    async checkpoint(request) {
+      const { effects, origin, signal } = request;
+      if (!effects.some((effect) => effect.kind === 'command')) {
+        // Pruning needs the lock, but an edit does not wait for another run's command.
+        if (isPruningDue(vault)) (await enter(AbortSignal.timeout(50)).catch(() => undefined))?.();
+        const paths = effects.flatMap((effect) => (effect.kind === 'write_file' ? effect.path : []));
+        return checkpointFiles(paths, origin, vault).catch((error: unknown) => unsaved(error, request));
+      }
+      const release = await enter(signal);
+      const checkpoint = await checkpointCommand(request, vault).catch((error: unknown) => {
+        if (signal.aborted) release();
+        return unsaved(error, request);
+      });
+      return { ...checkpoint, finish: () => checkpoint.finish().finally(release) };
+    },
+
+    async latest({ sessionPrefix, force, signal }) {
+      (await enter(signal))();
+      for (const run of await journal.runs()) {
+        if (run.sessionId.startsWith(sessionPrefix) && (force || !run.tried) && (await didAnything(run))) return run;
+      }
+      return undefined;
+    },
+
+    async reverse(run, { force, signal }) {
+      const release = await enter(signal);
+      try {
+        const steps = await journal.steps({ run });
+        const report: UndoReport = { reversed: [], conflicts: [], irreversible: [] };
+        for (const kind of new Set(steps.map((step) => step.kind).reverse())) {
+          const data = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));
+          const part = (await byKind.get(kind)?.(data, { force })) ?? {
+            conflicts: [{ what: kind, why: 'its tools are not loaded' }],
+          };
+          report.reversed = report.reversed.concat(part.reversed ?? []);
+          report.conflicts = report.conflicts.concat(part.conflicts ?? []);
+          report.irreversible = report.irreversible.concat(part.irreversible ?? []);
+          report.backup ??= part.backup;
+        }
+        await (report.conflicts.length > 0 ? journal.markTried(run) : journal.forget(run));
+        return report;
+      } finally {
+        release();
+      }
+    },
+  };
+}

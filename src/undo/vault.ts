@@ -1,0 +1,31 @@
+import { utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Journal } from '../core/undo.ts';
+import type { Workspace } from '../core/workspace.ts';
+import { lockFile } from '../host/file-lock.ts';
+import { Manifest } from './manifest.ts';
+import { type Objects, openObjects } from './objects.ts';
+
+/** All that is kept for undoing changes to one workspace's files. */
+export interface Vault {
+  workspace: Workspace;
+  journal: Journal;
+  folder: string;
+  objects: Objects;
+  manifest: Manifest;
+  /** Commands take turns in a workspace, or there would be no telling whose change is whose. Returns the release. */
+  lock(signal: AbortSignal): Promise<() => void>;
+}
+
+export function openVault(workspace: Workspace, journal: Journal, folder: string): Vault {
+  const objects = openObjects(join(folder, 'objects'));
+  utimesSync(folder, new Date(), new Date());
+  return {
+    workspace,
+    journal,
+    folder,
+    objects,
+    manifest: new Manifest(join(folder, 'manifest.json')),
+    lock: (signal) => lockFile(join(folder, 'lock'), signal),
+  };
+}
