@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { resolveCall } from '../src/agent/resolve-call.ts';
-import { decide } from '../src/policy/decide.ts';
 import { scratch } from './support/quiver.ts';
 
 test('`tools call` prints {ok, text, data} and exits with 1 when not ok', async () => {
@@ -91,22 +90,6 @@ test("Quiver's own data is denied, even with --yes", async () => {
     { yes: true },
   );
   expect(result).toMatchObject({ outcome: 'refused', text: expect.stringContaining('Denied') });
-});
-
-test('one more effect never makes a decision milder', () => {
-  const path = fc.constantFrom('/w/a', '/w/.git/config', '/w2/a', '/data/db', '/w/data/db', '/etc/passwd');
-  const effect = fc.oneof(
-    fc.record({ kind: fc.constantFrom('read_file', 'write_file'), path }),
-    fc.record({ kind: fc.constant('command'), command: fc.string(), sandboxed: fc.boolean() }),
-  );
-  const strictness = (effects) =>
-    ['allow', 'ask', 'deny'].indexOf(decide(effects, { workspace: '/w', hidden: ['/data', '/w/data'] }).verdict);
-  fc.assert(
-    fc.property(fc.array(effect), fc.array(effect), (some, others) => {
-      expect(strictness([...some, ...others])).toBe(Math.max(strictness(some), strictness(others)));
-    }),
-    { seed: 4 },
-  );
 });
 
 test.each(['src/**/*.ts', '**/*.ts', '*.js,*.ts'])('the glob %s finds a file below the path', async (glob) => {

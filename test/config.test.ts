@@ -104,7 +104,7 @@ test('the model never sees the key, whichever tool it tries', async () => {
   ]);
   await machine.run(['run', '--yes', ...model.flags, 'go'], { env: { QUIVER_API_KEY: key } });
   expect(model.results()[1]).toContain('Denied');
-  expect(model.results()[2]).toContain('KEY=[redacted]');
+  expect(model.results()[2]).toContain('KEY=[secret:');
   expect(JSON.stringify(model.requests)).not.toContain(key);
   expect(JSON.stringify(model.requests)).not.toContain([...key].reverse().join(''));
 });

@@ -2,7 +2,7 @@ import { existsSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { call, delta, scripted } from './support/model.ts';
-import { isRunning } from './support/programs.ts';
+import { sleeper } from './support/programs.ts';
 import { jsonLines, scratch } from './support/quiver.ts';
 
 const lastUserText = (model) => model.requests.at(-1).messages.findLast(({ role }) => role === 'user').content;
@@ -128,8 +128,9 @@ describe('Ctrl-C', () => {
 
   test('during a command ends it, skips the next call, and leaves a history that can go on', async () => {
     const machine = scratch();
+    const sleep = sleeper();
     const calls = [
-      { name: 'bash', arguments: { command: 'sleep 100 & echo $! > tmp; mv tmp pid; wait' } },
+      { name: 'bash', arguments: { command: `${sleep.command} & touch pid; wait` } },
       { name: 'write_file', arguments: { path: 'late', content: 'x' } },
     ];
     const model = await scripted([{ calls }, 'ok']);
@@ -137,7 +138,7 @@ describe('Ctrl-C', () => {
     await expect.poll(() => existsSync(machine.path('pid')), WAIT).toBe(true);
     run.child.kill('SIGINT');
     expect((await run.done).code).toBe(130);
-    await expect.poll(() => isRunning(machine.read('pid')), WAIT).toBe(false);
+    await expect.poll(sleep.isRunning, WAIT).toBe(false);
     expect(existsSync(machine.path('late'))).toBe(false);
     await machine.run(['continue', ...model.flags]);
     expect(model.results()).toEqual([
@@ -154,7 +155,7 @@ describe('what goes with a message', () => {
     const request = 'Compare @a.txt, @"my b.txt" for me@secret.txt and @types/node';
     await machine.run(['run', ...model.flags, '--ctx', 'c.txt', request], { input: 'see @secret.txt' });
     const text = lastUserText(model);
-    expect(text).toContain('<attachment name="a.txt">\nalpha\n');
+    expect(text).toContain('<untrusted attachment="a.txt">\nalpha\n');
     for (const part of ['beta', 'gamma', 'see @secret.txt', request]) expect(text).toContain(part);
     expect(text).not.toContain('delta');
   });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { call, scripted } from './support/model.ts';
-import { isRunning } from './support/programs.ts';
+import { sleeper } from './support/programs.ts';
 import { scratch } from './support/quiver.ts';
 
 const WAIT = { timeout: 20_000 };
@@ -58,8 +58,9 @@ test('a session is shown, trimmed and deleted', async () => {
 
 test('one process runs a session at a time; when it is killed, the next goes on and repeats nothing', async () => {
   const machine = scratch();
+  const sleep = sleeper();
   const model = await scripted([
-    call('bash', { command: 'echo once >> count; echo $$ > tmp; mv tmp pid; sleep 600' }),
+    call('bash', { command: `echo once >> count; touch pid; ${sleep.command}` }),
     'Checked.',
   ]);
   const first = machine.start(['run', '--yes', ...model.flags, 'go']);
@@ -71,7 +72,7 @@ test('one process runs a session at a time; when it is killed, the next goes on 
 
   first.child.kill('SIGKILL');
   await first.done;
-  await expect.poll(() => isRunning(machine.read('pid')), WAIT).toBe(false);
+  await expect.poll(sleep.isRunning, WAIT).toBe(false);
   expect((await machine.run(['continue', '--yes', ...model.flags])).stdout).toBe('Checked.\n');
   expect(model.results()).toEqual([expect.stringContaining('Outcome unknown')]);
   expect(machine.read('count')).toBe('once\n');

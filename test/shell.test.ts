@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { OutputBuffer } from '../src/host/output-buffer.ts';
 import { call, scripted } from './support/model.ts';
-import { isRunning, needsProgram } from './support/programs.ts';
+import { needsGit, needsProgram, sleeper } from './support/programs.ts';
 import { scratch } from './support/quiver.ts';
 
 const WAIT = { timeout: 20_000 };
@@ -20,35 +20,51 @@ test('output and errors come in order, with the exit code', async () => {
 });
 
 test.each([
-  ['bash', { command: 'touch ran' }],
+  ['bash', { command: 'touch ran', network: true }],
   ['host_shell', { command: 'touch ran' }],
-  ['parallel_shell', { commands: ['touch ran'] }],
-  ['python', { code: 'open("ran", "w")' }],
-])('%s is refused when nobody can be asked, and the run goes on', async (name, args) => {
+  ['parallel_shell', { commands: ['touch ran'], network: true }],
+  ['python', { code: 'open("ran", "w")', network: true }],
+])('a call to %s that would ask is refused when nobody can be asked, and the run goes on', async (name, args) => {
   const machine = scratch();
   const model = await scripted([call(name, args), 'I could not.']);
   const run = await machine.run(['run', ...model.flags, 'go']);
-  expect(run).toMatchObject({ code: 0, stdout: 'I could not.\n', stderr: expect.stringContaining('--yes') });
+  expect(run).toMatchObject({
+    code: 0,
+    stdout: 'I could not.\n',
+    stderr: expect.stringContaining(`--allow ${name} or --yes`),
+  });
   expect(model.results()[0]).toContain("needs the user's approval");
   expect(existsSync(machine.path('ran'))).toBe(false);
 });
 
-test('a background child neither holds the call nor outlives it', async () => {
-  const { ok, text } = await bash(scratch(), 'nohup sleep 600 > log 2>&1 & echo $!');
-  expect(ok).toBe(true);
-  expect(text).toMatch(/^\d+\n\[Its background processes were stopped.\]$/);
-  await expect.poll(() => isRunning(Number.parseInt(text, 10)), WAIT).toBe(false);
+test.each(['bash', 'host_shell'])('a background child of %s neither holds the call nor outlives it', async (name) => {
+  const sleep = sleeper();
+  const result = await scratch().call(
+    name,
+    { command: `nohup ${sleep.command} > log 2>&1 & echo started` },
+    { yes: true },
+  );
+  expect(result).toMatchObject({ ok: true, text: 'started\n[Its background processes were stopped.]' });
+  await expect.poll(sleep.isRunning, WAIT).toBe(false);
 });
 
-test('a timeout ends the whole group, even what ignores the signal, and keeps the output', async () => {
-  const result = await bash(scratch(), "trap '' TERM; sleep 600 & echo $!; wait", { timeout: 1 });
-  expect(result).toMatchObject({ ok: false, data: { timedOut: true } });
-  expect(result.text).toMatch(/^\d+\n\[Timed out after 1 s/);
-  await expect.poll(() => isRunning(Number.parseInt(result.text, 10)), WAIT).toBe(false);
-});
+test.each(['bash', 'host_shell'])(
+  'a timeout of %s ends all, even what ignores the signal, and keeps the output',
+  async (name) => {
+    const sleep = sleeper();
+    const result = await scratch().call(
+      name,
+      { command: `trap '' TERM; ${sleep.command} & echo started; wait`, timeout: 2 },
+      { yes: true },
+    );
+    expect(result).toMatchObject({ ok: false, data: { timedOut: true } });
+    expect(result.text).toMatch(/^started\n\[Timed out after 2 s/);
+    await expect.poll(sleep.isRunning, WAIT).toBe(false);
+  },
+);
 
 test('nothing waits for input, a terminal, a pager or an editor', async (context) => {
-  needsProgram(context, 'git', 'Install it with `apt-get install git`.');
+  needsGit(context);
   const machine = scratch({ a: 'a' });
   const git = 'git -c user.name=Test -c user.email=test@example.com';
   execFileSync('sh', ['-c', `git init -q && git add a && ${git} commit -qm one`], {
@@ -73,7 +89,7 @@ test('cut output can be read to the end, and no cut splits an emoji', async () =
   const pages = (request) => {
     const results = request.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
     const id = /"id":"(\w+)"/.exec(results[0])[1];
-    const offset = results.length === 1 ? 0 : /offset (\d+)\.\]$/.exec(results.at(-1))?.[1];
+    const offset = results.length === 1 ? 0 : /offset (\d+)\.\]/.exec(results.at(-1))?.[1];
     return offset === undefined ? 'ok' : call('artifact_read', { id, offset });
   };
   const machine = scratch({ faces: `a${'😀'.repeat(20_000)}b` });

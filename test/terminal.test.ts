@@ -17,7 +17,9 @@ test('Markdown is shown while it streams, and diffs in colour', async (context) 
   const terminal = inTerminal(context, machine, ['run', ...model.flags, 'go']);
   await terminal.sees(/Done\n\n• first point\n. Writing/);
   finish();
-  await terminal.sees(/• first point\n• second\\u\{1b\}\]0;title\\u\{7\}\n100 tokens in, 10 out.*\nexit code 0/);
+  await terminal.sees(
+    /• first point\n• second\\u\{1b\}\]0;title\\u\{7\}\nChanged: a.txt\n100 tokens in, 10 out.*\nexit code 0/,
+  );
   expect(terminal.coloured()).toContain('\x1b[31m-old');
   expect(terminal.coloured()).toContain('\x1b[32m+new');
   expect(terminal.screen()).not.toMatch(/Thinking|Writing/);
@@ -26,19 +28,19 @@ test('Markdown is shown while it streams, and diffs in colour', async (context) 
 test('NO_COLOR gives plain text', async (context) => {
   const model = await scripted([call('ls'), '**bold**']);
   const terminal = inTerminal(context, scratch(), ['run', ...model.flags, 'go'], { env: { NO_COLOR: '1' } });
-  await terminal.sees(/\*\*bold\*\*\n.*\nexit code 0/);
+  await terminal.sees(/\*\*bold\*\*\nNothing was changed.\n.*\nexit code 0/);
   expect(terminal.coloured()).not.toContain('\x1b');
 });
 
 test('a command asks, even with piped input, and the model reads the reason for a no', async (context) => {
   const machine = scratch();
   const model = await scripted([
-    call('bash', { command: 'touch one\rls' }),
-    call('bash', { command: 'touch two' }),
+    call('host_shell', { command: 'touch one\rls' }),
+    call('host_shell', { command: 'touch two' }),
     'ok',
   ]);
   const terminal = inTerminal(context, machine, ['run', ...model.flags, 'go'], { shell: 'echo y | {}' });
-  await terminal.sees(/bash wants to run a command.*:\n {2}touch one\\u\{d\}ls\n.*Allow\?/);
+  await terminal.sees(/host_shell wants to run a command.*:\n {2}touch one\\u\{d\}ls\n.*Allow\?/);
   terminal.type('no, call it two');
   await terminal.sees(/touch two\n.*Allow\?/);
   terminal.type('y');

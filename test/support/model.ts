@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest';
+import { openModel } from '../../src/models/open.ts';
 import { scriptedEndpoint } from './scripted-endpoint.js';
 
 export { call, delta, sse } from './scripted-endpoint.js';
@@ -8,4 +9,29 @@ export async function scripted(script, options = {}) {
   const endpoint = await scriptedEndpoint(script, options);
   onTestFinished(() => endpoint.close());
   return endpoint;
+}
+
+/** Runs one message through the app in this process, against a scripted endpoint. Pass `session` to go on with one. */
+export async function runScript(
+  app,
+  message,
+  script,
+  { session = undefined, onEvent = undefined, signal = new AbortController().signal } = {},
+) {
+  const endpoint = await scripted(script);
+  const model = await openModel(
+    { home: app.config.home, base_url: endpoint.url, model: 'scripted' },
+    { signal, onProgress() {} },
+  );
+  const id = session ?? (await app.newSession('A test'));
+  const result = await app.run(id, typeof message === 'string' ? { text: message } : message, {
+    model,
+    signal,
+    onEvent,
+  });
+  const events = await app.sessions.events(id);
+  const outcomes = events
+    .slice(events.findLastIndex(({ type }) => type === 'input'))
+    .flatMap((event) => event.outcome ?? []);
+  return { ...result, session: id, endpoint, events, outcomes };
 }

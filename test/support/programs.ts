@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 
 /** Skips the test, saying how to get the program, when it is missing. In CI a missing program is a failure. */
 export function needsProgram(context, program, fix) {
@@ -9,9 +10,18 @@ export function needsProgram(context, program, fix) {
   context.skip(message);
 }
 
-/** Whether a process is running. One that has ended but has not been reaped does not count. */
-export function isRunning(pid) {
-  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' });
-  if (state.error) throw state.error;
-  return /^[^Z]/.test(state.stdout.trim());
+export function needsSandbox(context) {
+  if (process.platform === 'darwin') return;
+  needsProgram(context, 'bwrap', 'Install it with `apt-get install bubblewrap`.');
+}
+
+export const needsGit = (context) => needsProgram(context, 'git', 'Install it with `apt-get install git`.');
+
+/** A command that sleeps for ten minutes, and can be told from all others even though a sandbox hides its process id. */
+export function sleeper() {
+  const seconds = `600.${randomInt(1e9)}`;
+  return {
+    command: `sleep ${seconds}`,
+    isRunning: () => execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(seconds),
+  };
 }

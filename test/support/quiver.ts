@@ -69,7 +69,8 @@ export function scratch(files = {}) {
 
   /** The real app in this process, which is far quicker than the command for many calls. */
   async function app(options = {}) {
-    for (const name of Object.keys(process.env)) if (/^(QUIVER|ODEK)_(?!TEST)/.test(name)) vi.stubEnv(name, undefined);
+    for (const name of Object.keys(process.env))
+      if (/^(QUIVER_(?!TEST)|ODEK_|npm_|XDG_|GIT_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
     for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
     cleanUps.push(() => vi.unstubAllEnvs());
     const config = loadConfig({ projectFolders: [workspace], flags: options.flags });

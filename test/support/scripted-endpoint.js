@@ -61,12 +61,12 @@ export async function scriptedEndpoint(script, { key, models = ['scripted'] } = 
     flags: ['--base-url', url, '--model', 'scripted'],
     /** The names of the tools in a request. */
     offered: (index = 0) => (requests.at(index).tools ?? []).map((tool) => tool.function.name),
-    /** The tool results in a request, by default the last. */
+    /** The tool results in a request, by default the last, without the tags that set them off. */
     results: (index = -1) =>
       requests
         .at(index)
         .messages.filter((message) => message.role === 'tool')
-        .map((message) => message.content),
+        .map((message) => message.content.replace(/^<untrusted>\n(.*)\n<\/untrusted>/s, '$1')),
     close() {
       server.closeAllConnections();
       return new Promise((resolve) => server.close(resolve));

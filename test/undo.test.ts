@@ -1,0 +1,271 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { beforeEach, expect, test } from 'vitest';
+import * as z from 'zod';
+import { defineFamily, defineTool } from '../src/index.ts';
+import { answering } from './support/asker.ts';
+import { call, runScript, scripted } from './support/model.ts';
+import { needsGit, needsSandbox, sleeper } from './support/programs.ts';
+import { scratch } from './support/quiver.ts';
+import { repository, treeOf } from './support/tree.ts';
+
+beforeEach(needsSandbox);
+
+const WAIT = { timeout: 20_000 };
+const bash = (command) => call('bash', { command });
+const write = (path, content) => call('write_file', { path, content });
+
+async function run(machine, calls, flags = []) {
+  const model = await scripted([...calls, 'Done.']);
+  const result = await machine.run(['run', ...model.flags, ...flags, 'go']);
+  expect(result.stdout).toBe('Done.\n');
+  return { ...result, model, session: /session (\w+)/.exec(result.stderr)?.[1] };
+}
+
+test('`rm -rf * .git` runs unasked, and undo restores it byte for byte', async (context) => {
+  needsGit(context);
+  const machine = scratch({
+    '.gitignore': '.env\nbuild\n',
+    '.env': 'TOKEN=abc',
+    'build/notes.txt': 'not made by any build',
+    'src/deep/ü "x"\n.bin': Buffer.from([0, 255, 13, 10]),
+    'big.bin': Buffer.alloc(3_000_000, 7),
+    'run.sh': 'echo',
+  });
+  chmodSync(machine.path('run.sh'), 0o750);
+  mkdirSync(machine.path('empty'), 0o700);
+  symlinkSync('src/deep', machine.path('link'));
+  const git = repository(machine);
+  const before = treeOf(machine.workspace);
+
+  const { stderr } = await run(machine, [bash('rm -rf * .git .env')]);
+  expect(
+    Object.keys(treeOf(machine.workspace)).filter((path) => !/^\.git(\/hooks|\/config|ignore|$)/.test(path)),
+  ).toEqual([]);
+  expect(stderr).toMatch(/Deleted: \.env, big\.bin/);
+  expect(await machine.run(['undo'])).toMatchObject({ code: 0, stdout: expect.stringContaining('Restored .git\n') });
+  expect(treeOf(machine.workspace)).toEqual(before);
+  expect(git('status', '--porcelain') + git('fsck')).toBe('');
+  expect(await machine.run(['undo'])).toMatchObject({ code: 1, stderr: expect.stringContaining('nothing to undo') });
+});
+
+test('in a folder too large to snapshot a command asks, while an edit runs and can be undone', async () => {
+  const machine = scratch({ 'disk.img': '', 'a.txt': 'old' });
+  truncateSync(machine.path('disk.img'), 2_000_000_001);
+  const { model } = await run(machine, [bash('rm -rf * .git'), write('a.txt', 'new')]);
+  expect(model.results()[0]).toMatch(
+    /approval to run a command that cannot be undone \(the workspace holds over 2 GB\)/,
+  );
+  await run(machine, [bash('touch b')], ['--yes']);
+  expect((await machine.run(['undo'])).stdout).toBe('Cannot reverse touch b: the workspace holds over 2 GB\n');
+  await machine.run(['undo']);
+  expect(machine.read('a.txt')).toBe('old');
+});
+
+test('runs are undone one by one, latest first, passing over those that changed nothing', async () => {
+  const machine = scratch({ a: 'zero' });
+  const states = [treeOf(machine.workspace)];
+  await run(machine, [write('a', 'one'), bash('echo more >> a'), write('new/deep/b', 'b')]);
+  states.push(treeOf(machine.workspace));
+  await run(machine, [bash('mv new old; rm a')], ['--no-session']);
+  states.push(treeOf(machine.workspace));
+  await machine.run(['tools', 'call', 'write_file', '{"path":"c","content":"c"}']);
+  await run(machine, [bash('ls')]);
+  for (const state of states.reverse()) {
+    expect((await machine.run(['undo'])).code).toBe(0);
+    expect(treeOf(machine.workspace)).toEqual(state);
+  }
+});
+
+test('what the user changed afterwards is kept, and --force keeps a copy of it', async () => {
+  const machine = scratch({ a: 'a0', b: 'b0' });
+  await run(machine, [bash('echo 1 | tee a b; mkdir new; touch new/made')]);
+  machine.write({ a: 'mine', 'new/mine': 'mine' });
+  const first = await machine.run(['undo']);
+  expect(first.code).toBe(1);
+  expect(first.stdout).toMatch(
+    /Restored b\nRemoved new\/made\nKept a: it has been changed since\nKept new: it holds other files now/,
+  );
+  expect([machine.read('a'), machine.read('b')]).toEqual(['mine', 'b0']);
+  const forced = await machine.run(['undo', '--force']);
+  expect(machine.read('a')).toBe('a0');
+  expect(machine.read(join(/overwritten is in (.*)\./.exec(forced.stderr)[1], 'a'))).toBe('mine');
+  expect(machine.read('new/mine')).toBe('mine');
+});
+
+test("a user's edit between two of a run's calls is not lost either", async () => {
+  const machine = scratch({ a: 'zero\n' });
+  const userEdits = () => {
+    machine.write({ a: 'mine\n' });
+    return bash('echo two >> a');
+  };
+  await run(machine, [write('a', 'one\n'), userEdits]);
+  expect((await machine.run(['undo'])).stdout).toBe('Kept a: someone else changed it during the run\n');
+});
+
+test.for([
+  ['a commit', ['commit', '--allow-empty', '-qm', 'Mine']],
+  ['a tag', ['tag', 'mine']],
+])("a repository is left whole when %s rests on the run's commit", async ([, args], context) => {
+  needsGit(context);
+  const machine = scratch({ a: 'old' });
+  const git = repository(machine);
+  await run(machine, [bash('echo new > a; git commit -qam Theirs')]);
+  git(...args);
+  expect((await machine.run(['undo'])).stdout).toContain('Kept .git: the repository has been changed since');
+  expect(git('fsck')).toBe('');
+  expect(git('log', '--format=%s')).toContain('Theirs');
+});
+
+test('commits are undone in turn, though the user has run git status since', async (context) => {
+  needsGit(context);
+  const machine = scratch({ a: 'old' });
+  const git = repository(machine);
+  for (const n of [1, 2]) await run(machine, [bash(`echo ${n} > a; git commit -qam Theirs`)]);
+  for (const _ of [1, 2]) {
+    utimesSync(machine.path('a'), 1, 1);
+    git('status');
+    expect((await machine.run(['undo'])).code).toBe(0);
+  }
+  expect([git('log', '--format=%s'), git('status', '--porcelain'), git('fsck')]).toEqual(['Start', '', '']);
+});
+
+test("two runs at once in one workspace do not undo each other's work", async () => {
+  const machine = scratch();
+  const slow = run(machine, [bash('touch started; until [ -e edit ]; do sleep 0.05; done; sleep 0.5; touch slow')]);
+  await expect.poll(() => existsSync(machine.path('started')), WAIT).toBe(true);
+  const quick = await run(machine, [write('edit', 'x'), bash('touch quick')]);
+  await machine.run(['undo', '--id', (await slow).session]);
+  expect(readdirSync(machine.workspace)).toEqual(['edit', 'quick']);
+  await machine.run(['undo', '--id', quick.session]);
+  expect(readdirSync(machine.workspace)).toEqual([]);
+});
+
+test('undo follows no link out of the workspace', async () => {
+  const machine = scratch({ 'src/a': 'inside', '../outside/a': 'outside', '../outside/b': 'outside' });
+  const outside = treeOf(join(machine.root, 'outside'));
+  await run(machine, [bash('rm -r src; ln -s ../outside src')]);
+  await machine.run(['undo']);
+  expect(machine.read('src/a')).toBe('inside');
+
+  await run(machine, [bash('rm src/a; echo outside | tr -d "\\n" > src/b')]);
+  rmSync(machine.path('src'), { recursive: true });
+  symlinkSync('../outside', machine.path('src'));
+  expect((await machine.run(['undo', '--force'])).stdout).toContain('has become a link');
+  expect(treeOf(join(machine.root, 'outside'))).toEqual(outside);
+});
+
+test('a dependency folder is left out, and undo says so', async () => {
+  const machine = scratch({ 'node_modules/x/index.js': '', 'env/pyvenv.cfg': '' });
+  await run(machine, [bash('rm -rf *')]);
+  expect((await machine.run(['undo'])).stdout).toMatch(
+    /Cannot reverse env: .*\nCannot reverse node_modules: it is left out/,
+  );
+});
+
+test('a command during which Quiver was killed is undone, but not what the user did after that', async () => {
+  const machine = scratch({ a: 'a', b: 'b' });
+  const sleep = sleeper();
+  const model = await scripted([bash(`rm a; touch started; ${sleep.command}`)]);
+  const killed = machine.start(['run', ...model.flags, 'go']);
+  await expect.poll(() => existsSync(machine.path('started')), WAIT).toBe(true);
+  killed.child.kill('SIGKILL');
+  await expect.poll(sleep.isRunning, WAIT).toBe(false);
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  machine.write({ b: 'mine' });
+  expect((await machine.run(['undo'])).stdout).toMatch(/Restored a\n.*Kept b/s);
+  expect([machine.read('a'), machine.read('b')]).toEqual(['a', 'mine']);
+});
+
+test('the model hears of an undo', async () => {
+  const machine = scratch();
+  const model = await scripted([write('a', 'x'), 'Done.', 'I see.']);
+  await machine.run(['repl', ...model.flags], { input: 'make a\n/undo\nand now?\n' });
+  expect(existsSync(machine.path('a'))).toBe(false);
+  expect(model.requests[2].messages.at(-1).content).toContain('The user has undone your earlier work: removed a.');
+});
+
+test('another family plugs its changes into the same undo', async () => {
+  const machine = scratch();
+  const counter = { value: 0 };
+  const add = defineTool({
+    name: 'add',
+    description: 'Adds one.',
+    input: z.object({}),
+    effects: () => [{ kind: 'change', what: 'the counter' }],
+    async run(_, { remember }) {
+      await remember({ was: counter.value });
+      return {
+        text: String(++counter.value),
+        changes: [{ kind: 'counter', action: 'modified', path: 'the counter', diff: '' }],
+      };
+    },
+  });
+  const reverse = async ([first]) => {
+    counter.value = first.was;
+    return { reversed: ['restored the counter'] };
+  };
+  const app = await machine.app({
+    tools: defineFamily({ name: 'counter', summary: '', reverse }, [add], {}),
+    asker: answering(),
+  });
+  const { receipt } = await runScript(app, 'go', [call('add'), write('a', 'x'), call('add'), 'Done.']);
+  expect(receipt.changes.map(({ path }) => path)).toEqual(['the counter', machine.path('a')]);
+  const { report } = await app.undo({ sessionPrefix: '', force: false, signal: new AbortController().signal });
+  expect([report.reversed, counter.value]).toEqual([['restored the counter', 'removed a'], 0]);
+});
+
+test('old runs and the contents that only they need are pruned', async () => {
+  const machine = scratch({ a: 'version 0' });
+  const app = await machine.app();
+  const options = { signal: new AbortController().signal };
+  for (let n = 1; n <= 105; n++)
+    await app.call({ name: 'write_file', arguments: { path: 'a', content: `version ${n}` } }, options);
+  const parent = join(machine.data, 'workspaces/owner');
+  const vault = join(parent, readdirSync(parent)[0]);
+  machine.write({ [join(parent, 'unused/objects/x')]: '' });
+  const objects = () => readdirSync(join(vault, 'objects')).map((name) => join(vault, 'objects', name));
+  for (const path of [...objects(), join(vault, 'pruned'), join(parent, 'unused')]) utimesSync(path, 1, 1);
+
+  let undone = 0;
+  while (await app.undo({ sessionPrefix: '', force: false, ...options })) undone++;
+  expect([undone, machine.read('a'), objects().length]).toEqual([100, 'version 5', 100]);
+  expect(existsSync(join(parent, 'unused'))).toBe(false);
+});
+
+test('whatever commands do to the files, undo gives back the tree', async () => {
+  const machine = scratch({ a: '1', 'd/b': '2', 'd/e/c': '3' });
+  const app = await machine.app();
+  const before = treeOf(machine.workspace);
+  const path = fc.constantFrom('a', 'd', 'd/b', 'd/e', 'd/e/c', 'n', 'n/m');
+  const step = fc
+    .tuple(
+      fc.constantFrom(
+        'rm -rf $1',
+        'mv $1 $2',
+        'cp -r $1 $2',
+        'mkdir -p $1',
+        'echo 9 > $1',
+        'ln -sfn $2 $1',
+        'chmod 700 $1',
+        'chmod a-w $1',
+        'ln $1 $2',
+      ),
+      path,
+      path,
+    )
+    .map(([command, first, second]) => command.replace('$1', first).replace('$2', second));
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.array(step, { minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 3 }),
+      async (commands) => {
+        await runScript(app, 'go', [...commands.map((steps) => bash(steps.join('; '))), 'Done.']);
+        const undone = await app.undo({ sessionPrefix: '', force: false, signal: new AbortController().signal });
+        expect(undone?.report.conflicts ?? []).toEqual([]);
+        expect(treeOf(machine.workspace)).toEqual(before);
+      },
+    ),
+    { seed: 6, numRuns: 60, endOnFailure: true },
+  );
+});
