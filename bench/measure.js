@@ -50,3 +50,8 @@ export async function measureRun(agent, machine, request, calls) {
     await endpoint.close();
   }
 }
+
+export function printTable(titles, rows) {
+  const rule = titles.map((_, column) => (column === 0 ? '---' : '---:'));
+  console.log(`\n${[titles, rule, ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+}

@@ -2,7 +2,7 @@
 import { cpus } from 'node:os';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { installedAgents } from './agents.js';
-import { measureRun, median, scratchMachine } from './measure.js';
+import { measureRun, median, printTable, scratchMachine } from './measure.js';
 
 const REPEATS = 9;
 const ROUNDS = 40;
@@ -75,8 +75,8 @@ function summary(values) {
   return median(values).toFixed(median(values) < 20 ? 1 : 0);
 }
 
-const row = (cells) => console.log(`| ${cells.join(' | ')} |`);
-console.log(`Medians of ${REPEATS}; Node ${process.versions.node}; ${cpus().length} cores of ${cpus()[0]?.model}\n`);
-row(['', ...agents.map((agent) => agent.name)]);
-row(['---', ...agents.map(() => '---:')]);
-for (const name of Object.keys(agents[0].samples)) row([name, ...agents.map((agent) => summary(agent.samples[name]))]);
+console.log(`Medians of ${REPEATS}; Node ${process.versions.node}; ${cpus().length} cores of ${cpus()[0]?.model}`);
+printTable(
+  ['', ...agents.map((agent) => agent.name)],
+  Object.keys(agents[0].samples).map((name) => [name, ...agents.map((agent) => summary(agent.samples[name]))]),
+);
