@@ -33,8 +33,22 @@ const TASKS = [
 let passed = 0;
 for (const [request, check] of TASKS) {
   const { workspace, remove } = scratchMachine(FILES);
-  const args = [MAIN, 'run', '--no-session', '--max-rounds', '6', '--workspace', workspace, ...process.argv.slice(2), request];
-  const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+  const args = [
+    MAIN,
+    'run',
+    '--no-session',
+    '--max-rounds',
+    '6',
+    '--workspace',
+    workspace,
+    ...process.argv.slice(2),
+    request,
+  ];
+  const { stdout, stderr } = spawnSync(process.execPath, args, {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: true,
+  });
   const ok = check(stdout, (file) => readFileSync(join(workspace, file), 'utf8'));
   remove();
   passed += Number(ok);

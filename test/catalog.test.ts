@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { onlyReads } from '../src/core/effect.ts';
-import { specOf } from '../src/core/tool-spec.ts';
+import { argumentsOf } from '../src/core/tool-spec.ts';
 import { builtinTools } from '../src/tools/catalog.ts';
 import { argumentsFor } from './support/arguments.ts';
 import { runScript } from './support/model.ts';
@@ -12,7 +12,7 @@ import { treeOf } from './support/tree.ts';
 const FILES = { 'a.txt': 'alpha', '../outside.txt': 'alpha' };
 
 function samples(tool, numRuns) {
-  const drawn = fc.sample(argumentsFor(specOf(tool).parameters), { seed: 7, numRuns });
+  const drawn = fc.sample(argumentsFor(argumentsOf(tool)), { seed: 7, numRuns });
   return [...new Map(drawn.map((args) => [JSON.stringify(args), args])).values()];
 }
 
@@ -92,9 +92,7 @@ test('every call ends with exactly one result, whatever is called, answered or i
   const machine = scratch(FILES);
   const quick = builtinTools.filter((tool) => tool.family.name !== 'data');
   const valid = fc.oneof(
-    ...quick.map((tool) =>
-      fc.record({ name: fc.constant(tool.name), arguments: argumentsFor(specOf(tool).parameters) }),
-    ),
+    ...quick.map((tool) => fc.record({ name: fc.constant(tool.name), arguments: argumentsFor(argumentsOf(tool)) })),
   );
   const broken = fc.record({
     name: fc.constantFrom('nothing', 'bash', ''),

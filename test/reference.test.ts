@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { signatureOf } from '../src/agent/arguments.ts';
 import { Scalars } from '../src/config/schema.ts';
-import { specOf } from '../src/core/tool-spec.ts';
+import { argumentsOf } from '../src/core/tool-spec.ts';
 import { builtinTools } from '../src/tools/catalog.ts';
 
 const code = (text) => `\`${text}\``;
@@ -17,7 +17,7 @@ function toolRow(tool) {
   ];
   return [
     code(tool.name),
-    code(signatureOf(specOf(tool).parameters)),
+    code(signatureOf(argumentsOf(tool))),
     [tool.description, ...notes].filter(Boolean).join(' '),
   ];
 }

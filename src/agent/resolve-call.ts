@@ -2,7 +2,7 @@ import { shortId } from '../core/ids.ts';
 import type { Call, RawCall } from '../core/model.ts';
 import { nearest, oneLine } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
-import { specOf } from '../core/tool-spec.ts';
+import { argumentsOf } from '../core/tool-spec.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { coerceArguments, decodeArguments, signatureOf } from './arguments.ts';
 
@@ -37,7 +37,7 @@ export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): Res
   if (refusal) return { call, outcome: 'refused', problem: `${name} is not permitted: ${refusal}.` };
   if (cutOff) return fail('The call was cut off before its end, so it did not run. Send less at a time.');
 
-  const { parameters } = specOf(tool);
+  const parameters = argumentsOf(tool);
   const usage = `${name} takes ${signatureOf(parameters)}.`;
   if (!given) return fail(`The arguments are not a valid JSON object. ${usage}`);
   const { coerced, unknown } = coerceArguments(given, parameters);

@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { isRecord } from './json.ts';
 import type { JsonSchema, ToolSpec } from './model.ts';
 import type { Tool } from './tool.ts';
 
-const specs = new WeakMap<Tool, ToolSpec>();
+const known = new WeakMap<Tool, { accepted: JsonSchema; spec: ToolSpec }>();
 
 /** Bounds cost tokens and trip some servers' grammars. They are checked when the call arrives. */
 function dropBounds({ jsonSchema }: { jsonSchema: JsonSchema }): void {
@@ -13,16 +14,25 @@ function dropBounds({ jsonSchema }: { jsonSchema: JsonSchema }): void {
   delete jsonSchema.maxLength;
 }
 
-/** What the model is told about `tool`. */
-export function specOf(tool: Tool): ToolSpec {
-  let spec = specs.get(tool);
-  if (!spec) {
-    const { $schema: _, ...parameters } = z.toJSONSchema(tool.input, { io: 'input', override: dropBounds });
-    spec = { name: tool.name, description: tool.description, parameters };
-    specs.set(tool, spec);
+function describe(tool: Tool): { accepted: JsonSchema; spec: ToolSpec } {
+  let entry = known.get(tool);
+  if (!entry) {
+    const { $schema: _, ...accepted } = z.toJSONSchema(tool.input, { io: 'input', override: dropBounds });
+    const listed = Object.entries(accepted.properties ?? {}).filter(
+      ([, property]) => !(isRecord(property) && property.unlisted),
+    );
+    const parameters = { ...accepted, properties: Object.fromEntries(listed) };
+    entry = { accepted, spec: { name: tool.name, description: tool.description, parameters } };
+    known.set(tool, entry);
   }
-  return spec;
+  return entry;
 }
+
+/** What the model is told about `tool`. An argument marked `.meta({ unlisted: true })` works, but is not shown. */
+export const specOf = (tool: Tool): ToolSpec => describe(tool).spec;
+
+/** The schema of all the arguments that `tool` takes. */
+export const argumentsOf = (tool: Tool): JsonSchema => describe(tool).accepted;
 
 /** A rough count for budgets, which needs no tokenizer: prose and schemas both run near four characters a token. */
 export function estimateTokens(text: string): number {

@@ -48,6 +48,7 @@ function mayBeRounded(output: string, json: string): boolean {
 
 export const jsonQuery = defineTool({
   name: 'json_query',
+  helpers: ['read_file'],
   description: 'Query a JSON or JSON Lines file with jq.',
   input: z.object({
     path: z.string(),

@@ -12,10 +12,12 @@ const MAX_BATCH = 20;
 const DEFAULT_END_LINES = 10;
 
 const Count = z.int().min(0).optional();
+/** Small models fill in every argument that they see, ask for one line, and conclude that the answer is not in the file. */
+const Limit = Count.meta({ unlisted: true });
 const ReadInput = z.object({
   path: z.string(),
   offset: Count.describe('First line, from 1'),
-  limit: Count.describe('Number of lines'),
+  limit: Limit,
   column: Count.describe('Only to continue a cut line'),
 });
 
@@ -67,7 +69,7 @@ export const readFile = defineTool({
 export const batchRead = defineTool({
   name: 'batch_read',
   description: 'Read several text files at once.',
-  input: z.object({ paths: z.array(z.string()).min(1).max(MAX_BATCH), offset: Count, limit: Count }),
+  input: z.object({ paths: z.array(z.string()).min(1).max(MAX_BATCH), offset: Count, limit: Limit }),
   coveredBy: ['read_file'],
   helpers: ['read_file'],
   marks: FILE_MARKS,
