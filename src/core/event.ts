@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Change } from './change.ts';
-import { Call, Usage } from './model.ts';
+import { Call, type Delta, Usage } from './model.ts';
 import { PlanStep } from './plan.ts';
 import { Approval, Clarification, PlanReview, Verdict } from './question.ts';
 import { Mark } from './tool.ts';
@@ -112,7 +112,7 @@ export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, {
 export type LoggedEvent = SessionEvent & { seq: number; at: string };
 
 /** Seen only by those who are listening at the time. The `reply` that follows holds all that the deltas said. */
-export type LiveEvent = LoggedEvent | { type: 'delta'; kind: 'text' | 'reasoning'; text: string };
+export type LiveEvent = LoggedEvent | ({ type: 'delta' } & Delta);
 
 /** A session that one runner holds. */
 export interface SessionLog {

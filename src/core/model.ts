@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { QuiverError } from './errors.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -13,30 +14,51 @@ export interface ToolSpec {
 export interface RawCall {
   name: string;
   arguments: unknown;
+  /** It stops before its end, so it must not run. */
+  cutOff?: boolean;
 }
 
 /** A call as it is logged and replayed: Quiver's own id, the tool's real name, coerced arguments. */
 export const Call = z.object({ id: z.string(), name: z.string(), arguments: z.record(z.string(), z.unknown()) });
 export type Call = z.infer<typeof Call>;
 
-export type Message =
-  | { role: 'user'; text: string }
-  | { role: 'assistant'; text: string; calls: Call[] }
-  | { role: 'tool'; callId: string; name: string; text: string };
+/** What a provider needs back with a reply, such as signed reasoning. Only the provider that `source` names reads `data`. */
+export const Replay = z.object({ source: z.string(), data: z.unknown() });
+export type Replay = z.infer<typeof Replay>;
 
-/** Every call in `messages` is followed by exactly one result. */
+/** `offered` holds the tools that were first offered just after the message. The first message has the whole first offer. */
+export type Message =
+  | { role: 'user'; text: string; offered?: ToolSpec[] }
+  | { role: 'assistant'; text: string; calls: Call[]; reasoning?: string; replay?: Replay }
+  | { role: 'tool'; callId: string; name: string; text: string; offered?: ToolSpec[] };
+
+/** `messages` starts with a user's and does not end with the model's. Every call is followed by exactly one result. */
 export interface ModelRequest {
   system: string;
+  /** The present offer. */
   tools: ToolSpec[];
   messages: Message[];
+  /** A permitted tool by any of its names, offered or not. Absent for a request that can make no calls. */
+  permitted?(name: string): ToolSpec | undefined;
+  /** A cap on the reply, for a request that needs one. */
+  maxOutput?: number;
 }
 
-/** Tokens, as the model counted them. `cached` is the part of `input` that was not processed again. */
-export const Usage = z.object({ input: z.number(), output: z.number(), cached: z.number() });
+/** Tokens, as the model counted them. `cached` and `cacheWrite` are the parts of `input` read from and written to a cache. */
+export const Usage = z.object({
+  input: z.number(),
+  output: z.number(),
+  cached: z.number(),
+  cacheWrite: z.number().optional(),
+});
 export type Usage = z.infer<typeof Usage>;
 
 export interface Delta {
-  kind: 'text' | 'reasoning';
+  /**
+   * `retract` takes back all the text and reasoning of this reply so far, as before a retry or when text turns out to
+   * have been reasoning. `notice` is a line for the user and no part of the reply.
+   */
+  kind: 'text' | 'reasoning' | 'retract' | 'notice';
   text: string;
 }
 
@@ -47,6 +69,9 @@ export interface ModelReply {
   /** The model ran out of room, so the text or the last call is incomplete. */
   cutOff: boolean;
   usage?: Usage;
+  replay?: Replay;
+  /** Its reasoning holds a call, which never runs from there. */
+  callInReasoning?: boolean;
 }
 
 export interface GenerateOptions {
@@ -56,8 +81,8 @@ export interface GenerateOptions {
 
 export interface Model {
   readonly name: string;
-  /** In tokens. */
-  readonly contextWindow: number;
+  /** In tokens; undefined while nothing has told it. An overflow can change it. */
+  readonly contextWindow: number | undefined;
   /** Rejects promptly once `signal` aborts, and with a `QuiverError` for any failure that the user can act on. */
   generate(request: ModelRequest, options: GenerateOptions): Promise<ModelReply>;
   close(): Promise<void>;
@@ -70,5 +95,11 @@ export interface Progress {
   total?: number;
 }
 
-/** Assumed when nothing tells the real window. Too small a guess costs little; too large a one breaks the run. */
+/** The request does not fit. The model's `contextWindow` already holds whatever the error told of the real one. */
+export class ContextOverflow extends QuiverError {}
+
+/** The server will not take `tools` for this model. */
+export class ToolsRejected extends QuiverError {}
+
+/** What offers and results are sized for when nothing tells the real window. Too small a guess costs little. */
 export const DEFAULT_CONTEXT_WINDOW = 8192;

@@ -1,18 +1,10 @@
 import { resolve } from 'node:path';
+import type { ModelChoice, ModelFacts } from '../core/endpoint.ts';
 import { UsageError } from '../core/errors.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type Progress } from '../core/model.ts';
 import { expandHome } from '../host/workspace.ts';
 import { addressOf, type Endpoint, listModels } from './openai/endpoint.ts';
 import { openAiModel } from './openai/model.ts';
-
-/** The settings that choose a model. With none of them, it is the built-in engine's default. */
-export interface ModelChoice {
-  home: string;
-  model?: string;
-  base_url?: string;
-  api_key?: string;
-  context_window?: number;
-}
 
 const NAMES_SHOWN = 8;
 
@@ -35,7 +27,7 @@ export function builtinSpec(model: string): string {
 
 export async function openModel(
   choice: ModelChoice,
-  { signal, onProgress }: { signal: AbortSignal; onProgress(progress: Progress): void },
+  { signal, onProgress }: { signal: AbortSignal; onProgress(progress: Progress): void; facts?: ModelFacts },
 ): Promise<Model> {
   if (choice.base_url) {
     const endpoint = { baseUrl: choice.base_url, apiKey: choice.api_key };
