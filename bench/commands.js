@@ -23,7 +23,15 @@ async function measure(size) {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${n}.txt`), `Line of file ${n}\n`.repeat(100));
   }
-  const config = { home, max_rounds: 1, max_tool_calls: 1, filter: { disabled: [] }, allowHosts: [], warnings: [] };
+  const config = {
+    home,
+    max_rounds: 1,
+    max_tool_calls: 1,
+    filter: { disabled: [] },
+    allowHosts: [],
+    secrets: [],
+    warnings: [],
+  };
   const call = async (app) => {
     const result = await app.call(
       { name: 'bash', arguments: { command: COMMAND } },

@@ -3,7 +3,7 @@ import { build } from 'tsdown';
 // The start-up path is bundled, because loading these libraries file by file takes longer than a whole run.
 // Libraries that load on first use stay in node_modules.
 const STARTUP =
-  /^(zod|kysely|commander|jsonc-parser|eventsource-parser|proxy-from-env|fastest-levenshtein|stemmer)(\/|$)/;
+  /^(zod|kysely|commander|jsonc-parser|eventsource-parser|proxy-from-env|fastest-levenshtein|stemmer|jsonrepair)(\/|$)/;
 
 await build({
   config: false,

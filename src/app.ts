@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type CallResult, runCalls } from './agent/call.ts';
 import { type Ending, runAgent } from './agent/loop.ts';
+import { PLAN_TOOL } from './agent/planning.ts';
 import { type OfferPreview, type PastTurn, previewOffer } from './agent/preview.ts';
 import { systemPrompt } from './agent/prompt.ts';
 import { type Receipt, receiptOf } from './agent/receipt.ts';
@@ -9,6 +10,7 @@ import { type CallScope, maxCharsFor } from './agent/scope.ts';
 import type { UserMessage } from './agent/turn.ts';
 import { type Config, publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
+import type { ModelFacts } from './core/endpoint.ts';
 import type { LiveEvent, SessionLog } from './core/event.ts';
 import type { Grants } from './core/grant.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type RawCall } from './core/model.ts';
@@ -19,6 +21,7 @@ import { createRedactor } from './core/secrets.ts';
 import { oneLine } from './core/text.ts';
 import type { Tool } from './core/tool.ts';
 import type { UndoReport } from './core/undo.ts';
+import { type Spending, spendingOf } from './core/usage.ts';
 import type { Workspace } from './core/workspace.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
@@ -50,9 +53,16 @@ interface Watched {
   onEvent?(event: LiveEvent): void;
 }
 
+export interface RunOptions extends Watched {
+  model: Model;
+  /** Asked before each round for what the user has sent meanwhile. */
+  takeSteering?(): string[];
+}
+
 export interface RunResult {
   ending: Ending;
   receipt: Receipt;
+  spending: { run?: Spending; session?: Spending };
 }
 
 /** Quiver for one user in one workspace. */
@@ -63,12 +73,13 @@ export interface App {
   sandbox: Sandbox;
   sessions: Sessions;
   grants: Grants;
+  modelFacts: ModelFacts;
   /** What was odd in the configuration, though not wrong enough to stop for. */
   warnings: string[];
   /** Starts a conversation that takes its title from `firstMessage`. */
   newSession(firstMessage: string): Promise<string>;
   /** Answers `message`; with none, goes on from where the session stopped. */
-  run(sessionId: string, message: UserMessage | undefined, options: Watched & { model: Model }): Promise<RunResult>;
+  run(sessionId: string, message: UserMessage | undefined, options: RunOptions): Promise<RunResult>;
   /** One call with no model, by the same path as any other. */
   call(call: RawCall, options: Watched): Promise<CallResult>;
   /** Reverses the latest run here that changed something. Undefined when there is none. */
@@ -92,10 +103,10 @@ export async function createApp(options: AppOptions): Promise<App> {
     workspace: workspace.root,
     ephemeral: options.ephemeral,
   });
-  const { bus, sessions, blobs, grants, journal } = storage;
+  const { bus, sessions, blobs, grants, journal, modelFacts } = storage;
   const ownData = workspaceData(config.home, OWNER, workspace.root);
   const sandbox = createSandbox(workspace, join(ownData, 'sandbox'));
-  const redact = createRedactor([config.api_key], process.env);
+  const redact = createRedactor(config.secrets, process.env);
   const undo = once(async () =>
     (await import('./undo/index.ts')).createUndo({
       workspace,
@@ -111,12 +122,12 @@ export async function createApp(options: AppOptions): Promise<App> {
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
   const { enabled, disabled } = config.filter;
 
-  const scopeFor = (log: SessionLog, signal: AbortSignal, contextWindow: number): CallScope => ({
+  const scopeFor = (log: SessionLog, signal: AbortSignal, model?: Model): CallScope => ({
     ...{ log, signal, toolbox, workspace, sandbox, asker, blobs, grants, journal, redact },
     checkpoint: async (request) => (await undo()).checkpoint(request),
     preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
     allowHosts: config.allowHosts,
-    maxChars: maxCharsFor(contextWindow),
+    maxChars: () => maxCharsFor(model ? model.contextWindow : config.context_window),
     settings: () => publicSettings(config),
   });
 
@@ -136,7 +147,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   }
 
   return {
-    ...{ config, workspace, toolbox, sandbox, sessions, grants },
+    ...{ config, workspace, toolbox, sandbox, sessions, grants, modelFacts },
     warnings: [
       ...config.warnings,
       ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),
@@ -145,20 +156,26 @@ export async function createApp(options: AppOptions): Promise<App> {
       sessions.create({ kind: 'conversation', title: redact.all(title), workspace: workspace.root }),
     run: (id, message, run) =>
       holding(id, run, async (log) => {
-        const limits = { rounds: config.max_rounds, toolCalls: config.max_tool_calls };
+        const { model, signal, takeSteering = () => [] } = run;
+        const price = config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name];
         const scope = {
-          ...scopeFor(log, run.signal, run.model.contextWindow),
-          model: run.model,
+          ...scopeFor(log, signal, model),
+          model,
+          price,
           bus,
-          limits,
+          takeSteering,
+          limits: config,
           timeZone: config.timezone,
         };
-        return { ending: await runAgent(message, scope, { approvesPlan: approveAll }), receipt: receiptOf(log.events) };
+        const start = log.events.length;
+        const ending = await runAgent(message, scope, { approvesPlan: approveAll || allow.includes(PLAN_TOOL) });
+        const spending = { run: spendingOf(log.events.slice(start)), session: spendingOf(log.events) };
+        return { ending, receipt: receiptOf(log.events), spending };
       }),
     async call(call, watched) {
       const id = await sessions.create({ kind: 'call', title: call.name, workspace: workspace.root });
       const [result] = await holding(id, watched, (log) =>
-        runCalls([resolveCall(call, toolbox)], scopeFor(log, watched.signal, assumedWindow)),
+        runCalls([resolveCall(call, toolbox)], scopeFor(log, watched.signal)),
       );
       if (!result) throw new Error('A call ended without a result.');
       return result;

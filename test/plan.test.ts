@@ -15,6 +15,7 @@ test('with nobody to ask, --plan reads, prints the plan and stops, even with --y
     PLAN,
     write,
     call('plan', { step: 1, status: 'done' }),
+    'Stopping here.',
     'Done.',
   ]);
   const planned = await machine.run(['run', '--plan', '--yes', ...model.flags, 'tidy up']);

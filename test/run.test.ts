@@ -141,10 +141,7 @@ describe('Ctrl-C', () => {
     await expect.poll(sleep.isRunning, WAIT).toBe(false);
     expect(existsSync(machine.path('late'))).toBe(false);
     await machine.run(['continue', ...model.flags]);
-    expect(model.results()).toEqual([
-      expect.stringContaining('Stopped by the user'),
-      expect.stringContaining('Not run'),
-    ]);
+    expect(model.results()).toEqual([expect.stringContaining('Stopped, because'), expect.stringContaining('Not run')]);
   });
 });
 

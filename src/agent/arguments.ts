@@ -1,27 +1,35 @@
 import { isRecord, parseJson } from '../core/json.ts';
 import type { JsonSchema } from '../core/model.ts';
+import { repairJson } from './repair-json.ts';
 
 /** Arguments that models add out of habit and that change nothing. Any other unknown one is an error. */
 const COSMETIC = new Set(['description', 'explanation', 'reason']);
+
+const WRAPPERS = new Set(['arguments', 'parameters', 'args']);
 
 /** Arguments as servers send them: an object, JSON text, JSON text encoded twice, or nothing. */
 export function decodeArguments(raw: unknown): Record<string, unknown> | undefined {
   let value = raw ?? {};
   for (let layer = 0; layer < 2 && typeof value === 'string'; layer++) {
-    value = value.trim() === '' ? {} : (parseJson(value) ?? false);
+    value = value.trim() === '' ? {} : (parseJson(value) ?? repairJson(value) ?? false);
   }
   return isRecord(value) ? value : undefined;
 }
 
 const schemaOf = (schema: unknown): JsonSchema => (isRecord(schema) ? schema : {});
 
-const loosely = (key: string): string => key.toLowerCase().replace(/[_-]/g, '');
+const loosely = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
 
 /** Fits `value` to the schema wherever nothing is lost by it. Keys that the schema lacks are added to `unknown`. */
 function coerce(value: unknown, schema: JsonSchema, unknown: string[]): unknown {
-  const parsed = typeof value === 'string' ? parseJson(value) : value;
+  const parsed =
+    typeof value === 'string' && schema.type !== 'string'
+      ? (parseJson(value) ?? (/^\s*[[{]/.test(value) ? repairJson(value) : undefined))
+      : value;
   switch (schema.type) {
     case 'string':
+      if (schema.enum && typeof value === 'string')
+        return schema.enum.find((it) => loosely(String(it)) === loosely(value)) ?? value;
       return Number.isSafeInteger(value) || typeof value === 'boolean' ? String(value) : value;
     case 'number':
     case 'integer':
@@ -63,7 +71,10 @@ export function coerceArguments(
   schema: JsonSchema,
 ): { coerced: Record<string, unknown>; unknown: string[] } {
   const unknown: string[] = [];
-  return { coerced: coerceObject(value, schema, unknown), unknown };
+  // Some models nest the real arguments once more.
+  const [key = '', ...others] = Object.keys(value);
+  const wrapped = others.length === 0 && WRAPPERS.has(key) && !schema.properties?.[key] && decodeArguments(value[key]);
+  return { coerced: coerceObject(wrapped || value, schema, unknown), unknown };
 }
 
 /** The arguments that a schema takes, in short: `{path: string, limit?: integer}`. */

@@ -22,7 +22,7 @@ interface Step {
   run(): Promise<Outcome>;
 }
 
-const NOT_RUN: Outcome = { outcome: 'skipped', text: 'Not run: the user stopped the run.' };
+const NOT_RUN: Outcome = { outcome: 'skipped', text: 'Not run: the run was stopped.' };
 const HIDDEN_SECRET: Outcome = {
   outcome: 'failed',
   text: 'Not run: [secret:…] stands for a value that is hidden from you, and using it would destroy the real one. Change only the text around it, with edit_file.',

@@ -68,7 +68,7 @@ export async function execute(
   const result = await tool.run(input, contextFor(call, tool, scope, checkpoint?.readOnly)).catch(
     (error: unknown): ToolResult => ({
       ok: false,
-      text: signal.aborted ? 'Stopped by the user before it finished.' : messageOf(error),
+      text: signal.aborted ? 'Stopped before it finished, because the run was.' : messageOf(error),
     }),
   );
   const found = await checkpoint?.finish().catch((error: unknown) => ({
@@ -78,7 +78,7 @@ export async function execute(
 
   const changes = [...redactDiffs(result.changes ?? [], scope), ...(found?.changes ?? [])];
   const text = redact.all([result.text, ...(found?.notes ?? [])].join('\n'));
-  const limit = Math.min(result.limit ?? Infinity, scope.maxChars);
+  const limit = Math.min(result.limit ?? Infinity, scope.maxChars());
   const redactValue = (_: string, value: unknown): unknown =>
     typeof value === 'string' ? redact.all(value, result.text) : value;
   return {

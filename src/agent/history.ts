@@ -1,17 +1,28 @@
-import { type EventOf, eventsOf, type LoggedEvent, type SessionLog } from '../core/event.ts';
-import type { Message } from '../core/model.ts';
+import { eventsOf, type LoggedEvent, type SessionLog } from '../core/event.ts';
 import type { RunRef } from '../core/undo.ts';
 
-/** The events that the model still sees: those that no trim has left behind. */
+/** Where the model's view starts: at the latest trim or summary. `recap` stands for all before a summary. */
+export function horizonOf(events: readonly LoggedEvent[]): { from: number; recap?: string } {
+  const last = events.findLast((event) => event.type === 'trim' || (event.type === 'compaction' && event.recap));
+  if (last?.type === 'compaction' && last.recap) return { from: last.recap.from, recap: last.recap.text };
+  return { from: last?.type === 'trim' ? last.from : 0 };
+}
+
+/** The events that the model still sees. */
 export function visibleEvents(events: readonly LoggedEvent[]): readonly LoggedEvent[] {
-  const trim = eventsOf(events, 'trim').at(-1);
-  return trim ? events.filter((event) => event.seq >= trim.from) : events;
+  const { from } = horizonOf(events);
+  return from > 0 ? events.filter((event) => event.seq >= from) : events;
 }
 
 /** The events from the start of the `turns`-th last user message on. */
 export function lastTurns(events: readonly LoggedEvent[], turns: number): readonly LoggedEvent[] {
   const start = events.filter((event) => event.type === 'input').at(-turns);
   return start ? events.slice(events.indexOf(start)) : events;
+}
+
+/** The events since the run was last started, resumed or steered. */
+export function sinceLastWord(events: readonly LoggedEvent[]): readonly LoggedEvent[] {
+  return events.slice(events.findLastIndex(({ type }) => type === 'input' || type === 'steer' || type === 'end') + 1);
 }
 
 export function runOf({ id, events }: SessionLog): RunRef {
@@ -24,58 +35,13 @@ export function isFinished(events: readonly LoggedEvent[]): boolean {
   return !last || (last.type === 'end' && last.reason === 'done');
 }
 
-/** Follows a reply that was cut short. Servers reject a request that ends with the model's own words, or complete them. */
-const GO_ON: Message = { role: 'user', text: 'Go on from where you stopped.' };
-
-const aside = (lines: string[]): string => (lines.length > 0 ? `<context>\n${lines.join('\n')}\n</context>` : '');
-
-const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
-
-/**
- * Sets off text that a stranger may have written. The tag is numbered so that it does not occur in the text, which can
- * therefore not close it, and stays exactly as it was.
- */
-function untrusted(text: string, attributes = ''): string {
-  const taken = new Set(text.toLowerCase().match(/untrusted(-\d+)?/g));
-  let tag = 'untrusted';
-  for (let number = 2; taken.has(tag) || (tag === 'untrusted' && taken.size > 0); number++) tag = `untrusted-${number}`;
-  return `<${tag}${attributes}>\n${text}\n</${tag}>`;
+/** The model's answer to the latest message, if it has given one and has not been asked to go on. */
+export function answerOf(events: readonly LoggedEvent[]): string | undefined {
+  const last = events.findLast(({ type }) => ['input', 'steer', 'nudge', 'reply'].includes(type));
+  return last?.type === 'reply' && last.calls.length === 0 && !last.cutOff && last.text.trim() ? last.text : undefined;
 }
 
-function resultText({ text, marks }: EventOf<'call_finished'>): string {
-  return text && marks?.includes('outside') ? untrusted(text) : text;
-}
-
-/** The user's own words come last, where a small model heeds them best. */
-function userText(input: EventOf<'input'>, guidance: string[]): string {
-  const attachments = input.attachments.map(({ name, text }) => untrusted(text, ` attachment=${JSON.stringify(name)}`));
-  return joined(aside([...input.notes, ...guidance]), ...attachments, input.text);
-}
-
-/**
- * The conversation as the model sees it. Appending events only ever extends the result, which is what lets a server
- * reuse its cache. The exception is a message that never got a reply: the next one is merged into it.
- */
-export function messagesOf(events: readonly LoggedEvent[]): Message[] {
-  const visible = visibleEvents(events);
-  const results = new Map(eventsOf(visible, 'call_finished').map((result) => [result.callId, resultText(result)]));
-  const messages: Message[] = [];
-  visible.forEach((event, index) => {
-    const last = messages.at(-1);
-    if (event.type === 'input') {
-      const next = visible[index + 1];
-      const text = userText(event, next?.type === 'offer' ? next.guidance : []);
-      if (last?.role === 'user') last.text = joined(last.text, text);
-      else messages.push({ role: 'user', text });
-    } else if (event.type === 'offer' && last && visible[index - 1]?.type !== 'input') {
-      last.text = joined(last.text, aside(event.guidance));
-    } else if (event.type === 'reply' && (event.text || event.calls.length > 0)) {
-      if (last?.role === 'assistant') messages.push(GO_ON);
-      messages.push({ role: 'assistant', text: event.text, calls: event.calls });
-      for (const { id, name } of event.calls) {
-        messages.push({ role: 'tool', callId: id, name, text: results.get(id) || '(no output)' });
-      }
-    }
-  });
-  return messages.at(-1)?.role === 'assistant' ? [...messages, GO_ON] : messages;
+/** The characters to which compactions have cut each piece of the conversation, by its id. */
+export function cutsOf(events: readonly LoggedEvent[]): Map<string, number> {
+  return new Map(eventsOf(events, 'compaction').flatMap((event) => Object.entries(event.cuts)));
 }

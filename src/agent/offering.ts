@@ -2,9 +2,9 @@ import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
 import type { ToolSpec } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import { specTokens } from '../core/tool-spec.ts';
-import { budgetFor, chooseOffer, type Need, specsOf } from '../selection/offer.ts';
+import { budgetFor, chooseOffer, type Need, type Offer, specsOf } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
-import { lastTurns, visibleEvents } from './history.ts';
+import { cutsOf, lastTurns, visibleEvents } from './history.ts';
 import { PLAN_TOOL, planOf } from './planning.ts';
 
 /** A tool stays warm for the present turn and this many before it. */
@@ -18,28 +18,45 @@ export function requestOf(input: Pick<EventOf<'input'>, 'text' | 'attachments'>)
 function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
   const visible = visibleEvents(events);
   const tools = (names: string[]): Tool[] => [...new Set(names)].flatMap((name) => toolbox.lookUp(name) ?? []);
-  const offer = eventsOf(events, 'offer').at(-1);
-  const latest = visible.slice(
+  const latest = events.slice(
     Math.max(
       0,
-      visible.findLastIndex(({ type }) => type === 'input' || type === 'reply'),
+      events.findLastIndex(({ type }) => type === 'input' || type === 'reply'),
     ),
   );
-  const [input] = eventsOf(latest, 'input');
-  const called = eventsOf(lastTurns(visible, WARM_TURNS + 1), 'call_finished').map((result) => result.name);
+  // A compaction has cost the cache anyway, so the offer is chosen afresh and cold tools leave.
+  const afresh = events.at(-1)?.type === 'compaction';
+  const news = afresh ? lastTurns(events, 1) : latest;
+  const [input] = eventsOf(news, 'input');
   const steps = input?.mode === 'approved' ? planOf(events).map((step) => step.text) : [];
+  const words = [
+    ...(steps.length > 0 || !input ? steps : [requestOf(input)]),
+    ...eventsOf(news, 'steer').map(({ text }) => text),
+  ];
   const used = eventsOf(latest, 'call_finished').flatMap((result) => [result.name, ...(result.offer ?? [])]);
+  const called = eventsOf(lastTurns(events, WARM_TURNS + 1), 'call_finished').map((result) => result.name);
+  const outputs = [
+    ...eventsOf(visible, 'call_finished'),
+    ...eventsOf(visible, 'input').flatMap((it) => it.attachments),
+  ];
   return {
-    request: steps.length > 0 ? steps.join('\n') : input && requestOf(input),
+    request: words.length > 0 ? words.join('\n') : undefined,
     // To plan is to look around first, whatever the request is about.
     loaded: tools([...used, ...(input?.mode ? [PLAN_TOOL] : []), ...(input?.mode === 'plan' ? ['read_file'] : [])]),
     warm: tools(called.reverse()),
-    cut: [...eventsOf(visible, 'call_finished'), ...eventsOf(visible, 'input').flatMap((it) => it.attachments)].some(
-      (output) => output.artifact,
-    ),
-    current:
-      offer && new Map(offer.tools.flatMap(({ name, why }) => tools([name]).map((tool) => [tool, why] as const))),
+    cut: outputs.some((output) => output.artifact) || cutsOf(events).size > 0,
+    current: afresh ? undefined : lastOffer(events, toolbox),
   };
+}
+
+function lastOffer(events: readonly LoggedEvent[], toolbox: Toolbox): Offer | undefined {
+  const entries = eventsOf(events, 'offer')
+    .at(-1)
+    ?.tools.flatMap(({ name, why }) => {
+      const tool = toolbox.lookUp(name);
+      return tool ? [[tool, why] as const] : [];
+    });
+  return entries && new Map(entries);
 }
 
 /** The schemas for the next request and, where they or their guidance are new, the event that says so. */
@@ -54,7 +71,8 @@ export function nextOffer(
   const offered = toolbox.permitted.filter((tool) => offer.has(tool));
   const given = new Set(eventsOf(visibleEvents(events), 'offer').flatMap((event) => event.guidance));
   const guidance = [...new Set(offered.flatMap((tool) => tool.family.guidance ?? []))].filter((it) => !given.has(it));
-  const unchanged = need.current?.size === offer.size && offered.every((tool) => need.current?.has(tool));
+  const last = lastOffer(events, toolbox);
+  const unchanged = last?.size === offer.size && offered.every((tool) => last.has(tool));
   if (unchanged && guidance.length === 0) return { specs };
   const tools = offered.map((tool) => ({ name: tool.name, why: offer.get(tool) ?? '' }));
   const tokens = specs.reduce((sum, spec) => sum + specTokens(spec), 0);

@@ -1,7 +1,6 @@
 import type { EventOf, LoggedEvent, SessionEvent } from '../core/event.ts';
-import { estimateTokens } from '../core/tool-spec.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
-import { messagesOf } from './history.ts';
+import { messagesOf } from './messages.ts';
 import { nextOffer } from './offering.ts';
 import { notesFor } from './turn.ts';
 
@@ -41,6 +40,9 @@ export function previewOffer(
       reply();
     }
   }
-  const text = [system, ...messagesOf(events).map((message) => message.text)].join('\n');
-  return { tools: offer.tools, schemaTokens: offer.tokens, tokens: offer.tokens + estimateTokens(text) };
+  const text = [
+    system,
+    ...messagesOf(events.slice(0, -1)).flatMap(({ role, text }) => (role === 'user' ? text : [])),
+  ].join('\n');
+  return { tools: offer.tools, schemaTokens: offer.tokens, tokens: offer.tokens + Math.ceil(text.length / 4) };
 }

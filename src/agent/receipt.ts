@@ -3,7 +3,7 @@ import { type EventOf, eventsOf, type SessionEvent } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { PlanStep } from '../core/plan.ts';
 
-export interface Problem {
+export interface CallRecord {
   call: Call | undefined;
   result: EventOf<'call_finished'>;
 }
@@ -14,11 +14,12 @@ export interface Receipt {
   changes: Omit<Change, 'diff'>[];
   /** Changes too many to have been listed. */
   moreChanges: number;
+  succeeded: CallRecord[];
   /** `recovered` means that the same call worked later in the run. */
-  failed: (Problem & { recovered: boolean })[];
-  refused: Problem[];
-  unknown: Problem[];
-  notRun: Problem[];
+  failed: (CallRecord & { recovered: boolean })[];
+  refused: CallRecord[];
+  unknown: CallRecord[];
+  notRun: CallRecord[];
   irreversible: { what: string; why: string }[];
   /** Absent unless the run made, changed or was given a plan. */
   plan?: PlanStep[];
@@ -45,15 +46,16 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
   );
   const calls = new Map(eventsOf(run, 'reply').flatMap((reply) => reply.calls.map((call) => [call.id, call] as const)));
   const results = eventsOf(run, 'call_finished').map((result) => ({ call: calls.get(result.callId), result }));
-  const having = (...outcomes: string[]): Problem[] =>
+  const having = (...outcomes: string[]): CallRecord[] =>
     results.filter(({ result }) => outcomes.includes(result.outcome));
-  const keyOf = ({ call }: Problem): string => JSON.stringify([call?.name, call?.arguments]);
+  const keyOf = ({ call }: CallRecord): string => JSON.stringify([call?.name, call?.arguments]);
   const lastOutcome = new Map(results.map((it) => [keyOf(it), it.result.outcome]));
   const hasPlan = run.some((event) => event.type === 'plan' || (event.type === 'input' && event.mode === 'approved'));
   return {
     changes: netChanges(results.flatMap(({ result }) => result.changes ?? [])),
     moreChanges: results.reduce((sum, { result }) => sum + (result.moreChanges ?? 0), 0),
-    failed: having('failed').map((problem) => ({ ...problem, recovered: lastOutcome.get(keyOf(problem)) === 'ok' })),
+    failed: having('failed').map((record) => ({ ...record, recovered: lastOutcome.get(keyOf(record)) === 'ok' })),
+    succeeded: having('ok'),
     refused: having('refused', 'unattended'),
     unknown: having('unknown'),
     notRun: having('skipped'),

@@ -39,12 +39,18 @@ export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): Res
 
   const parameters = argumentsOf(tool);
   const usage = `${name} takes ${signatureOf(parameters)}.`;
-  if (!given) return fail(`The arguments are not a valid JSON object. ${usage}`);
+  if (!given) return fail(`The arguments are not a valid JSON object, or were cut off, so nothing ran. ${usage}`);
   const { coerced, unknown } = coerceArguments(given, parameters);
+  const validate = () =>
+    tool.input.safeParse(coerced, { error: (issue) => (issue.input === undefined ? 'missing' : undefined) });
+  let parsed = validate();
+  // An empty value for an optional argument means "none", where the tool does not take it as it is.
+  for (const key of parsed.error?.issues.map((issue) => String(issue.path[0])) ?? []) {
+    if (parameters.required?.includes(key) || !['""', '[]'].includes(JSON.stringify(coerced[key]))) continue;
+    delete coerced[key];
+    parsed = validate();
+  }
   call.arguments = coerced;
-  const parsed = tool.input.safeParse(coerced, {
-    error: (issue) => (issue.input === undefined ? 'missing' : undefined),
-  });
   const problems = [
     ...unknown.map((key) => `${oneLine(key, 64)}: no such argument`),
     ...(parsed.error?.issues ?? []).map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': ')),

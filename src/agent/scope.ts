@@ -1,11 +1,14 @@
 import type { BlobStore } from '../core/blobs.ts';
-import type { SessionLog } from '../core/event.ts';
+import type { Price } from '../core/endpoint.ts';
+import type { Bus, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
+import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts';
 import type { Asker } from '../core/question.ts';
 import type { Sandbox } from '../core/sandbox.ts';
 import type { Redactor } from '../core/secrets.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Checkpoint, CheckpointRequest, Journal } from '../core/undo.ts';
+import { costOf } from '../core/usage.ts';
 import type { Workspace } from '../core/workspace.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 
@@ -26,12 +29,27 @@ export interface CallScope {
   preapproved(tool: Tool): boolean;
   allowHosts: readonly string[];
   /** The most characters of one result or attachment that the model is shown. */
-  maxChars: number;
+  maxChars(): number;
   settings(): Record<string, unknown>;
   redact: Redactor;
 }
 
-/** One result may fill about three eighths of the window, and never more than a person would read. */
-export function maxCharsFor(contextWindow: number): number {
-  return Math.min(50_000, Math.floor(contextWindow * 1.5));
+export interface RunScope extends CallScope {
+  model: Model;
+  price: Price | undefined;
+  bus: Bus;
+  limits: { max_rounds: number; max_tool_calls: number; max_seconds?: number; max_tokens?: number };
+  timeZone: string | undefined;
+  /** What the user has sent since it was last asked. */
+  takeSteering(): string[];
+}
+
+/** What a request used, as it is logged. */
+export function billFor(usage: Usage | undefined, { price }: RunScope): { usage?: Usage; cost?: number } {
+  return { usage, cost: usage && price && costOf(usage, price) };
+}
+
+/** Sized so that a few results fit beside the prompt in a small window, and none is more than a person would read. */
+export function maxCharsFor(contextWindow = DEFAULT_CONTEXT_WINDOW): number {
+  return Math.min(50_000, Math.max(1200, (contextWindow - 3000) * 2));
 }

@@ -1,7 +1,8 @@
 import { eventsOf } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
-import type { Mark, Tool, ToolContext } from '../core/tool.ts';
+import type { Tool, ToolContext } from '../core/tool.ts';
 import { runOf } from './history.ts';
+import { piecesOf } from './pieces.ts';
 import { isPlanning, planOf } from './planning.ts';
 import type { CallScope } from './scope.ts';
 
@@ -11,7 +12,7 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
   return {
     workspace: scope.workspace,
     signal,
-    maxChars: scope.maxChars,
+    maxChars: scope.maxChars(),
     settings: scope.settings,
     registry: { status: () => toolbox.status, find: toolbox.find },
     confine: (argv, network) => scope.sandbox.confine(argv, { network, readOnly }),
@@ -24,10 +25,9 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
       write: (steps) => log.append({ type: 'plan', steps }),
     },
     async readArtifact(id) {
-      const content = await scope.blobs.get(log.id, id);
-      const source = eventsOf(log.events, 'call_finished').find((result) => result.artifact === id);
-      const marks: Mark[] = source ? (source.marks ?? []) : ['outside', 'private'];
-      return content && { text: Buffer.from(content).toString(), marks };
+      const piece = log.events.flatMap(piecesOf).find((it) => it.id === id || it.artifact === id);
+      const whole = piece?.artifact && (await scope.blobs.get(log.id, piece.artifact));
+      return piece && { text: whole ? Buffer.from(whole).toString() : piece.text, marks: piece.marks };
     },
     async clarify(text, options) {
       const earlier = eventsOf(log.events, 'answer').find((event) => event.callId === call.id)?.answer;

@@ -33,7 +33,8 @@ export async function recordMessage(
   timeZone: string | undefined,
   scope: CallScope,
 ): Promise<void> {
-  const { log, toolbox, maxChars } = scope;
+  const { log, toolbox } = scope;
+  const maxChars = scope.maxChars();
   if (eventsOf(log.events, 'system').length === 0) {
     await log.append({ type: 'system', text: scope.redact.all(await systemPrompt(scope.workspace, maxChars)) });
   }

@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Price } from '../core/endpoint.ts';
 import { UsageError } from '../core/errors.ts';
 import type { FilterList } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
-import { OdekFile, ProjectFile, SCALAR_KEYS, Scalars, UserFile } from './schema.ts';
+import { type Endpoints, OdekFile, ProjectFile, SCALAR_KEYS, Scalars, UserFile } from './schema.ts';
 
 /** What one source of configuration says. */
 export interface Layer {
@@ -16,6 +17,8 @@ export interface Layer {
   disabled?: FilterList;
   planning?: { on: boolean; source: string };
   allowHosts?: string[];
+  endpoints?: Endpoints;
+  prices?: Record<string, Price>;
   warnings?: string[];
 }
 
@@ -50,8 +53,14 @@ function typedScalars(find: (key: keyof Scalars) => { source: string; typed: str
   for (const key of SCALAR_KEYS) {
     const { source, typed } = find(key);
     if (!typed?.trim()) continue;
-    const isNumber = Scalars.shape[key].unwrap().type === 'number';
-    const parsed = Scalars.safeParse({ [key]: isNumber ? Number(typed) : typed });
+    const { type } = Scalars.shape[key].unwrap();
+    const value =
+      type === 'number'
+        ? Number(typed)
+        : type === 'boolean'
+          ? (z.stringbool().safeParse(typed.trim()).data ?? typed)
+          : typed;
+    const parsed = Scalars.safeParse({ [key]: value });
     if (!parsed.success) throw new UsageError(`${source} ${parsed.error.issues[0]?.message}.`);
     Object.assign(values, parsed.data);
   }
@@ -63,13 +72,13 @@ export function userLayers(path: string): Layer[] {
   const odekPath = join(homedir(), '.odek', 'config.json');
   const odek = readConfigFile(odekPath, OdekFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
-  const { tools, planning, network, ...values } = file?.values ?? {};
+  const { tools, planning, network, endpoints, prices, ...values } = file?.values ?? {};
   const warnings = file?.otherKeys.map(
     (key) => `${file.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
   );
   return [
     { values: {}, ...lists(odek?.values, odekPath) },
-    { values, ...lists({ tools, planning }, path), allowHosts: network?.allow_hosts, warnings },
+    { values, ...lists({ tools, planning }, path), allowHosts: network?.allow_hosts, endpoints, prices, warnings },
   ];
 }
 

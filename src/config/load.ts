@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import type { Price } from '../core/endpoint.ts';
 import type { ToolFilter } from '../core/filter.ts';
 import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, userLayers } from './layers.ts';
+import { overlay, type Settings } from './model-choice.ts';
 import { configPath, dataFolder } from './paths.ts';
-import { DEFAULT_LIMITS, type Scalars } from './schema.ts';
+import { DEFAULT_LIMITS, LIMIT_KEYS } from './schema.ts';
 
-export interface Config extends Scalars {
+export interface Config extends Settings {
   /** Quiver's data folder. */
   home: string;
   max_rounds: number;
@@ -12,42 +13,23 @@ export interface Config extends Scalars {
   filter: ToolFilter;
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
+  endpointNames: string[];
+  /** By `ENDPOINT/MODEL` or by model. */
+  prices: Record<string, Price>;
+  /** Every configured key, in use or not. */
+  secrets: (string | undefined)[];
   warnings: string[];
 }
 
-/** A bare `name.gguf` that is no file here is left to the endpoint, since llama.cpp names its models that way. */
-function namesLocalModel(model: string): boolean {
-  return model.startsWith('hf:') || (/\.gguf$/i.test(model) && (model.includes('/') || existsSync(model)));
-}
-
-function sameServer(a: string, b: string): boolean {
-  return new URL(a).origin === new URL(b).origin;
-}
-
-/** `model`, `base_url` and `api_key` belong together, so a layer that moves one must not inherit the others blindly. */
-function overlay(below: Scalars, values: Scalars): Scalars {
-  const merged = { ...below, ...values };
-  if (!values.base_url) {
-    if (values.model && namesLocalModel(values.model)) merged.base_url = undefined;
-  } else if (below.base_url) {
-    // A key is sent only to the server that it was configured with.
-    if (!sameServer(below.base_url, values.base_url)) merged.api_key = values.api_key;
-  } else if (below.model && namesLocalModel(below.model)) {
-    merged.model = values.model;
-  }
-  return merged;
-}
-
 function merge(layers: Layer[]): Omit<Config, 'home'> {
-  let values = { ...DEFAULT_LIMITS };
+  const { endpoints = {}, prices = {} } = layers.find((layer) => layer.endpoints ?? layer.prices) ?? {};
+  let values: Settings & typeof DEFAULT_LIMITS = { ...DEFAULT_LIMITS };
   for (const layer of layers) {
-    values = layer.lowerOnly
-      ? {
-          ...values,
-          max_rounds: Math.min(values.max_rounds, layer.values.max_rounds ?? Infinity),
-          max_tool_calls: Math.min(values.max_tool_calls, layer.values.max_tool_calls ?? Infinity),
-        }
-      : { ...values, ...overlay(values, layer.values) };
+    if (!layer.lowerOnly) values = { ...values, ...overlay(values, layer.values, endpoints) };
+    for (const key of layer.lowerOnly ? LIMIT_KEYS : []) {
+      const limit = layer.values[key];
+      if (limit !== undefined) values[key] = Math.min(limit, values[key] ?? limit);
+    }
   }
   const planning =
     layers.find((layer) => layer.lowerOnly && layer.planning?.on === false) ??
@@ -55,6 +37,15 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
   const noPlanning = planning?.planning?.on === false ? [{ entries: ['plan'], source: planning.planning.source }] : [];
   return {
     ...values,
+    endpointNames: Object.keys(endpoints),
+    prices,
+    secrets: [
+      ...layers.map((layer) => layer.values.api_key),
+      ...Object.values(endpoints).flatMap(({ api_key, api_key_env }) => [
+        api_key,
+        api_key_env && process.env[api_key_env],
+      ]),
+    ],
     allowHosts: layers.flatMap((layer) => layer.allowHosts ?? []),
     filter: {
       enabled: layers.findLast((layer) => layer.enabled)?.enabled,
@@ -82,11 +73,15 @@ export function publicSettings(config: Config): Record<string, unknown> {
   return {
     model: config.model ?? null,
     base_url: url ? url.origin + url.pathname : null,
+    endpoint: config.endpoint ?? null,
+    endpoints: config.endpointNames,
     api_key_set: config.api_key !== undefined,
     context_window: config.context_window ?? null,
     timezone: config.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     max_rounds: config.max_rounds,
     max_tool_calls: config.max_tool_calls,
+    max_seconds: config.max_seconds ?? null,
+    max_tokens: config.max_tokens ?? null,
     network: { allow_hosts: config.allowHosts },
     tools: {
       enabled: config.filter.enabled?.entries ?? null,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Api, Price, ToolCalls } from '../core/endpoint.ts';
 
 function isTimeZone(name: string): boolean {
   try {
@@ -26,19 +27,30 @@ export const ToolsSection = z.strictObject(
 /** The keys that hold one value. Each also has a `QUIVER_*` variable. */
 export const Scalars = z
   .object({
-    model: text.describe('A model of the endpoint; or, for the built-in engine, a `.gguf` path or `hf:OWNER/REPO`.'),
+    model: text.describe(
+      'A model of `base_url`; `ENDPOINT` or `ENDPOINT/MODEL`; or, for the built-in engine, a `.gguf` path or `hf:OWNER/REPO`.',
+    ),
     base_url: text
       .pipe(z.url({ protocol: /^https?$/, error: 'must be an http(s) address, such as http://localhost:11434/v1' }))
-      .describe('An OpenAI-compatible endpoint.'),
+      .describe("The endpoint's address."),
     api_key: text
       .regex(/^[\x20-\x7e]*$/, { error: 'must be plain ASCII on one line; copy the key again' })
       .describe("The endpoint's key."),
-    context_window: wholeNumber(1024, 10_000_000).describe("The model's window in tokens. Default: 8,192."),
+    context_window: wholeNumber(1024, 10_000_000).describe(
+      "The model's window in tokens. Default: what the server says.",
+    ),
+    api: Api.describe('`openai`, `anthropic` or `ollama`. Default: found out.'),
+    tool_calls: ToolCalls.describe('`native`, `text`, or `auto`, the default: native unless the server rejects tools.'),
+    thinking: z
+      .boolean({ error: 'must be true or false' })
+      .describe('Asks for reasoning, or for none, where the API has a switch.'),
     timezone: text
       .refine(isTimeZone, { error: 'must be an IANA time zone, such as Europe/Oslo' })
       .describe("An IANA time zone. Default: this machine's."),
     max_rounds: wholeNumber(1, 10_000).describe('Model replies in one run. Default: 50.'),
     max_tool_calls: wholeNumber(0, 100_000).describe('Tool calls in one run. Default: 500.'),
+    max_seconds: wholeNumber(1, 1_000_000).describe('Time for one run. Default: no limit.'),
+    max_tokens: wholeNumber(1, 10_000_000_000).describe('Tokens in and out in one run. Default: no limit.'),
   })
   .partial();
 export type Scalars = z.infer<typeof Scalars>;
@@ -58,14 +70,37 @@ const Network = z.object(
   { error: 'must be an object' },
 );
 
+const Endpoint = z.strictObject(
+  {
+    ...Scalars.pick({ model: true, api_key: true, api: true, context_window: true, tool_calls: true, thinking: true })
+      .shape,
+    base_url: Scalars.shape.base_url.unwrap(),
+    api_key_env: text.optional(),
+  },
+  {
+    error:
+      'must be an object with base_url, and perhaps model, api_key, api_key_env, api, context_window, tool_calls and thinking',
+  },
+);
+const Endpoints = z.record(z.string().regex(/^[\w.-]+$/), Endpoint, {
+  error: 'must name each endpoint with letters, digits, - and _',
+});
+export type Endpoints = z.infer<typeof Endpoints>;
+
+const LIMITS = { max_rounds: true, max_tool_calls: true, max_seconds: true, max_tokens: true } as const;
+
+export const LIMIT_KEYS = Scalars.pick(LIMITS).keyof().options;
+
 export const UserFile = Scalars.extend({
   tools: ToolsSection.nullish(),
   planning: Planning.optional(),
   network: Network.optional(),
+  endpoints: Endpoints.optional(),
+  prices: z.record(z.string(), Price, { error: 'must give {"input", "output"} for each model' }).optional(),
 });
 
 /** All that a project may set, because whoever wrote the project is not the operator. */
-export const ProjectFile = UserFile.pick({ tools: true, planning: true, max_rounds: true, max_tool_calls: true });
+export const ProjectFile = UserFile.pick({ tools: true, planning: true, ...LIMITS });
 
 export const OdekFile = UserFile.pick({ tools: true, planning: true });
 export type OdekFile = z.infer<typeof OdekFile>;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Change } from './change.ts';
-import { Call, type Delta, Usage } from './model.ts';
+import { Call, type Delta, Replay, Usage } from './model.ts';
 import { PlanStep } from './plan.ts';
 import { Approval, Clarification, PlanReview, Verdict } from './question.ts';
 import { Mark } from './tool.ts';
@@ -33,7 +33,11 @@ const Reply = z.object({
   text: z.string(),
   reasoning: z.string(),
   calls: z.array(Call),
+  replay: Replay.optional(),
   usage: Usage.optional(),
+  cost: z.number().optional(),
+  /** Quiver's own count of the request, by which later counts are corrected. */
+  estimate: z.number().optional(),
   /** It was interrupted or ran out of room. */
   cutOff: z.boolean().optional(),
 });
@@ -76,6 +80,23 @@ const CallFinished = z.object({
 /** From here on, the model sees only the events from `from` on. The log itself keeps them all. */
 const Trim = z.object({ type: z.literal('trim'), from: z.number() });
 
+/** What the user sent while a run was going. */
+const Steer = z.object({ type: z.literal('steer'), text: z.string() });
+
+/** What Quiver told a model that was stuck or had stalled. */
+const Nudge = z.object({ type: z.literal('nudge'), text: z.string() });
+
+/** Makes room in the model's window. The log itself keeps everything. */
+const Compaction = z.object({
+  type: z.literal('compaction'),
+  /** The characters to which each of these pieces is cut from now on, by its id. */
+  cuts: z.record(z.string(), z.number()),
+  /** `text` stands for all events before `from`. `summary` is the part of it that the model wrote. */
+  recap: z.object({ from: z.number(), text: z.string(), summary: z.string() }).optional(),
+  usage: Usage.optional(),
+  cost: z.number().optional(),
+});
+
 /** The whole plan as it now stands. */
 const Plan = z.object({ type: z.literal('plan'), steps: z.array(PlanStep) });
 
@@ -85,7 +106,18 @@ const Undo = z.object({ type: z.literal('undo'), run: z.number(), reversed: z.ar
 const End = z.object({
   type: z.literal('end'),
   /** `planned`: a plan awaits the user's approval. */
-  reason: z.enum(['done', 'planned', 'failed', 'interrupted', 'max_rounds', 'max_tool_calls', 'max_output']),
+  reason: z.enum([
+    'done',
+    'planned',
+    'failed',
+    'interrupted',
+    'max_rounds',
+    'max_tool_calls',
+    'max_output',
+    'max_seconds',
+    'max_tokens',
+    'stuck',
+  ]),
   message: z.string().optional(),
 });
 
@@ -99,6 +131,9 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Answer,
   CallStarted,
   CallFinished,
+  Steer,
+  Nudge,
+  Compaction,
   Plan,
   Undo,
   Trim,

@@ -34,11 +34,7 @@ export const specOf = (tool: Tool): ToolSpec => describe(tool).spec;
 /** The schema of all the arguments that `tool` takes. */
 export const argumentsOf = (tool: Tool): JsonSchema => describe(tool).accepted;
 
-/** A rough count for budgets, which needs no tokenizer: prose and schemas both run near four characters a token. */
-export function estimateTokens(text: string): number {
-  return Math.ceil(text.length / 4);
-}
-
+/** Schemas run near four characters a token. */
 export function specTokens(spec: ToolSpec): number {
-  return estimateTokens(JSON.stringify({ type: 'function', function: spec }));
+  return Math.ceil(JSON.stringify({ type: 'function', function: spec }).length / 4);
 }

@@ -39,10 +39,10 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
   const calls = new Map<string, Record<string, unknown>>();
   const written: string[] = [];
   for (const event of events) {
-    if (event.type === 'input') {
+    if (event.type === 'input' || event.type === 'steer') {
       exposure.typed = event.text;
       for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
-      for (const { name } of event.attachments) {
+      for (const { name } of event.type === 'input' ? event.attachments : []) {
         exposure.outside = name;
         exposure.private = true;
       }

@@ -35,10 +35,10 @@ export function budgetFor(contextWindow: number): number {
 
 /** The schemas of an offer, in catalog order, so that the same offer is always the same bytes. */
 export function specsOf(offer: Offer, toolbox: Toolbox): ToolSpec[] {
-  return toolbox.permitted.filter((tool) => offer.has(tool)).map((tool) => describe(tool, toolbox));
+  return toolbox.permitted.filter((tool) => offer.has(tool)).map((tool) => specFor(tool, toolbox));
 }
 
-function describe(tool: Tool, toolbox: Toolbox): ToolSpec {
+export function specFor(tool: Tool, toolbox: Toolbox): ToolSpec {
   const spec = specOf(tool);
   if (tool.appears !== 'left_out') return spec;
   const families = new Set(toolbox.permitted.filter((other) => !other.appears).map((other) => other.family));
@@ -89,7 +89,7 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
  * the server its cache. Selection only saves tokens: it never offers, and never withholds, a permission.
  */
 export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer {
-  const cost = (tool: Tool): number => specTokens(describe(tool, toolbox));
+  const cost = (tool: Tool): number => specTokens(specFor(tool, toolbox));
   const total = (tools: Iterable<Tool>): number => [...tools].reduce((sum, tool) => sum + cost(tool), 0);
   const ordinary = toolbox.permitted.filter((tool) => !tool.appears);
   const finder = toolbox.permitted.find((tool) => tool.appears === 'left_out');

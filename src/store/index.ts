@@ -1,4 +1,5 @@
 import type { BlobStore } from '../core/blobs.ts';
+import type { ModelFacts } from '../core/endpoint.ts';
 import type { Bus } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Journal } from '../core/undo.ts';
@@ -7,6 +8,7 @@ import { createLocalBus } from './bus.ts';
 import { type Database, IN_MEMORY, openDatabase } from './database.ts';
 import { grantStore } from './grants.ts';
 import { journalStore } from './journal.ts';
+import { modelFactStore } from './model-facts.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
 
 /** All that is stored for one user, with the journal of one workspace. */
@@ -16,6 +18,7 @@ export interface Storage {
   blobs: BlobStore;
   grants: Grants;
   journal: Journal;
+  modelFacts: ModelFacts;
   /** Deletes the undo steps, and the records of lone calls, from before `cutoff`. */
   forgetBefore(cutoff: Date): Promise<void>;
   close(): Promise<void>;
@@ -36,6 +39,7 @@ export async function openStorage(
     blobs: blobStore(db, userId),
     grants: grantStore(db, lasting, userId),
     journal: journalStore(lasting, userId, workspace),
+    modelFacts: modelFactStore(db, userId),
     async forgetBefore(cutoff) {
       const [store, time] = [await lasting(), cutoff.toISOString()];
       await store.deleteFrom('undo_steps').where('user_id', '=', userId).where('created_at', '<', time).execute();

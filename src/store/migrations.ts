@@ -76,8 +76,19 @@ async function addGrantsAndUndo(db: Kysely<Tables>): Promise<void> {
     .execute();
 }
 
+async function addModelFacts(db: Kysely<Tables>): Promise<void> {
+  await db.schema
+    .createTable('model_facts')
+    .addColumn('user_id', 'text', (column) => column.notNull().references('users.id').onDelete('cascade'))
+    .addColumn('key', 'text', (column) => column.notNull())
+    .addColumn('value', 'text', (column) => column.notNull())
+    .addColumn('learnt_at', 'text', (column) => column.notNull())
+    .addPrimaryKeyConstraint('model_facts_key', ['user_id', 'key'])
+    .execute();
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
-const MIGRATIONS = [createCore, addGrantsAndUndo];
+const MIGRATIONS = [createCore, addGrantsAndUndo, addModelFacts];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
   const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(db);

@@ -43,5 +43,7 @@ export interface Tables {
     tried: number;
     created_at: string;
   };
+  /** `value` is JSON text. */
+  model_facts: { user_id: string; key: string; value: string; learnt_at: string };
   blobs: { id: string; session_id: string; user_id: string; content: Uint8Array };
 }

@@ -16,11 +16,17 @@ export async function runScript(
   app,
   message,
   script,
-  { session = undefined, onEvent = undefined, signal = new AbortController().signal } = {},
+  {
+    session = undefined,
+    onEvent = undefined,
+    signal = new AbortController().signal,
+    takeSteering = undefined,
+    ...choice
+  } = {},
 ) {
   const endpoint = await scripted(script);
   const model = await openModel(
-    { home: app.config.home, base_url: endpoint.url, model: 'scripted' },
+    { home: app.config.home, base_url: endpoint.url, model: 'scripted', ...choice },
     { signal, onProgress() {} },
   );
   const id = session ?? (await app.newSession('A test'));

@@ -1,60 +1,98 @@
 import type { Ending } from '../../agent/loop.ts';
 import type { UserMessage } from '../../agent/turn.ts';
 import type { App } from '../../app.ts';
+import type { Config } from '../../config/load.ts';
+import { OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { Model } from '../../core/model.ts';
 import { builtinSpec, openModel } from '../../models/open.ts';
 import type { Options } from './flags.ts';
 import { interruptible } from './interrupt.ts';
-import { openAnswerWriter } from './terminal/answer.ts';
+import { configFor } from './open-app.ts';
+import { NO_ANSWER, openAnswerWriter } from './terminal/answer.ts';
+import type { Inbox } from './terminal/inbox.ts';
 import { withProgress } from './terminal/progress.ts';
 import { RunView } from './terminal/run-view.ts';
 import { note, print } from './terminal/screen.ts';
 import { hasTty } from './terminal/tty.ts';
 
-/** The configured model. With nothing configured, a person chooses one and a script gets the built-in default. */
-async function chooseModel(app: App): Promise<Model> {
-  if (!app.config.model && !app.config.base_url) {
-    if (hasTty()) Object.assign(app.config, await (await import('./commands/setup.ts')).askAndSave(app.config.home));
-    else note('No model is configured, so Quiver uses its built-in engine. `quiver setup` offers the other choices.');
-  }
-  return interruptible((signal) => withProgress((onProgress) => openModel(app.config, { signal, onProgress })));
-}
-
-export async function withModel<Result>(app: App, work: (model: Model) => Promise<Result>): Promise<Result> {
-  const model = await chooseModel(app);
-  try {
-    return await work(model);
-  } finally {
-    await model.close();
-  }
-}
-
 export interface Conversation {
   app: App;
   model: Model;
   options: Options;
+  /** Present where the user can send a message during a run. */
+  inbox?: Inbox;
+}
+
+function open(config: Config, { modelFacts: facts }: App): Promise<Model> {
+  return interruptible((signal) => withProgress((onProgress) => openModel(config, { signal, onProgress, facts })));
+}
+
+/** Opens the configured model for `work`. With nothing configured, a person chooses one and a script gets the built-in default. */
+export async function withModel<Result>(
+  app: App,
+  options: Options,
+  work: (conversation: Conversation) => Promise<Result>,
+): Promise<Result> {
+  if (!app.config.model && !app.config.base_url) {
+    if (hasTty()) Object.assign(app.config, await (await import('./commands/setup.ts')).askAndSave(app.config.home));
+    else note('No model is configured, so Quiver uses its built-in engine. `quiver setup` offers the other choices.');
+  }
+  const conversation = { app, options, model: await open(app.config, app) };
+  try {
+    return await work(conversation);
+  } finally {
+    await conversation.model.close();
+  }
+}
+
+/** Goes on with another model. If it cannot be opened, the present one stays. */
+export async function switchModel(conversation: Conversation, name: string): Promise<void> {
+  const { app, options, model: old } = conversation;
+  const { endpointNames, endpoint } = app.config;
+  const moves = endpointNames.includes(name.split('/')[0] ?? '') || /^hf:|\.gguf$/i.test(name);
+  // Any other name is another model of the present server.
+  const chosen = moves
+    ? { ...options, model: name, baseUrl: undefined, contextWindow: undefined }
+    : { ...options, model: endpoint ? `${endpoint}/${name}` : name };
+  const config = configFor(chosen, app.workspace.root);
+  conversation.model = await open(config, app);
+  conversation.options = chosen;
+  Object.assign(app.config, OF_ANOTHER_SERVER, config);
+  await old.close();
 }
 
 /** One run, shown as the flags ask. */
 export async function converse(
-  { app, model, options }: Conversation,
+  { app, model, options, inbox }: Conversation,
   sessionId: string,
   message: UserMessage | undefined,
 ): Promise<Ending> {
   const { baseUrl, contextWindow, enable, disable, planning } = options;
   const chosen = options.model && !app.config.base_url ? builtinSpec(options.model) : options.model;
   await app.sessions.setChoices(sessionId, { model: chosen, baseUrl, contextWindow, enable, disable, planning });
-  const silent = { add: () => undefined, frame: () => [], end: () => undefined };
-  const view = new RunView(options.json ? silent : await openAnswerWriter(), app.workspace);
+  const view = new RunView({
+    answer: options.json ? NO_ANSWER : await openAnswerWriter(),
+    workspace: app.workspace,
+    showReasoning: options.showReasoning === true,
+    extraRows: () => inbox?.rows() ?? [],
+  });
   const onEvent = (event: LiveEvent): void => {
     view.onEvent(event);
+    if (event.type === 'question') inbox?.pause();
+    if (event.type === 'answer') inbox?.listen();
     if (options.json && event.type !== 'delta') print(JSON.stringify({ session: sessionId, ...event }));
   };
   return interruptible(async (signal) => {
     const planned = message && options.plan ? { ...message, mode: 'plan' as const } : message;
-    const result = await app.run(sessionId, planned, { model, signal, onEvent }).finally(() => view.close());
-    view.summarise(result, options.session === false ? undefined : sessionId);
+    inbox?.listen();
+    const result = await app
+      .run(sessionId, planned, { model, signal, onEvent, takeSteering: () => inbox?.takeSteering() ?? [] })
+      .finally(() => {
+        inbox?.pause();
+        view.close();
+      });
+    view.finish(result, options.session === false ? undefined : sessionId);
     return result.ending;
   });
 }

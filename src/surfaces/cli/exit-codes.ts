@@ -10,6 +10,9 @@ export const EXIT_BY_REASON: Record<Ending['reason'], number> = {
   max_rounds: EXIT.limit,
   max_tool_calls: EXIT.limit,
   max_output: EXIT.limit,
+  max_seconds: EXIT.limit,
+  max_tokens: EXIT.limit,
+  stuck: EXIT.limit,
 };
 
 /** The user pressed Ctrl-C. */

@@ -13,6 +13,9 @@ export const Options = z.object({
   contextWindow: text,
   maxRounds: text,
   maxToolCalls: text,
+  maxSeconds: text,
+  maxTokens: text,
+  showReasoning: toggle,
   enable: list,
   disable: list,
   workspace: text,
@@ -37,6 +40,8 @@ export function configFlags(options: Options): Flags {
     context_window: options.contextWindow,
     max_rounds: options.maxRounds,
     max_tool_calls: options.maxToolCalls,
+    max_seconds: options.maxSeconds,
+    max_tokens: options.maxTokens,
     tool: options.enable,
     no_tool: options.disable,
     planning: options.planning,
@@ -67,8 +72,8 @@ export function withToolFlags(command: Command): Command {
 
 export function withModelFlags(command: Command): Command {
   return command
-    .option('--model <name>', 'a model of the endpoint, a .gguf file, or hf:OWNER/REPO')
-    .option('--base-url <url>', 'an OpenAI-compatible endpoint');
+    .option('--model <name>', 'a model, ENDPOINT/MODEL, a .gguf file, or hf:OWNER/REPO')
+    .option('--base-url <url>', "an endpoint's address");
 }
 
 export function withApprovalFlags(command: Command): Command {
@@ -82,6 +87,9 @@ export function withRunFlags(command: Command): Command {
     .option('--plan', 'only read, then propose a plan for approval')
     .option('--max-rounds <n>', 'stop after this many model replies (default 50)')
     .option('--max-tool-calls <n>', 'stop after this many tool calls (default 500)')
+    .option('--max-seconds <n>', 'stop after this long')
+    .option('--max-tokens <n>', 'stop once this many tokens have been used')
+    .option('--show-reasoning', "show the model's reasoning")
     .option('--session', 'save the conversation (the default)')
     .option('--no-session', 'do not save the conversation')
     .option('--json', 'print the events as JSON Lines');

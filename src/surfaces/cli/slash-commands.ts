@@ -3,15 +3,16 @@ import type { Ending } from '../../agent/loop.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { count } from '../../core/text.ts';
+import { spendingOf } from '../../core/usage.ts';
 import { revokeGrants, showGrants } from './commands/grants.ts';
 import { sessionRows } from './commands/session.ts';
 import { undoAndReport } from './commands/undo.ts';
-import { type Conversation, converse } from './conversation.ts';
+import { type Conversation, converse, switchModel } from './conversation.ts';
 import { findSession } from './find-session.ts';
 import type { Options } from './flags.ts';
 import { composeMessage } from './message.ts';
-import { usageLine } from './terminal/run-view.ts';
 import { columns, note, tell } from './terminal/screen.ts';
+import { spendingLine } from './terminal/spending.ts';
 
 /** The REPL's state. */
 export interface Chat extends Conversation {
@@ -52,7 +53,9 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
         table(
           [...SLASH_COMMANDS].map(([name, { argument = '', description }]) => [`/${name} ${argument}`, description]),
         );
-        note('@file attaches a file, and Tab completes it. End a line with \\ to go on. Ctrl-C stops a run.');
+        note(
+          '@file attaches a file, and Tab completes it. End a line with \\ to go on.\nWhat you send during a run steers it, and Ctrl-C stops it.',
+        );
       },
     },
     new: {
@@ -125,14 +128,39 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
     tokens: {
       description: 'Show the model and the tokens that this conversation has used',
       async run(chat) {
-        const usages = eventsOf(await eventsSoFar(chat), 'reply').map((reply) => reply.usage);
-        const last = usages.at(-1);
-        const filled = count(last ? last.input + last.output : 0);
+        const events = await eventsSoFar(chat);
+        const last = eventsOf(events, 'reply').at(-1);
+        const filled = count(last?.usage ? last.usage.input + last.usage.output : (last?.estimate ?? 0));
+        const { name, contextWindow } = chat.model;
         table([
-          ['Model', chat.model.name],
-          ['Window', `${filled} of ${count(chat.model.contextWindow)} tokens`],
-          ['In all', usages.length > 0 ? usageLine(usages) : 'nothing yet'],
+          ['Model', name],
+          [
+            'Window',
+            contextWindow
+              ? `${filled} of ${count(contextWindow)} tokens`
+              : `${filled} tokens, of a size that the server has not told`,
+          ],
+          ['In all', last ? spendingLine(spendingOf(events)) : 'nothing yet'],
         ]);
+      },
+    },
+    model: {
+      argument: '[NAME]',
+      description: 'Go on with another model, or show the present one',
+      async run(chat, name) {
+        if (name) await switchModel(chat, name);
+        const { endpoint, endpointNames } = chat.app.config;
+        note(`The model is ${endpoint ? `${endpoint}/` : ''}${chat.model.name}.`);
+        if (!name && endpointNames.length > 0) note(`Endpoints: ${endpointNames.join(', ')}.`);
+      },
+    },
+    reasoning: {
+      description: "Show or hide the model's reasoning",
+      async run(chat) {
+        chat.options = { ...chat.options, showReasoning: !chat.options.showReasoning };
+        const last = eventsOf(await eventsSoFar(chat), 'reply').findLast((reply) => reply.reasoning);
+        if (chat.options.showReasoning && last) note(last.reasoning.trim().replace(/^/gm, '│ '));
+        note(`Reasoning is ${chat.options.showReasoning ? 'shown' : 'hidden'}.`);
       },
     },
     exit: { description: 'Leave', run: leave },

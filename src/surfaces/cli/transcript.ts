@@ -1,7 +1,9 @@
 import { receiptOf } from '../../agent/receipt.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
+import { spendingOf } from '../../core/usage.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
 import { receiptLines } from './terminal/receipt.ts';
+import { spendingLine } from './terminal/spending.ts';
 
 const ENDINGS: Record<string, string> = { interrupted: 'Stopped by the user.', planned: 'The plan awaits approval.' };
 
@@ -32,6 +34,10 @@ export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): strin
         const given = JSON.stringify(calls.get(event.callId)?.arguments ?? {});
         return [`**${event.name}** (${event.outcome})`, fenced(`${given}\n\n${event.text.trimEnd()}`)];
       }
+      case 'steer':
+        return [`**You, meanwhile:** ${event.text}`];
+      case 'compaction':
+        return event.recap ? ['*The model goes on from a summary of the above.*'] : [];
       case 'trim':
         return ['*Trimmed: from here on the model sees only the latest turns.*'];
       case 'undo':
@@ -49,6 +55,6 @@ export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): strin
         return [];
     }
   });
-  const about = `Session ${session.id}, begun ${session.createdAt} in ${session.workspace}`;
+  const about = `Session ${session.id}, begun ${session.createdAt} in ${session.workspace}; ${spendingLine(spendingOf(events))}`;
   return [`# ${session.title}`, about, ...parts].filter(Boolean).join('\n\n');
 }

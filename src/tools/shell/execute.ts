@@ -28,7 +28,7 @@ export const timeout = z
 
 function endingOf({ stopped, exitCode, leftovers }: CommandResult, seconds: number): string {
   if (stopped === 'timeout') return `[Timed out after ${seconds} s and was stopped. If it needs longer, set timeout.]`;
-  if (stopped) return '[Stopped by the user.]';
+  if (stopped) return '[Stopped, because the run was.]';
   return [exitCode !== 0 && `[Exit code ${exitCode}]`, leftovers && '[Its background processes were stopped.]']
     .filter(Boolean)
     .join('\n');

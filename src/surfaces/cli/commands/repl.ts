@@ -9,6 +9,7 @@ import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { type Chat, SLASH_COMMANDS, send } from '../slash-commands.ts';
+import { Inbox } from '../terminal/inbox.ts';
 import { readMessages } from '../terminal/line-editor.ts';
 import { fail, note, paint, tell } from '../terminal/screen.ts';
 import { inert } from '../terminal/style.ts';
@@ -45,7 +46,14 @@ async function handle(line: string, chat: Chat): Promise<number> {
 /** Talks until the user leaves. Fed from a pipe, it exits with the code of the last line that went wrong. */
 export async function chat(conversation: Conversation, session?: SessionInfo): Promise<number> {
   const { app, model, options } = conversation;
-  const state: Chat = { ...conversation, sessionId: session?.id, pendingFiles: [...(options.ctx ?? [])], over: false };
+  const inbox = new Inbox();
+  // The same object, so that its owner closes whichever model it ends up with.
+  const state: Chat = Object.assign(conversation, {
+    inbox,
+    sessionId: session?.id,
+    pendingFiles: [...(options.ctx ?? [])],
+    over: false,
+  });
   const interactive = process.stdin.isTTY;
   if (interactive) {
     tell(`${paint('bold', 'Quiver')} ${paint('dim', inert(`· ${model.name} · ${app.workspace.root}`))}`);
@@ -55,7 +63,7 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
   }
   let code: number = EXIT.done;
   const history = options.session === false ? undefined : historyPath(app.config.home);
-  for await (const line of readMessages(history, (typed: string) => complete(typed, app.workspace.root))) {
+  for await (const line of readMessages(history, (typed: string) => complete(typed, app.workspace.root), inbox)) {
     if (!line.trim()) continue;
     const outcome = await handle(line.trim(), state).catch((error: unknown) => {
       if (!(error instanceof QuiverError)) throw error;
@@ -66,12 +74,13 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
     if (state.over || code === EXIT.interrupted) break;
     if (interactive) tell('');
   }
+  inbox.close();
   return code;
 }
 
 export function repl(options: Options): Promise<number> {
   return withApp(options, (app) => {
     announceWorkspace(app, options);
-    return withModel(app, (model) => chat({ app, model, options }));
+    return withModel(app, options, chat);
   });
 }

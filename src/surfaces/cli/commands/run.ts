@@ -22,8 +22,8 @@ export function run(words: string[], options: Options): Promise<number> {
     if (!request) throw new UsageError('Say what to do, as in: quiver run "summarise README.md"');
     const message = await composeMessage(request, app.workspace);
     announceWorkspace(app, options);
-    return withModel(app, async (model) => {
-      const ending = await converse({ app, model, options }, await app.newSession(message.text), message);
+    return withModel(app, options, async (conversation) => {
+      const ending = await converse(conversation, await app.newSession(message.text), message);
       return EXIT_BY_REASON[ending.reason];
     });
   });
@@ -65,8 +65,7 @@ export async function resume(words: string[], given: Options): Promise<number> {
   const options = { ...inherit(given, earlier, !finished && !request), ...(there && { workspace: session.workspace }) };
   return withApp(options, async (app) => {
     const message = request && (await composeMessage(request, app.workspace));
-    return withModel(app, async (model) => {
-      const conversation = { app, model, options };
+    return withModel(app, options, async (conversation) => {
       if (finished && !message) return (await import('./repl.ts')).chat(conversation, session);
       return EXIT_BY_REASON[(await converse(conversation, session.id, message)).reason];
     });

@@ -9,9 +9,9 @@ import { interruptible } from '../interrupt.ts';
 import { readPipedInput } from '../message.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { diffLines } from '../terminal/calls.ts';
-import { explainUnattended } from '../terminal/run-view.ts';
 import { columns, fail, note, paint, print, tell } from '../terminal/screen.ts';
 import { inert } from '../terminal/style.ts';
+import { explainUnattended } from '../terminal/summary.ts';
 
 const FOUND_IN_JSONL = 10;
 const MAX_HISTORY_TURNS = 1000;

@@ -1,4 +1,4 @@
-import { note, write } from './screen.ts';
+import { note, write, writeCount } from './screen.ts';
 import { inert, isRich, painter } from './style.ts';
 
 const MAX_WIDTH = 100;
@@ -10,7 +10,18 @@ export interface AnswerWriter {
   frame(): string[];
   /** The reply is over. `final` means that it is the run's answer, not talk between calls or a fragment. */
   end(final: boolean): void;
+  /** Takes back what has been added since the last end. */
+  retract(): void;
 }
+
+export const NO_ANSWER: AnswerWriter = {
+  add: () => undefined,
+  frame: () => [],
+  end: () => undefined,
+  retract: () => undefined,
+};
+
+const DISREGARD = 'Disregard the text above.';
 
 /** For a pipe or a file: only the final answer, once it is complete. */
 function wholeAnswer(): AnswerWriter {
@@ -23,6 +34,9 @@ function wholeAnswer(): AnswerWriter {
     end(final) {
       if (final) write(process.stdout, `${said.replace(/^\s*\n/, '').trimEnd()}\n`);
       else if (said.trim()) note(said.trim());
+      said = '';
+    },
+    retract() {
       said = '';
     },
   };
@@ -40,16 +54,31 @@ function plainStream(): AnswerWriter {
       if (lineOpen) write(process.stdout, '\n');
       lineOpen = false;
     },
+    retract() {
+      this.end(false);
+      note(DISREGARD);
+    },
   };
 }
 
 async function markdownStream(): Promise<AnswerWriter> {
-  const { MarkdownStream } = await import('./markdown.ts');
+  const { heightOf, MarkdownStream } = await import('./markdown.ts');
   const start = () => new MarkdownStream(Math.min(MAX_WIDTH, process.stdout.columns || 80), painter(process.stdout));
   let stream = start();
+  let printed: string[] = [];
+  let undisturbed = true;
+  let lastWrite = 0;
+  const reset = (): void => {
+    [stream, printed, undisturbed] = [start(), [], true];
+  };
   const flush = (last: boolean): string[] => {
     const { settled, live } = stream.take(last);
-    if (settled.length > 0) write(process.stdout, `${settled.join('\n')}\n`);
+    if (settled.length > 0) {
+      undisturbed &&= printed.length === 0 || lastWrite === writeCount();
+      write(process.stdout, `${settled.join('\n')}\n`);
+      printed = printed.concat(settled);
+      lastWrite = writeCount();
+    }
     return live;
   };
   return {
@@ -57,7 +86,15 @@ async function markdownStream(): Promise<AnswerWriter> {
     frame: () => flush(false),
     end() {
       flush(true);
-      stream = start();
+      reset();
+    },
+    retract() {
+      const { columns, rows } = process.stdout;
+      const height = printed.reduce((sum, row) => sum + heightOf(row, columns), 0);
+      if (height > 0 && undisturbed && lastWrite === writeCount() && height < rows)
+        write(process.stdout, '\x1b[A\x1b[2K'.repeat(height));
+      else if (height > 0) note(DISREGARD);
+      reset();
     },
   };
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { type Completer, createInterface } from 'node:readline';
 import { parseJson } from '../../../core/json.ts';
+import type { Inbox } from './inbox.ts';
 import { note, paint } from './screen.ts';
 import { isRich } from './style.ts';
 
@@ -23,10 +24,13 @@ function loadHistory(path: string): string[] {
  * The user's messages, one at a time. A paste, or lines that end in a backslash, make one message. Between messages
  * the terminal is left alone, so that questions can use it and Ctrl-C reaches the run.
  */
-export async function* readMessages(historyPath: string | undefined, completer: Completer): AsyncGenerator<string> {
+export async function* readMessages(
+  historyPath: string | undefined,
+  completer: Completer,
+  inbox: Inbox,
+): AsyncGenerator<string> {
   const { stdin: input, stderr: output } = process;
-  if (!input.isTTY) return yield* createInterface({ input, crlfDelay: Infinity });
-  const history = historyPath ? loadHistory(historyPath) : [];
+  const history = historyPath && input.isTTY ? loadHistory(historyPath) : [];
   const terminal = output.isTTY && process.env.TERM !== 'dumb';
 
   const readOne = (): Promise<string | undefined> =>
@@ -80,10 +84,22 @@ export async function* readMessages(historyPath: string | undefined, completer: 
         resolve(sent ? [...lines, editor.line].join('\n').trim() : undefined);
       });
       editor.prompt();
+      editor.write(inbox.draft);
+      inbox.draft = '';
     });
 
-  for (let message = await readOne(); message !== undefined; message = await readOne()) {
-    if (message && message !== history[0] && message.length <= MAX_REMEMBERED_CHARS && !message.includes('\n')) {
+  for (;;) {
+    const waiting = await inbox.next();
+    if (waiting !== undefined && input.isTTY) note(`› ${waiting}`);
+    const message = waiting ?? (input.isTTY ? await readOne() : undefined);
+    if (message === undefined) return;
+    if (
+      input.isTTY &&
+      message &&
+      message !== history[0] &&
+      message.length <= MAX_REMEMBERED_CHARS &&
+      !message.includes('\n')
+    ) {
       history.unshift(message);
       if (historyPath) appendFileSync(historyPath, `${JSON.stringify(message)}\n`, { mode: 0o600 });
     }

@@ -104,6 +104,10 @@ function render(tokens: Token[], width: number, paint: Paint): string[] {
   return blocks.flatMap((rows) => (rows.length > 0 ? ['', ...rows] : [])).slice(1);
 }
 
+/** The terminal rows that a line takes. */
+export const heightOf = (line: string, columns: number): number =>
+  Math.max(1, Math.ceil(stringWidth(line) / (columns || 80)));
+
 /** Rows this near the end may still change, as when a closing `**` arrives. */
 const UNSETTLED_ROWS = 8;
 

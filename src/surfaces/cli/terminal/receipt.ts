@@ -1,4 +1,4 @@
-import type { Problem, Receipt } from '../../../agent/receipt.ts';
+import type { CallRecord, Receipt } from '../../../agent/receipt.ts';
 import { count } from '../../../core/text.ts';
 import { summaryOf } from './calls.ts';
 import { inert, type Paint } from './style.ts';
@@ -6,12 +6,12 @@ import { inert, type Paint } from './style.ts';
 const LISTED = 6;
 
 /** The first few items, and how many more there are. */
-function some(items: string[], separator: string): string {
+export function some(items: string[], separator: string): string {
   const rest = items.length - LISTED;
   return inert(items.slice(0, LISTED).join(separator)) + (rest > 0 ? ` and ${count(rest)} more` : '');
 }
 
-const named = ({ call, result }: Problem): string => `${result.name} ${call ? summaryOf(call) : ''}`.trim();
+const named = ({ call, result }: CallRecord): string => `${result.name} ${call ? summaryOf(call) : ''}`.trim();
 
 /** `show` gives a path as the user knows it. */
 export function receiptLines(receipt: Receipt, show: (path: string) => string, paint: Paint): string[] {
@@ -31,13 +31,13 @@ export function receiptLines(receipt: Receipt, show: (path: string) => string, p
     ...row(
       'Failed',
       'red',
-      failed.flatMap((problem) => (problem.recovered ? [] : named(problem))),
+      failed.flatMap((record) => (record.recovered ? [] : named(record))),
       '; ',
     ),
     ...row(
       'Failed, then worked',
       'dim',
-      failed.flatMap((problem) => (problem.recovered ? named(problem) : [])),
+      failed.flatMap((record) => (record.recovered ? named(record) : [])),
       '; ',
     ),
     ...row('Refused', 'yellow', refused.map(named), '; '),

@@ -2,66 +2,61 @@ import type { CallResult } from '../../../agent/call.ts';
 import { PLAN_TOOL } from '../../../agent/planning.ts';
 import type { RunResult } from '../../../app.ts';
 import type { LiveEvent } from '../../../core/event.ts';
-import type { Call, Usage } from '../../../core/model.ts';
+import type { Call, Delta } from '../../../core/model.ts';
 import { checklist, type PlanStep, stepsIn } from '../../../core/plan.ts';
-import { count } from '../../../core/text.ts';
 import type { Workspace } from '../../../core/workspace.ts';
 import type { AnswerWriter } from './answer.ts';
 import { callLine, diffLines, summaryOf } from './calls.ts';
-import { receiptLines } from './receipt.ts';
-import { fail, note, paint, tell, warn } from './screen.ts';
+import { note, paint, tell } from './screen.ts';
 import { Spinner } from './spinner.ts';
 import { inert } from './style.ts';
+import { summarise } from './summary.ts';
 
 const DIFF_LINES = 40;
 
-export function usageLine(usages: (Usage | undefined)[]): string {
-  const sum = (key: keyof Usage): number => usages.reduce((total, usage) => total + (usage?.[key] ?? 0), 0);
-  if (!usages.some(Boolean)) return 'tokens not reported';
-  const cached = sum('cached') > 0 ? ` (${count(sum('cached'))} cached)` : '';
-  return `${count(sum('input'))} tokens in${cached}, ${count(sum('output'))} out`;
-}
-
-export function explainUnattended(tool: string): void {
-  warn(
-    `${tool} needs approval, and there is no terminal to ask in. To approve in advance, pass --allow ${tool} or --yes.`,
-  );
+export interface ViewOptions {
+  answer: AnswerWriter;
+  workspace: Workspace;
+  showReasoning: boolean;
+  /** More rows to show while the run goes on. */
+  extraRows(): string[];
 }
 
 /** Shows one run in the terminal as its events arrive. */
 export class RunView {
   readonly #calls = new Map<string, Call>();
-  readonly #usages: (Usage | undefined)[] = [];
-  readonly #unattended = new Set<string>();
   readonly #startedAt = Date.now();
   readonly #spinner: Spinner;
-  readonly #answer: AnswerWriter;
-  readonly #workspace: Workspace;
+  readonly #options: ViewOptions;
   #planning = false;
+  #replied = false;
   #said = '';
+  /** The unfinished line of reasoning. */
+  #thought = '';
 
-  constructor(answer: AnswerWriter, workspace: Workspace) {
-    this.#answer = answer;
-    this.#workspace = workspace;
-    this.#spinner = new Spinner(() => answer.frame());
+  constructor(options: ViewOptions) {
+    this.#options = options;
+    this.#spinner = new Spinner(() => [...options.answer.frame(), ...options.extraRows()]);
     this.#spinner.show('Thinking');
   }
 
   onEvent(event: LiveEvent): void {
     switch (event.type) {
       case 'delta':
-        if (event.kind === 'text') this.#say(event.text);
-        this.#spinner.show(event.kind === 'text' ? 'Writing' : 'Thinking');
+        this.#showDelta(event);
         break;
       case 'reply':
-        this.#usages.push(event.usage);
+        this.#replied = true;
+        this.#think('\n');
         for (const call of event.calls) this.#calls.set(call.id, call);
-        if (event.calls.length === 0) break;
-        this.#endAnswer(false);
+        if (event.calls.length > 0) this.#endAnswer(false);
         break;
       case 'input':
+      case 'nudge':
+      case 'steer':
         this.#endAnswer(false);
-        this.#planning = event.mode === 'plan';
+        if (event.type === 'input') this.#planning = event.mode === 'plan';
+        if (event.type === 'steer') note(`› ${event.text}`);
         this.#spinner.show('Thinking');
         break;
       case 'question':
@@ -85,34 +80,50 @@ export class RunView {
   }
 
   /** `sessionId` is absent for a session that is not saved. */
-  summarise({ ending, receipt }: RunResult, sessionId: string | undefined): void {
+  finish(result: RunResult, sessionId: string | undefined): void {
+    const { ending, receipt } = result;
     // A plan that was made with the tool is part of the answer, unless the user has just seen it in a question.
-    if (ending.reason === 'planned' && this.#said && receipt.plan && stepsIn(this.#said).length === 0)
+    if (ending.reason === 'planned' && this.#said && receipt.plan && stepsIn(this.#said).length === 0) {
       this.#say(`\n\n${checklist(receipt.plan)}`);
+    }
     this.#endAnswer(ending.reason === 'done' || ending.reason === 'planned');
-    const didAnything =
-      this.#usages.length > 0 || ending.reason === 'done' || receipt.changes.length + receipt.unknown.length > 0;
-    const plan = ending.reason === 'planned' ? undefined : receipt.plan;
-    if (didAnything) tell(receiptLines({ ...receipt, plan }, this.#workspace.show, paint).join('\n'));
-    if (ending.reason === 'planned' && sessionId)
-      note('The plan awaits approval: `quiver continue` asks for it, and `quiver continue --yes` gives it.');
-    for (const tool of this.#unattended) explainUnattended(tool);
-    if (ending.reason === 'failed') fail(ending.message ?? 'The run failed.');
-    else if (ending.reason === 'interrupted') note('Stopped.');
-    else if (ending.message) warn(ending.message + (sessionId ? ' `quiver continue` goes on from here.' : ''));
-    if (this.#usages.length === 0) return;
-    const seconds = `${((Date.now() - this.#startedAt) / 1000).toFixed(1)} s`;
-    note([usageLine(this.#usages), seconds, sessionId && `session ${sessionId}`].filter(Boolean).join(' · '));
+    const seconds = (Date.now() - this.#startedAt) / 1000;
+    summarise(result, { sessionId, replied: this.#replied, seconds, show: this.#options.workspace.show });
+  }
+
+  #showDelta({ kind, text }: Delta): void {
+    if (kind === 'text') {
+      this.#think('\n');
+      this.#say(text);
+    } else if (kind === 'reasoning') {
+      this.#think(text);
+    } else if (kind === 'notice') {
+      note(text);
+    } else {
+      this.#spinner.stop();
+      if (this.#said) this.#options.answer.retract();
+      this.#said = '';
+      this.#thought = '';
+    }
+    this.#spinner.show(kind === 'text' ? 'Writing' : 'Thinking');
+  }
+
+  #think(text: string): void {
+    if (!this.#options.showReasoning) return;
+    const lines = text.split('\n');
+    lines[0] = this.#thought + lines[0];
+    this.#thought = lines.pop() ?? '';
+    for (const line of lines) if (line.trim()) note(`│ ${line}`);
   }
 
   #say(text: string): void {
     this.#said += text;
-    this.#answer.add(text);
+    this.#options.answer.add(text);
   }
 
   #endAnswer(final: boolean): void {
     this.#spinner.stop();
-    if (this.#said) this.#answer.end(final);
+    if (this.#said) this.#options.answer.end(final);
     this.#said = '';
   }
 
@@ -129,9 +140,8 @@ export class RunView {
     if (result.name !== PLAN_TOOL || result.outcome !== 'ok')
       tell(callLine(this.#calls.get(result.callId), result, paint));
     for (const change of result.changes?.filter(({ diff }) => diff) ?? []) {
-      tell(diffLines(change, this.#workspace.show(change.path), DIFF_LINES, paint).join('\n'));
+      tell(diffLines(change, this.#options.workspace.show(change.path), DIFF_LINES, paint).join('\n'));
     }
-    if (result.outcome === 'unattended') this.#unattended.add(result.name);
     this.#spinner.show('Thinking');
   }
 }

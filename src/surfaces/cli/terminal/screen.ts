@@ -24,9 +24,15 @@ export function showLive(rows: string[]): void {
   draw();
 }
 
+let writes = 0;
+
+/** Grows with each write, so a writer can tell whether its own lines are still the last on the screen. */
+export const writeCount = (): number => writes;
+
 /** Writes above the live rows. */
 export function write(stream: NodeJS.WriteStream, text: string): void {
   erase();
+  writes++;
   stream.write(text);
   draw();
 }

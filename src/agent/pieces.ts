@@ -1,0 +1,59 @@
+import type { LoggedEvent } from '../core/event.ts';
+import { count, head, tail } from '../core/text.ts';
+import type { Mark } from '../core/tool.ts';
+
+/** A text in the conversation that compaction may cut. `artifact_read` reads the whole by its id. */
+export interface Piece {
+  id: string;
+  text: string;
+  marks: Mark[];
+  /** Where the text had been cut before it was logged, the id of the whole. */
+  artifact?: string;
+}
+
+export const resultId = (callId: string): string => callId;
+export const argumentId = (callId: string, key: string): string => `${callId}.${key}`;
+export const messageId = (seq: number): string => `m${seq}`;
+export const attachmentId = (seq: number, index: number): string => `m${seq}.${index + 1}`;
+
+/** A list or an object among a call's arguments is cut as its JSON. */
+export const argumentText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export function piecesOf(event: LoggedEvent): Piece[] {
+  switch (event.type) {
+    case 'input':
+      return [
+        ...event.attachments.map(
+          ({ text, artifact }, index): Piece => ({
+            id: attachmentId(event.seq, index),
+            text,
+            artifact,
+            marks: ['outside', 'private'],
+          }),
+        ),
+        { id: messageId(event.seq), text: event.text, marks: [] },
+      ];
+    case 'reply':
+      return [
+        { id: messageId(event.seq), text: event.text, marks: [] },
+        ...event.calls.flatMap((call) =>
+          Object.entries(call.arguments).map(([key, value]) => ({
+            id: argumentId(call.id, key),
+            text: argumentText(value),
+            marks: [],
+          })),
+        ),
+      ];
+    case 'call_finished':
+      return [{ id: resultId(event.callId), text: event.text, marks: event.marks ?? [], artifact: event.artifact }];
+    default:
+      return [];
+  }
+}
+
+/** Keeps about `chars` of a text, most of them from its start, since the end of a result often says how it went. */
+export function shorten(id: string, text: string, chars: number | undefined): string {
+  if (chars === undefined || text.length <= chars) return text;
+  const [start, end] = [head(text, Math.ceil(chars * 0.7)), tail(text, Math.floor(chars * 0.3))];
+  return `${start}\n[${count(text.length - start.length - end.length)} characters cut for room; artifact ${id}]\n${end}`;
+}

@@ -1,0 +1,43 @@
+import type { Price } from './endpoint.ts';
+import type { SessionEvent } from './event.ts';
+import type { Usage } from './model.ts';
+
+export interface Spending extends Usage {
+  /** Absent where no price is configured. */
+  cost?: number;
+  /** Whether every request reported its tokens and, if there is a cost, had a price. */
+  complete: boolean;
+}
+
+export function costOf({ input, output, cached, cacheWrite = 0 }: Usage, price: Price): number {
+  const fresh = Math.max(0, input - cached - cacheWrite);
+  const total =
+    fresh * price.input + cached * (price.cached ?? price.input) + cacheWrite * (price.cache_write ?? price.input);
+  return (total + output * price.output) / 1e6;
+}
+
+/** What the requests behind these events used, summaries included. Undefined when none reported anything. */
+export function spendingOf(events: readonly SessionEvent[]): Spending | undefined {
+  const requests = events.flatMap((event) =>
+    event.type === 'reply' || (event.type === 'compaction' && event.usage) ? event : [],
+  );
+  if (!requests.some(({ usage }) => usage)) return undefined;
+  const sum = (key: keyof Usage): number => requests.reduce((total, { usage }) => total + (usage?.[key] ?? 0), 0);
+  const priced = requests.some(({ cost }) => cost !== undefined);
+  return {
+    input: sum('input'),
+    output: sum('output'),
+    cached: sum('cached'),
+    cost: priced ? requests.reduce((total, { cost = 0 }) => total + cost, 0) : undefined,
+    complete: requests.every(({ usage, cost }) => usage && (!priced || cost !== undefined)),
+  };
+}
+
+/** Input and output together. Where a server reports nothing, the estimate of the input counts. */
+export function tokensSpent(events: readonly SessionEvent[]): number {
+  const { input = 0, output = 0 } = spendingOf(events) ?? {};
+  return events.reduce(
+    (sum, event) => sum + (event.type === 'reply' && !event.usage ? (event.estimate ?? 0) : 0),
+    input + output,
+  );
+}

@@ -1,0 +1,61 @@
+import type { RunResult } from '../../../app.ts';
+import { summaryOf } from './calls.ts';
+import { receiptLines, some } from './receipt.ts';
+import { fail, note, paint, tell, warn } from './screen.ts';
+import { spendingLine } from './spending.ts';
+
+export function explainUnattended(tool: string): void {
+  warn(
+    `${tool} needs approval, and there is no terminal to ask in. To approve in advance, pass --allow ${tool} or --yes.`,
+  );
+}
+
+/** For a run that was stopped short: what got done and what did not, from the log alone. */
+function account({ receipt }: RunResult): string[] {
+  const done = new Set(
+    receipt.succeeded.map(({ call, result }) => `${result.name} ${call ? summaryOf(call) : ''}`.trim()),
+  );
+  const open = receipt.plan?.filter(({ status }) => status !== 'done').map(({ text }) => text) ?? [];
+  return [
+    `${paint('green', 'Done:')} ${done.size > 0 ? some([...done].reverse(), '; ') : 'nothing'}`,
+    `${paint('yellow', 'Not done:')} ${some([...open, 'an answer to your request'], '; ')}`,
+  ];
+}
+
+export interface Circumstances {
+  /** Absent for a session that is not saved. */
+  sessionId: string | undefined;
+  /** Whether the model replied at all. */
+  replied: boolean;
+  seconds: number;
+  show(path: string): string;
+}
+
+/** What stands under an answer: the receipt, why the run ended, and what it used. */
+export function summarise(result: RunResult, { sessionId, replied, seconds, show }: Circumstances): void {
+  const { ending, receipt, spending } = result;
+  const atLimit = ending.reason === 'stuck' || ending.reason.startsWith('max_');
+  if (atLimit) tell(account(result).join('\n'));
+  if (replied || atLimit || ending.reason === 'done' || receipt.changes.length + receipt.unknown.length > 0) {
+    tell(
+      receiptLines({ ...receipt, plan: ending.reason === 'planned' ? undefined : receipt.plan }, show, paint).join(
+        '\n',
+      ),
+    );
+  }
+  const unattended = receipt.refused.flatMap((it) => (it.result.outcome === 'unattended' ? it.result.name : []));
+  for (const tool of new Set(unattended)) explainUnattended(tool);
+
+  if (atLimit) warn(`${ending.message}${sessionId ? ' `quiver continue` goes on from here.' : ''}`);
+  else if (ending.reason === 'failed') fail(ending.message ?? 'The run failed.');
+  else if (ending.reason === 'interrupted') note('Stopped.');
+  else if (ending.reason === 'planned' && sessionId) {
+    note('The plan awaits approval: `quiver continue` asks for it, and `quiver continue --allow plan` gives it.');
+  }
+  if (!replied) return;
+  const hasPast = spending.session && spending.session.input !== spending.run?.input;
+  const session = [sessionId && `session ${sessionId}`, hasPast && `in all ${spendingLine(spending.session)}`]
+    .filter(Boolean)
+    .join(', ');
+  note([spendingLine(spending.run), `${seconds.toFixed(1)} s`, session].filter(Boolean).join(' · '));
+}
