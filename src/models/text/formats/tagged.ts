@@ -1,0 +1,71 @@
+import type { RawCall } from '../../../core/model.ts';
+import { bareName, brokenCall, cutOffCall, type Format, type Permitted, readName } from '../format.ts';
+import type { Input, Parse } from '../input.ts';
+import { readGlmArguments } from './glm.ts';
+import { readJsonArguments, readJsonCalls } from './json.ts';
+import { readPythonCalls } from './pythonic.ts';
+
+/** Tags that announce calls without saying how they are written. Hermes, GLM, Llama and their kin share them. */
+const TAGS = new Map([
+  ['<tool_call>', '</tool_call>'],
+  ['<tool_calls>', '</tool_calls>'],
+  ['<function_call>', '</function_call>'],
+  ['<function_calls>', '</function_calls>'],
+  ['<TOOLCALL>', '</TOOLCALL>'],
+  ['<|tool_call|>', '<|/tool_call|>'],
+  ['<|tool_call_start|>', '<|tool_call_end|>'],
+  ['<|START_ACTION|>', '<|END_ACTION|>'],
+  ['<|python_tag|>', '<|eom_id|>'],
+  ['<|python_start|>', '<|python_end|>'],
+]);
+
+function* readCall(input: Input, permitted: Permitted, closers: readonly string[]): Parse<RawCall[] | undefined> {
+  const start = input.offset;
+  const isList = yield* input.token('[');
+  const name = bareName(yield* readName(input));
+  const next = yield* input.token('{', '(', '<arg_key>', ...closers);
+  if (!next) {
+    if (input.endsInside(['<arg_key>', ...closers])) yield* input.rest();
+    return (yield* input.atEnd()) ? [cutOffCall(name)] : undefined;
+  }
+  if (!name && next !== '{') return closers.includes(next) ? [] : undefined;
+  input.rewind(start);
+  if (!name) return yield* readJsonCalls(input, closers);
+  if (isList || next === '(') {
+    return (yield* readPythonCalls(input, permitted, Boolean)) ?? [yield* brokenCall(input, name, start, closers)];
+  }
+  yield* readName(input);
+  return [
+    next === '{' ? yield* readJsonArguments(input, name, closers) : yield* readGlmArguments(input, name, permitted),
+  ];
+}
+
+/** Reads the calls before one of `closers`: JSON, Python, or a name and then its arguments. */
+export function* readBody(
+  input: Input,
+  permitted: Permitted,
+  closers: readonly string[],
+): Parse<RawCall[] | undefined> {
+  const calls = yield* readCall(input, permitted, closers);
+  while (calls) {
+    yield* input.space();
+    const hasMore = !(yield* input.sees([...closers, '<'])) && !(yield* input.atEnd());
+    const more = hasMore && (yield* input.attempt(readPythonCalls(input, permitted, permitted)));
+    if (!more) break;
+    for (const call of more) calls.push(call);
+  }
+  return calls;
+}
+
+export const tagged: Format = {
+  openers: [...TAGS.keys()],
+  closers: [...TAGS.values()],
+  *read(input, permitted, opener) {
+    const isFenced = yield* input.token('```json', '```');
+    // Another format's opener comes next, and reads the call.
+    if (yield* input.sees(['<'])) return [];
+    const calls = yield* readBody(input, permitted, [TAGS.get(opener) ?? opener]);
+    if (isFenced) yield* input.token('```');
+    return calls;
+  },
+};

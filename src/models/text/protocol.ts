@@ -1,0 +1,37 @@
+import type { ModelChoice } from '../../core/endpoint.ts';
+import { type Model, ToolsRejected } from '../../core/model.ts';
+import { decorate, type Memory } from './decorate.ts';
+import { textRequest } from './text-request.ts';
+
+interface Options {
+  mode: NonNullable<ModelChoice['tool_calls']>;
+  /** Keeps that the server has rejected tools for this model. */
+  memory: Memory;
+}
+
+/** Lets a model without native calls use tools through its text. `withTextCalls`, around this, reads what it writes. */
+export function withTextProtocol(model: Model, { mode, memory }: Options): Model {
+  if (mode === 'native') return model;
+  let usesText: boolean | undefined = mode === 'text' || undefined;
+
+  return decorate(model, async (request, options) => {
+    usesText ??= (await memory.get()) === true;
+    if (!usesText) {
+      try {
+        return await model.generate(request, options);
+      } catch (error) {
+        if (!(error instanceof ToolsRejected)) throw error;
+      }
+    }
+    // A request that ran beside this one may have switched already.
+    if (!usesText) {
+      usesText = true;
+      options.onDelta({
+        kind: 'notice',
+        text: `${model.name} has no native tool calls here, so it will write them as text.`,
+      });
+      await memory.set(true);
+    }
+    return model.generate(textRequest(request), options);
+  });
+}
