@@ -33,7 +33,8 @@ export const cutOffCall = (name = ''): RawCall => ({ name, arguments: {}, cutOff
  * its text stands for its arguments so that the model is told; with none it was cut off.
  */
 export function* brokenCall(input: Input, name: string, start: number, closers: readonly string[]): Parse<RawCall> {
-  yield* input.until(closers);
+  // A closer's line break may have been read already. A draft that is given up must not swallow the end of reasoning.
+  if (!(yield* input.sees(closers.map((closer) => closer.trimStart())))) yield* input.until([...closers, '</think>']);
   if (yield* input.atEnd()) return cutOffCall(name);
   return { name, arguments: input.since(start).trim() };
 }

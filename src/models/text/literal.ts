@@ -1,3 +1,4 @@
+import { isRecord } from '../../core/json.ts';
 import type { Input, Parse } from './input.ts';
 import { readJsonString, type StringReader } from './strings.ts';
 
@@ -10,7 +11,7 @@ const WORDS = new Map<string, unknown>([
   ['none', null],
 ]);
 
-/** A model that writes one of these has finished its call, even if it has miscounted its braces. */
+/** After whole arguments, one of these shows that only the call's outer brace is missing. */
 const CALL_ENDS = ['</tool_call>', '```'];
 
 /** Reads items, parted by commas, up to and including `closer`. Gives undefined as soon as `readItem` does. */
@@ -18,6 +19,7 @@ export function* readItems<Item>(
   input: Input,
   closer: string,
   readItem: (index: number) => Parse<Item | undefined>,
+  mayEndCall?: (last: Item) => boolean,
 ): Parse<Item[] | undefined> {
   const items: Item[] = [];
   while (!(yield* input.token(closer))) {
@@ -25,7 +27,7 @@ export function* readItems<Item>(
     if (item === undefined) return undefined;
     items.push(item);
     if ((yield* input.token(',')) || (yield* input.sees([closer]))) continue;
-    return closer === '}' && (yield* input.sees(CALL_ENDS)) ? items : undefined;
+    return mayEndCall?.(item) && (yield* input.sees(CALL_ENDS)) ? items : undefined;
   }
   return items;
 }
@@ -51,7 +53,12 @@ export function* readLiteral(input: Input, readString: StringReader = readJsonSt
   if (depth > MAX_DEPTH) return undefined;
   const bracket = yield* input.token('{', '[', '(');
   if (bracket === '{') {
-    const entries = yield* readItems(input, '}', () => readEntry(input, readString, depth + 1));
+    const entries = yield* readItems(
+      input,
+      '}',
+      () => readEntry(input, readString, depth + 1),
+      ([, value]) => depth === 0 && isRecord(value),
+    );
     return entries && Object.fromEntries(entries);
   }
   if (bracket) {

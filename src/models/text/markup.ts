@@ -144,6 +144,6 @@ export function* readMarkup(
   const rule = token && rules.get(token);
   if (rule) return typeof rule === 'function' ? yield* rule(input, permitted, token) : rule;
   if (!permitted || !input.endsInside(OPENERS)) return undefined;
-  yield* input.rest();
-  return { kind: 'calls', calls: [cutOffCall()] };
+  // One bracket alone is more likely prose.
+  return (yield* input.rest()).length > 1 ? { kind: 'calls', calls: [cutOffCall()] } : undefined;
 }

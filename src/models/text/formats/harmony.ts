@@ -48,7 +48,7 @@ export function* readHarmony(
   do header += `${yield* input.span(/[\w .=-]*/y)} `;
   while (yield* input.take(HEADER_PARTS));
   const hasMessage = yield* input.take([MESSAGE]);
-  const isCut = !hasMessage && input.endsInside([MESSAGE, ...HEADER_PARTS]);
+  const isCut = !hasMessage && ((yield* input.atEnd()) || input.endsInside([MESSAGE, ...HEADER_PARTS]));
   if (isCut) yield* input.rest();
   const recipient = /\bto=(\S+)/.exec(header)?.[1];
   if (!hasMessage && !isCut && !(recipient && (yield* input.sees(['{'])))) return undefined;

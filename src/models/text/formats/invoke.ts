@@ -12,7 +12,7 @@ const SECTIONS = [
 
 /** Reads the rest of a tag, from after its `name=`. */
 function* readTag(input: Input): Parse<{ name: string; isJson: boolean; isEmpty: boolean }> {
-  const text = yield* input.until(['>', '\n']);
+  const text = yield* input.until(['>', '<', '\n']);
   yield* input.take(['>']);
   return {
     name: /[^"'\s/]+/.exec(text)?.[0] ?? '',
@@ -21,38 +21,43 @@ function* readTag(input: Input): Parse<{ name: string; isJson: boolean; isEmpty:
   };
 }
 
-function* readParameters(input: Input, prefix: string, name: string, tool: ToolSpec | undefined): Parse<RawCall> {
-  const start = input.offset;
-  const [parameter, end] = [`<${prefix}parameter name=`, `</${prefix}invoke>`];
-  const entries: [string, unknown][] = [];
-  while (yield* input.token(parameter)) {
-    const { name: key, isJson } = yield* readTag(input);
-    const text = yield* readValue(input, [{ tag: `</${prefix}parameter>`, before: [parameter, end] }]);
-    if (text === undefined) return cutOffCall(name);
-    entries.push([key, typedValue(text, tool, key, isJson)]);
-  }
-  if (yield* input.sees([end])) return { name, arguments: Object.fromEntries(entries) };
-  return yield* brokenCall(input, name, start, [end]);
-}
+/** The format whose tags have any of `prefixes`, which one call may mix. */
+function invokeTags(prefixes: readonly string[]): Format {
+  const parameters = prefixes.map((prefix) => `<${prefix}parameter name=`);
+  const closers = prefixes.map((prefix) => `</${prefix}invoke>`);
+  const valueEnds = prefixes.map((prefix) => ({ tag: `</${prefix}parameter>`, before: [...parameters, ...closers] }));
 
-function invokeTag(prefix: string): Format {
+  function* readParameters(input: Input, name: string, tool: ToolSpec | undefined): Parse<RawCall> {
+    const start = input.offset;
+    const entries: [string, unknown][] = [];
+    while (yield* input.token(...parameters)) {
+      const { name: key, isJson } = yield* readTag(input);
+      const text = yield* readValue(input, valueEnds);
+      if (text === undefined) return cutOffCall(name);
+      entries.push([key, typedValue(text, tool, key, isJson)]);
+    }
+    if (yield* input.sees(closers)) return { name, arguments: Object.fromEntries(entries) };
+    return yield* brokenCall(input, name, start, closers);
+  }
+
   return {
-    openers: [`<${prefix}invoke name=`],
-    closers: [`</${prefix}invoke>`],
+    openers: prefixes.map((prefix) => `<${prefix}invoke name=`),
+    closers,
     *read(input, permitted) {
       const tag = yield* readTag(input);
       const name = bareName(tag.name);
       if (tag.isEmpty) return [{ name, arguments: {} }];
       yield* input.space();
       const isCall = (yield* input.sees(['<', '{'])) || (yield* input.atEnd());
-      return isCall ? [yield* readParameters(input, prefix, name, permitted(name))] : undefined;
+      return isCall ? [yield* readParameters(input, name, permitted(name))] : undefined;
     },
   };
 }
 
 /** `<invoke name="…">` with `<parameter name="…">` tags, as MiniMax writes them, and DeepSeek behind a prefix. */
 export const invoke: Format[] = [
-  ...['', ...DSML].map(invokeTag),
+  invokeTags(['']),
+  invokeTags(DSML),
   section(
     SECTIONS.map((tag) => `<${tag}>`),
     SECTIONS.map((tag) => `</${tag}>`),

@@ -37,7 +37,7 @@ export function* readPythonCalls(
   do {
     const isPrinted = yield* input.token('print(');
     const name = bareName(yield* readName(input));
-    if (calls.length > 0 && input.cutOff && (yield* input.atEnd())) return [...calls, cutOffCall(name)];
+    if (calls.length > 0 && (yield* input.atEnd()) && input.cutOff) return [...calls, cutOffCall(name)];
     if (!(yield* input.take(['('])) || !name || !accepts(name)) return undefined;
     const call = yield* readPythonArguments(input, name, permitted);
     if (!call) return undefined;

@@ -19,18 +19,20 @@ const TAGS = new Map([
   ['<|python_start|>', '<|python_end|>'],
 ]);
 
+/** Where one of these comes next, its own format reads the call. */
+const INNER_OPENERS = ['<tool_call>', '<function=', '<invoke ', '<｜', '<|DSML|'];
+
 function* readCall(input: Input, permitted: Permitted, closers: readonly string[]): Parse<RawCall[] | undefined> {
   const start = input.offset;
   const isList = yield* input.token('[');
   const name = bareName(yield* readName(input));
-  const next = yield* input.token('{', '(', '<arg_key>', ...closers);
+  const next = yield* input.token('{', '(', '<arg_key>', ...closers.map((closer) => closer.trimStart()));
   if (!next) {
     if (input.endsInside(['<arg_key>', ...closers])) yield* input.rest();
     return (yield* input.atEnd()) ? [cutOffCall(name)] : undefined;
   }
-  if (!name && next !== '{') return closers.includes(next) ? [] : undefined;
   input.rewind(start);
-  if (!name) return yield* readJsonCalls(input, closers);
+  if (!name) return next === '{' ? yield* readJsonCalls(input, closers) : undefined;
   if (isList || next === '(') {
     return (yield* readPythonCalls(input, permitted, Boolean)) ?? [yield* brokenCall(input, name, start, closers)];
   }
@@ -48,9 +50,7 @@ export function* readBody(
 ): Parse<RawCall[] | undefined> {
   const calls = yield* readCall(input, permitted, closers);
   while (calls) {
-    yield* input.space();
-    const hasMore = !(yield* input.sees([...closers, '<'])) && !(yield* input.atEnd());
-    const more = hasMore && (yield* input.attempt(readPythonCalls(input, permitted, permitted)));
+    const more = yield* input.attempt(readPythonCalls(input, permitted, permitted));
     if (!more) break;
     for (const call of more) calls.push(call);
   }
@@ -61,10 +61,13 @@ export const tagged: Format = {
   openers: [...TAGS.keys()],
   closers: [...TAGS.values()],
   *read(input, permitted, opener) {
+    const closers = [TAGS.get(opener) ?? opener];
+    const mayBeProse = !/[\n<]/.test(yield* input.peek());
     const isFenced = yield* input.token('```json', '```');
-    // Another format's opener comes next, and reads the call.
-    if (yield* input.sees(['<'])) return [];
-    const calls = yield* readBody(input, permitted, [TAGS.get(opener) ?? opener]);
+    if (yield* input.sees([...INNER_OPENERS, ...closers])) return [];
+    const start = input.offset;
+    const calls = yield* readBody(input, permitted, closers);
+    if (!calls && !mayBeProse) return [yield* brokenCall(input, '', start, closers)];
     if (isFenced) yield* input.token('```');
     return calls;
   },

@@ -1,0 +1,375 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { coerceArguments, decodeArguments } from '../src/agent/arguments.ts';
+import { withTextCalls } from '../src/models/text/recover.ts';
+
+const string = { type: 'string' };
+const integer = { type: 'integer' };
+const PROPERTIES = {
+  web_search: { query: string },
+  read_file: { path: string, offset: integer, limit: integer },
+  write_file: { path: string, content: string },
+  bash: { command: string },
+  manage_notes: { action: string, title: string, content: string, id: string },
+  tag: { labels: { anyOf: [{ type: 'array', items: string }, { type: 'null' }] }, options: { type: 'object' } },
+};
+const ALL = Object.keys(PROPERTIES);
+const specOf = (name) => ({ name, description: '', parameters: { type: 'object', properties: PROPERTIES[name] } });
+
+function memoryOf(value = undefined) {
+  return {
+    get: async () => value,
+    async set(next) {
+      value = next;
+    },
+  };
+}
+
+/** Streams `chunks`, which are texts or deltas, through the filter. `shown` is what a screen holds at the end. */
+async function play(chunks, { permitted = ALL, memory = memoryOf(), reply: ending = {} } = {}) {
+  const deltas = [];
+  let early = [];
+  const inner = {
+    async generate(_, { onDelta }) {
+      const sent = chunks.map((chunk) => (typeof chunk === 'string' ? { kind: 'text', text: chunk } : chunk));
+      for (const delta of sent) onDelta(delta);
+      early = [...deltas];
+      return { ...screenOf(sent), calls: [], cutOff: false, ...ending };
+    },
+  };
+  const request = {
+    system: '',
+    tools: [],
+    messages: [],
+    permitted: permitted ? (name) => (permitted.includes(name) ? specOf(name) : undefined) : undefined,
+  };
+  const reply = await withTextCalls(inner, memory).generate(request, { onDelta: (delta) => deltas.push(delta) });
+  const runnable = reply.calls
+    .filter(({ name, cutOff }) => !cutOff && permitted.includes(name))
+    .map(({ name, arguments: raw }) => ({
+      name,
+      arguments: coerceArguments(decodeArguments(raw) ?? {}, specOf(name).parameters).coerced,
+    }));
+  return { reply, runnable, deltas, shown: screenOf(deltas), shownEarly: screenOf(early) };
+}
+
+function screenOf(deltas) {
+  const kept = deltas.slice(deltas.findLastIndex(({ kind }) => kind === 'retract') + 1);
+  return { text: textOf(kept, 'text'), reasoning: textOf(kept, 'reasoning') };
+}
+
+const textOf = (deltas, wanted) =>
+  deltas
+    .filter(({ kind }) => kind === wanted)
+    .map(({ text }) => text)
+    .join('');
+
+const chunkingsOf = (text) => [
+  [text],
+  text.split(''),
+  ...Array.from({ length: text.length - 1 }, (_, at) => [text.slice(0, at + 1), text.slice(at + 1)]),
+];
+
+async function expectCase({ text, calls, visible, permitted = ALL }) {
+  for (const chunks of chunkingsOf(text)) {
+    const { reply, runnable, deltas, shown } = await play(chunks, { permitted });
+    expect({ calls: runnable, visible: reply.text }).toEqual({ calls, visible });
+    expect(shown).toEqual({ text: visible, reasoning: reply.reasoning });
+    // All that may be shown and taken back is the prose before a lone closing tag.
+    const retracted = deltas.slice(0, deltas.findLastIndex(({ kind }) => kind === 'retract') + 1);
+    expect(textOf(retracted, 'text')).not.toMatch(/[<[{]/);
+  }
+  const remembering = await play(text.split(''), { permitted, memory: memoryOf(true) });
+  expect({ calls: remembering.runnable, visible: remembering.shown.text }).toEqual({ calls, visible });
+}
+
+const FIXTURE = JSON.parse(readFileSync(new URL('fixtures/model-output-cases.json', import.meta.url), 'utf8'));
+
+describe('model-written replies, however they are split', () => {
+  test.each(FIXTURE)('$id', expectCase);
+});
+
+const LS = { name: 'bash', arguments: { command: 'ls' } };
+const JSON_LS = JSON.stringify(LS);
+const ARGS = '{"command": "ls"}';
+const HERMES = `<tool_call>\n${JSON_LS}\n</tool_call>`;
+const FENCE = '```';
+const fence = (tag, body) => `${FENCE}${tag}\n${body}\n${FENCE}`;
+
+describe('more ways to write one call', () => {
+  test.each([
+    fence('tool', JSON_LS),
+    `${FENCE}tool\r\n${JSON_LS}\r\n${FENCE}`,
+    `${FENCE}tool ${JSON_LS}${FENCE}`,
+    `${FENCE}tool\n${JSON_LS}`,
+    fence('tool', `bash ${ARGS}`),
+    fence('tool', '{"name": "bash", "command": "ls"}'),
+    fence('tool', '{"name": "bash", "arguments": {"command": "ls"}'),
+    fence('', JSON_LS),
+    fence('xml', HERMES),
+    fence('json', `[${JSON_LS}]`),
+    fence('tool_code', 'print(default_api.bash(command="ls"))'),
+    `<tools>\n${JSON_LS}\n</tools>`,
+    `${JSON_LS}\n</tool_call>`,
+    `${JSON_LS}<|eot_id|>`,
+    `{"type": "function", "name": "bash", "parameters": ${ARGS}}`,
+    `{"type": "function", "function": ${JSON_LS}}`,
+    `<tool_call>{'name': 'bash', 'arguments': {'command': 'ls',},}</tool_call>`,
+    `<tool_call>{"arguments": ${ARGS}, "name": "bash"}}</tool_call>`,
+    `<tool_call>\n${fence('json', JSON_LS)}\n</tool_call>`,
+    `<tool_call>\n<tool_call>\n${JSON_LS}\n</tool_call>`,
+    `<TOOLCALL>[${JSON_LS}]</TOOLCALL>`,
+    `<|tool_call|>[${JSON_LS}]`,
+    '<|tool_call_start|>[bash(command="ls")]<|tool_call_end|>',
+    "[bash(command='ls')]",
+    'bash("ls")',
+    '<tool_call>\n<function=bash>\n<parameter=command>\nls\n</function>\n</tool_call>',
+    '<seed:tool_call><function=bash><parameter=command>ls</parameter></function></seed:tool_call>',
+    '<｜DSML｜ calls><｜DSML｜ invoke name="bash"><｜DSML｜ parameter name="command" string="true">ls</｜｜DSML｜｜ parameter></｜DSML｜ invoke>',
+    '<function_calls>bash(command="ls")</function_calls>',
+    `Perhaps\n<tool_call>{"name": ... no.</think>${HERMES}`,
+    `[TOOL_CALLS]bash${ARGS}</s>`,
+    `[TOOL_CALLS] [${JSON_LS}]`,
+    '<function_calls>\n<invoke name="bash">\n<parameter name="command">ls</parameter>\n</invoke>\n</function_calls>',
+    `<｜DSML｜function_calls><｜DSML｜invoke name="bash"><｜DSML｜parameter name="arguments" string="false">${ARGS}</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜function_calls>`,
+    `<|tool▁calls▁begin|><|tool▁call▁begin|>bash<|tool▁sep|>${ARGS}<|tool▁call▁end|><|tool▁calls▁end|>`,
+    '<|channel>thought\nList it.<channel|><|tool_call>call:bash{command:<|"|>ls<|"|>}<tool_call|><|tool_response>',
+    '<start_function_call>call:bash{command:<escape>ls<escape>}<end_function_call>',
+    `<|start|>assistant to=functions.bash<|channel|>commentary json<|message|>${ARGS}<|call|>`,
+    ` to=functions.bash<|channel|>commentary json<|message|>${ARGS}`,
+    `analysisWe should list it.assistantcommentary to=functions.bashjson${ARGS}`,
+    `<|tool_call_begin|> functions.bash:12 <|tool_call_argument_begin|> ${ARGS} <|tool_call_end|>`,
+    `${HERMES}\nThe folder holds a.txt and b.txt.`,
+    `${HERMES}\n<tool_response>\na.txt\n</tool_response>\nNow a.txt.\n${HERMES}`,
+    `Perhaps\n${HERMES}\nYes.\n</think>\n${JSON_LS}`,
+  ])('%j', (text) => expectCase({ text, calls: [LS], visible: '' }));
+});
+
+describe('calls among prose', () => {
+  test.each([
+    [`Looking.\n${fence('tool', JSON_LS)}`, [LS], 'Looking.'],
+    [`Looking: ${fence('tool', JSON_LS)}`, [LS], 'Looking:'],
+    [`Looking.\n${fence('tool_code', 'bash(command="ls")')}`, [LS], 'Looking.'],
+    [`A lone \` mark.\n${HERMES}`, [LS], 'A lone ` mark.'],
+    [`${fence('sh', 'pwd')}\n${HERMES}`, [LS], fence('sh', 'pwd')],
+    [`One.\n${HERMES}\nTwo.\n${HERMES}\nDone!`, [LS, LS], 'One.\n\nTwo.'],
+    [
+      `<|channel|>commentary<|message|>Looking.<|end|><|start|>assistant<|channel|>commentary to=functions.bash<|message|>${ARGS}`,
+      [LS],
+      'Looking.',
+    ],
+    [fence('tool', 'manage_notes'), [{ name: 'manage_notes', arguments: {} }], ''],
+    [fence('tool', 'bash(command="ls")\nbash(command="ls")'), [LS, LS], ''],
+    ['<tool_call>manage_notes</tool_call>', [{ name: 'manage_notes', arguments: {} }], ''],
+    [
+      '<function=write_file>\n<parameter=path>\n007\n<parameter=content>\ntrue\n</parameter>\n</function>',
+      [{ name: 'write_file', arguments: { path: '007', content: 'true' } }],
+      '',
+    ],
+    [
+      '<tool_call>tag<arg_key>labels</arg_key><arg_value>["a"]</arg_value></tool_call>',
+      [{ name: 'tag', arguments: { labels: ['a'] } }],
+      '',
+    ],
+    [
+      `[tag(labels=('a', r'\\d'), options={'x': True, 'y': None, 'z': """1\n"2" \\x41"""})]`,
+      [{ name: 'tag', arguments: { labels: ['a', '\\d'], options: { x: true, y: null, z: '1\n"2" A' } } }],
+      '',
+    ],
+    ['<untrusted-2 attachment="a">\nHello\n</untrusted-2>', [], 'Hello'],
+    ['<context>Noon</context> it is.', [], 'Noon it is.'],
+    ['analysisA sum.assistantfinalIt is 4.', [], 'It is 4.'],
+    ['<think>It ends at `</think>`, I recall.</think>Yes.', [], 'Yes.'],
+  ])('%j', (text, calls, visible) => expectCase({ text, calls, visible }));
+});
+
+describe('examples and data stay as they are', () => {
+  test.each([
+    `Like so:\n\n${fence('xml', HERMES)}`,
+    `Like so:\n\n~~~\n${HERMES}\n~~~`,
+    `Like so:\n\n\`${fence('md', fence('tool', JSON_LS))}\``,
+    `Like so:\n\n    <tool_call>${JSON_LS}</tool_call>\n\nSee?`,
+    `It wrote:\n> <tool_call>${JSON_LS}</tool_call>`,
+    `Write \`\`<function=bash>${ARGS}</function>\`\` or \`<context>\`.`,
+    `Gemma writes\n${fence('tool_code', 'bash(command="ls")')}\nto list files.`,
+    `${fence('json', JSON_LS)}\nThat is the form.`,
+    fence('python', 'bash(command="ls")'),
+    fence('bash', 'ls'),
+    fence('toolbar', JSON_LS),
+    'Calls go between <tool_call> and </tool_call>, thoughts between <think> and </think>.',
+    '<tool_call> is the tag that Qwen uses.',
+    '{"name": "bash", "description": "Runs it", "parameters": {"type": "object"}}',
+    '{"name": "launch", "arguments": {}}',
+    '[launch(at=3)]',
+    'bash(1) is its manual page.',
+    'analysisResult is undefined.',
+    '<function>main</function> <contextual> 1 < 2 [a](b) <',
+  ])('%j', (text) => expectCase({ text, calls: [], visible: text }));
+});
+
+const PATH = 'a.txt';
+const quoted = JSON.stringify;
+const envelope = (content) => quoted({ name: 'write_file', arguments: { path: PATH, content } });
+const args = (content) => quoted({ path: PATH, content });
+const WRITERS = {
+  hermes: (text) => `<tool_call>\n${envelope(text)}\n</tool_call>`,
+  fence: (text) => fence('tool', envelope(text)),
+  llama: (text) => `<|python_tag|>${envelope(text)}`,
+  mistral: (text) => `[TOOL_CALLS]write_file[ARGS]${args(text)}`,
+  pythonic: (text) => `<|python_start|>[write_file(path="${PATH}", content=${quoted(text)})]<|python_end|>`,
+  qwen: (text) =>
+    `<tool_call>\n<function=write_file>\n<parameter=path>\n${PATH}\n</parameter>\n<parameter=content>\n${text}\n</parameter>\n</function>\n</tool_call>`,
+  glm: (text) =>
+    `<tool_call>write_file<arg_key>path</arg_key><arg_value>${PATH}</arg_value><arg_key>content</arg_key><arg_value>${text}</arg_value></tool_call>`,
+  minimax: (text) =>
+    `<minimax:tool_call><invoke name="write_file"><parameter name="path">${PATH}</parameter><parameter name="content">${text}</parameter></invoke></minimax:tool_call>`,
+  deepseek: (text) =>
+    `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>write_file<｜tool▁sep｜>${args(text)}<｜tool▁call▁end｜>`,
+  gemma: (text) => `<|tool_call>call:write_file{path:<|"|>${PATH}<|"|>,content:<|"|>${text}<|"|>}<tool_call|>`,
+  harmony: (text) => `<|channel|>commentary to=functions.write_file <|constrain|>json<|message|>${args(text)}<|call|>`,
+  kimi: (text) =>
+    `<|tool_calls_section_begin|><|tool_call_begin|>functions.write_file:0<|tool_call_argument_begin|>${args(text)}<|tool_call_end|>`,
+};
+const written = (content) => [{ name: 'write_file', arguments: { path: PATH, content } }];
+const chunked = (text, size) => text.match(new RegExp(`.{1,${size}}`, 'gs')) ?? [];
+const mixOf = (...pieces) =>
+  fc
+    .array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4 })), { maxLength: 20 })
+    .map((parts) => parts.join(''));
+const size = fc.integer({ min: 1, max: 9 });
+const SEEDED = { seed: 4, numRuns: 300 };
+
+describe.each(Object.entries(WRITERS))('%s', (_, write) => {
+  test('any content arrives as it was written', () => {
+    const contents = mixOf(
+      '\n',
+      '  ',
+      '"',
+      '\\',
+      FENCE,
+      '</think>',
+      '</parameter>x',
+      '</arg_value>x',
+      'x</tool_call>',
+      '🍁',
+      '1.50',
+    );
+    return fc.assert(
+      fc.asyncProperty(contents, size, async (content, length) => {
+        const { runnable, shown } = await play(chunked(`Saving.\n${write(content)}`, length));
+        expect({ runnable, text: shown.text }).toEqual({ runnable: written(content), text: 'Saving.' });
+      }),
+      SEEDED,
+    );
+  });
+
+  test('cut off anywhere, it runs whole or not at all, and shows no markup', async () => {
+    const text = write('one two');
+    for (let end = text.indexOf('write_file'); end < text.length; end++) {
+      const { reply, runnable, shown } = await play([`Saving.\n${text.slice(0, end)}`], { reply: { cutOff: true } });
+      expect(shown.text, text.slice(0, end)).toBe('Saving.');
+      if (runnable.length > 0) expect(runnable).toEqual(written('one two'));
+      else expect(reply.calls, text.slice(0, end)).toEqual([expect.objectContaining({ cutOff: true })]);
+    }
+  });
+});
+
+test.each(['hermes', 'qwen', 'gemma'])('two megabytes arrive from %s four characters at a time', async (family) => {
+  const content = 'a "line" of <b>text</b>\n'.repeat(85_000);
+  const { runnable } = await play(chunked(WRITERS[family](content), 4));
+  expect(runnable[0].arguments.content === content).toBe(true);
+});
+
+test('how a reply is split never changes what it holds', () => {
+  const pieces = [...FIXTURE.flatMap(({ text }) => [text, ...text.split(/(?=[<[`\n])/)]), '\n\n', '    ', '> '];
+  return fc.assert(
+    fc.asyncProperty(mixOf(...pieces), size, fc.boolean(), fc.boolean(), async (text, length, cutOff, remembers) => {
+      const whole = await play([text], { reply: { cutOff }, memory: memoryOf(remembers) });
+      const split = await play(chunked(text, length), { reply: { cutOff }, memory: memoryOf(remembers) });
+      expect(split.reply).toEqual(whole.reply);
+      expect(split.shown).toEqual({ text: whole.reply.text, reasoning: whole.reply.reasoning });
+    }),
+    { ...SEEDED, numRuns: 2000 },
+  );
+});
+
+test('prose is unchanged', () =>
+  fc.assert(
+    fc.asyncProperty(
+      mixOf('\n', '\n\n', '    ', '`', FENCE, '~~~', '<b>', '[1]', '{"a": 1}', '🍁', 'word '),
+      size,
+      async (text, length) => {
+        const { reply, shown } = await play(chunked(text, length));
+        expect([reply.text, shown.text, reply.calls]).toEqual([text, text, []]);
+      },
+    ),
+    { ...SEEDED, numRuns: 2000 },
+  ));
+
+test.each(['Hello there', 'Use `ls -l', `See:\n${FENCE}js\nlet a`, '{"city": "Os', `${FENCE}json\n[1, 2`, 'a < b [c'])(
+  '%j is shown before the reply ends',
+  async (text) => expect((await play(text.split(''))).shownEarly.text).toBe(text),
+);
+
+test('a call to a tool that is not permitted, or with broken arguments, is hidden and handed on', async () => {
+  expect((await play([HERMES], { permitted: [] })).reply).toMatchObject({ text: '', calls: [LS] });
+  const { reply } = await play(['<tool_call>{"name": "bash", "arguments": {"command": "echo "hi""}}</tool_call>']);
+  expect(reply).toMatchObject({ text: '', calls: [{ name: 'bash', arguments: ' {"command": "echo "hi""}' }] });
+});
+
+test.each([
+  '<tool_call>\nlist the files\n</tool_call>',
+  '<tool_call><name>bash</name></tool_call>',
+  fence('tool', '{"name": "bash", "arguments":'),
+  fence('tool', `{"name": "bash", "arguments": {"command": "echo "${FENCE}" twice"}}`),
+])('%j is handed on as text that the call path can refuse', async (text) => {
+  expect((await play([text])).reply).toMatchObject({ text: '', calls: [{ arguments: expect.any(String) }] });
+});
+
+test('native calls win over a text copy, and lose their Harmony tokens', async () => {
+  const calls = [{ name: 'functions.bash<|channel|>commentary', arguments: ARGS }];
+  const { reply } = await play([HERMES], { reply: { calls } });
+  expect(reply).toMatchObject({ text: '', calls: [{ name: 'bash', arguments: ARGS }] });
+});
+
+test.each([
+  [`<think>${HERMES}</think>`],
+  [`${HERMES}</think>`],
+  [`<think>${HERMES}`],
+  [{ kind: 'reasoning', text: HERMES }],
+])('a call in reasoning is reported and does not run: %j', async (chunk) => {
+  expect((await play([chunk])).reply).toMatchObject({ text: '', reasoning: HERMES, calls: [], callInReasoning: true });
+});
+
+test('a lone closing tag is retracted once, then expected, and an answer without one is not lost', async () => {
+  const memory = memoryOf();
+  const chunks = ['An easy sum.', '</think>', 'It is 4.'];
+  const kinds = ({ deltas }) => deltas.map(({ kind, text }) => `${kind} ${text}`);
+  expect(kinds(await play(chunks, { memory }))).toEqual([
+    'text An easy sum.',
+    'retract ',
+    'reasoning An easy sum.',
+    'text It is 4.',
+  ]);
+  expect(kinds(await play(chunks, { memory }))).toEqual(['reasoning An easy sum.', 'text It is 4.']);
+  const cut = await play([`Maybe\n${HERMES}\nor`], { memory, reply: { cutOff: true } });
+  expect(cut.reply).toMatchObject({ calls: [], callInReasoning: true, cutOff: true });
+  expect(kinds(await play(['It is 5.'], { memory }))).toEqual(['reasoning It is 5.', 'retract ', 'text It is 5.']);
+  expect(kinds(await play(['It is 6.'], { memory }))).toEqual(['text It is 6.']);
+});
+
+test('after a retry the reply starts afresh', async () => {
+  const { reply, shown } = await play(['One <tool_call>{"na', { kind: 'retract', text: '' }, 'Two.']);
+  expect([reply.text, reply.calls, shown.text]).toEqual(['Two.', [], 'Two.']);
+});
+
+test('a reply that was not streamed is read all the same', async () => {
+  const { runnable, shown } = await play([], { reply: { text: `Looking.${HERMES}` } });
+  expect([runnable, shown.text]).toEqual([[LS], 'Looking.']);
+});
+
+test('a request that can make no calls only has its reasoning set apart', async () => {
+  const { reply } = await play([`<think>Hm.</think><context>${HERMES}`], { permitted: null });
+  expect(reply).toMatchObject({ reasoning: 'Hm.', text: `<context>${HERMES}`, calls: [] });
+});
