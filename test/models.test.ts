@@ -33,7 +33,7 @@ test('/model switches in the middle of a conversation, and a wrong name changes 
   const machine = scratch();
   const [first, second] = [await scripted(() => 'first'), await scripted(() => 'second')];
   machine.configure({ base_url: first.url, model: 'a', endpoints: { other: { base_url: second.url, model: 'c' } } });
-  const input = ['1', '/model b', '2', '/model other', '3', '/model d', '4', '/model no.gguf', '5'].join('\n');
+  const input = ['1', '/model b', '2', '/model other', '3', '/model d', '4', '/model ./no.gguf', '5'].join('\n');
   expect((await machine.run(['repl'], { input })).stdout).toBe('first\nfirst\nsecond\nsecond\nsecond\n');
   expect([...first.requests, ...second.requests].map(({ model }) => model)).toEqual(['a', 'b', 'c', 'd', 'd']);
   expect(second.requests[2].messages).toHaveLength(10);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Endpoints, Scalars } from './schema.ts';
 
 /** A bare `name.gguf` that is no file here is left to the endpoint, since llama.cpp names its models that way. */
-function namesLocalModel(model: string): boolean {
+export function namesLocalModel(model: string): boolean {
   return model.startsWith('hf:') || (/\.gguf$/i.test(model) && (model.includes('/') || existsSync(model)));
 }
 

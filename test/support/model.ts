@@ -34,6 +34,7 @@ export async function runScript(
     model,
     signal,
     onEvent,
+    takeSteering,
   });
   const events = await app.sessions.events(id);
   const outcomes = events

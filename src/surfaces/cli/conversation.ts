@@ -2,7 +2,7 @@ import type { Ending } from '../../agent/loop.ts';
 import type { UserMessage } from '../../agent/turn.ts';
 import type { App } from '../../app.ts';
 import type { Config } from '../../config/load.ts';
-import { OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
+import { namesLocalModel, OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { Model } from '../../core/model.ts';
 import { builtinSpec, openModel } from '../../models/open.ts';
@@ -50,7 +50,7 @@ export async function withModel<Result>(
 export async function switchModel(conversation: Conversation, name: string): Promise<void> {
   const { app, options, model: old } = conversation;
   const { endpointNames, endpoint } = app.config;
-  const moves = endpointNames.includes(name.split('/')[0] ?? '') || /^hf:|\.gguf$/i.test(name);
+  const moves = endpointNames.includes(name.split('/')[0] ?? '') || namesLocalModel(name);
   // Any other name is another model of the present server.
   const chosen = moves
     ? { ...options, model: name, baseUrl: undefined, contextWindow: undefined }

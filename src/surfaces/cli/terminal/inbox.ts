@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { createInterface, emitKeypressEvents, type Interface, type Key } from 'node:readline';
 import { tail } from '../../../core/text.ts';
 import { paint } from './screen.ts';
@@ -20,8 +21,14 @@ export class Inbox {
   /** Input that is not a terminal is read all the time, so that it is known when each line came. */
   constructor() {
     if (process.stdin.isTTY) return;
+    // A last line with no line break is complete only at the end of the input, but it counts from when it came.
+    let cameDuringRun = false;
+    const isFile = fstatSync(0).isFile();
+    process.stdin.on('data', () => {
+      cameDuringRun = this.#listening && !isFile;
+    });
     this.#pipe = createInterface({ input: process.stdin, crlfDelay: Infinity })
-      .on('line', (text) => this.#add(text))
+      .on('line', (text) => this.#add(text, cameDuringRun))
       .on('close', () => {
         this.#ended = true;
         this.#wake?.();
@@ -80,8 +87,8 @@ export class Inbox {
     return [...this.#lines.map(({ text }) => paint('dim', row(text))), ...(this.draft ? [row(this.draft)] : [])];
   }
 
-  #add(text: string): void {
-    if (text.trim()) this.#lines.push({ text: text.trim(), duringRun: this.#listening });
+  #add(text: string, duringRun = true): void {
+    if (text.trim()) this.#lines.push({ text: text.trim(), duringRun });
     this.#wake?.();
   }
 
