@@ -315,7 +315,7 @@ test.each(['Hello there', 'Use `ls -l', `See:\n${FENCE}js\nlet a`, '{"city": "Os
 test('a call to a tool that is not permitted, or with broken arguments, is hidden and handed on', async () => {
   expect((await play([HERMES], { permitted: [] })).reply).toMatchObject({ text: '', calls: [LS] });
   const { reply } = await play(['<tool_call>{"name": "bash", "arguments": {"command": "echo "hi""}}</tool_call>']);
-  expect(reply).toMatchObject({ text: '', calls: [{ name: 'bash', arguments: ' {"command": "echo "hi""}' }] });
+  expect(reply).toMatchObject({ text: '', calls: [{ name: 'bash', arguments: '{"command": "echo "hi""}' }] });
 });
 
 test.each([
@@ -323,8 +323,9 @@ test.each([
   '<tool_call><name>bash</name></tool_call>',
   fence('tool', '{"name": "bash", "arguments":'),
   fence('tool', `{"name": "bash", "arguments": {"command": "echo "${FENCE}" twice"}}`),
-])('%j is handed on as text that the call path can refuse', async (text) => {
-  expect((await play([text])).reply).toMatchObject({ text: '', calls: [{ arguments: expect.any(String) }] });
+])('%j is hidden, and has no arguments that could run', async (text) => {
+  const { reply } = await play([text]);
+  expect([reply.text, reply.calls.map((call) => decodeArguments(call.arguments))]).toEqual(['', [undefined]]);
 });
 
 test('native calls win over a text copy, and lose their Harmony tokens', async () => {

@@ -1,20 +1,9 @@
-import { isRecord, parseJson } from '../../core/json.ts';
-import type { Model, ModelReply, RawCall } from '../../core/model.ts';
+import type { Model, ModelReply } from '../../core/model.ts';
 import { decorate, type Memory } from './decorate.ts';
 import { Display } from './display.ts';
 import { startFilter } from './filter.ts';
 import { bareName, type Permitted } from './format.ts';
 import type { Transcript } from './transcript.ts';
-
-/** DeepSeek sometimes puts the real arguments inside one more, which the tool does not have. */
-function unnested(call: RawCall, permitted: Permitted): RawCall {
-  const [only, ...others] = isRecord(call.arguments) ? Object.entries(call.arguments) : [];
-  if (!only || others.length > 0) return call;
-  const [key, value] = only;
-  if (!['arguments', 'input'].includes(key) || permitted(call.name)?.parameters.properties?.[key]) return call;
-  const inner = typeof value === 'string' ? parseJson(value) : value;
-  return isRecord(inner) ? { ...call, arguments: inner } : call;
-}
 
 function holdsCall(reasoning: string, permitted: Permitted): boolean {
   const filter = startFilter(new Display(() => {}), permitted, false);
@@ -26,7 +15,7 @@ function recovered(reply: ModelReply, transcript: Transcript, permitted: Permitt
   // Such a model, cut off before its closing tag, was most likely still drafting.
   const areDrafts = presumed && reply.cutOff && !transcript.marked && !reply.reasoning;
   const native = reply.calls.map((call) => ({ ...call, name: bareName(call.name) }));
-  const written = native.length > 0 || areDrafts ? [] : transcript.calls.map((call) => unnested(call, permitted));
+  const written = native.length > 0 || areDrafts ? [] : transcript.calls;
   const callInReasoning =
     reply.callInReasoning || (areDrafts && transcript.calls.length > 0) || holdsCall(reasoning, permitted);
   return {

@@ -33,7 +33,9 @@ const nameIn = (text: string): string => bareName(NAME.exec(text)?.[1] ?? '');
 /** The arguments out of a call's broken JSON, for the call path to repair or to refuse. */
 function argumentsIn(text: string): string {
   const key = ARGUMENTS.exec(text);
-  return key ? text.slice(key.index + key[0].length).replace(/\}\s*\]?$/, '') : text;
+  const value = key && text.slice(key.index + key[0].length).replace(/\}\s*\]?$/, '');
+  // Blank text would pass for a call that has no arguments.
+  return value?.trim() || text;
 }
 
 /** Reads `{"name", "arguments"}` objects, in a list or one after another, where markup has said that they are calls. */
