@@ -18,7 +18,7 @@ import type { Sandbox } from './core/sandbox.ts';
 import { createRedactor } from './core/secrets.ts';
 import { oneLine } from './core/text.ts';
 import type { Tool } from './core/tool.ts';
-import type { UndoReport } from './core/undo.ts';
+import { runId, type UndoReport } from './core/undo.ts';
 import type { Workspace } from './core/workspace.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
@@ -73,10 +73,10 @@ export interface App {
   call(call: RawCall, options: Watched): Promise<CallResult>;
   /** Reverses the latest run here that changed something. Undefined when there is none. */
   undo(options: {
-    sessionPrefix: string;
+    id: string;
     force: boolean;
     signal: AbortSignal;
-  }): Promise<{ request?: string; report: UndoReport } | undefined>;
+  }): Promise<{ id: string; request?: string; report: UndoReport } | undefined>;
   previewOffer(request: string, history: PastTurn[]): Promise<OfferPreview>;
   close(): Promise<void>;
 }
@@ -167,13 +167,15 @@ export async function createApp(options: AppOptions): Promise<App> {
       const { latest, reverse } = await undo();
       const run = await latest(request);
       if (!run) return undefined;
-      if (!(await sessions.exists(run.sessionId))) return { report: await reverse(run, request) };
+      if (!(await sessions.exists(run.sessionId))) return { id: runId(run), report: await reverse(run, request) };
       // Holding the session keeps a run that is still going from being undone, and lets the model hear of it.
       return holding(run.sessionId, request, async (log) => {
         const report = await reverse(run, request);
-        const input = log.events.find((event) => event.seq === run.run);
+        const input = log.events.findLast(
+          (event) => event.seq <= run.run && event.type === 'input' && event.mode !== 'approved',
+        );
         await log.append({ type: 'undo', run: run.run, reversed: report.reversed.slice(0, 20) });
-        return { request: input?.type === 'input' ? oneLine(input.text, 72) : undefined, report };
+        return { id: runId(run), request: input?.type === 'input' ? oneLine(input.text, 72) : undefined, report };
       });
     },
     async previewOffer(request, history) {

@@ -45,7 +45,7 @@ test.each(builtinTools.map((tool) => [tool.name, tool]))(
     );
     expect(outsideData(machine)).toEqual(before);
     expect(receipt.changes).toEqual([]);
-    expect(await app.undo({ sessionPrefix: '', force: false, signal: new AbortController().signal })).toBeUndefined();
+    expect(await app.undo({ id: '', force: false, signal: new AbortController().signal })).toBeUndefined();
   },
 );
 

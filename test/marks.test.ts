@@ -160,8 +160,17 @@ test('secrets reach neither the model nor the log, and the file around them can 
   expect(machine.read('.env')).toBe(DOT_ENV.replace('3000', '4000'));
 });
 
+test.each([
+  'DB_PASS=hunter2hunter2',
+  '3:DB_PASSWORD=hunter2hunter2',
+  './.env:STRIPE_KEY=hunter2hunter2',
+  '  1\tAPI_KEY=hunter2hunter2 # prod',
+])('%j is hidden', async (line) => {
+  expect((await scratch({ a: line }).call('read_file', { path: 'a' })).text).toMatch(/=\[secret:\w{4}\]/);
+});
+
 test('source code that only speaks of secrets is left alone', async () => {
   const source =
-    'API_KEY = os.environ["API_KEY"]\nTOKEN=$(cat token)\nconst password = readPassword();\nMAX_TOKENS=100000000\ntask-management-and-scheduling-2\nhttp://localhost:3000/@me\n';
+    'API_KEY = os.environ["API_KEY"]\nTOKEN=$(cat token)\nconst password = readPassword();\nMAX_TOKENS=100000000\nTOKEN=settings.token\npostgres://postgres:postgres@localhost\ntask-management-and-scheduling-2\nhttp://localhost:3000/@me\n';
   expect((await scratch({ source }).call('read_file', { path: 'source' })).text).toBe(source);
 });

@@ -171,6 +171,30 @@ test('git init, clone, commit and moving a repository work, with the identity an
   ).toBe(true);
 });
 
+test('everyday git works beside protected files, and only looking changes nothing', async (context) => {
+  needsGit(context);
+  const machine = scratch({ 'AGENTS.md': 'one', a: 'a' });
+  const git = repository(machine);
+  git('branch', 'old');
+  machine.write({ 'AGENTS.md': 'two' });
+  git('commit', '-qam', 'Two');
+  git('checkout', '-q', 'old');
+  const commands = [
+    'git status',
+    'git clone -q . copy && git -C copy config pull.rebase true && rm -rf copy',
+    'git worktree add -q tree && git -C tree status -s && git worktree remove tree',
+    'touch f && git add f && git commit -qm F && git rebase -q main',
+  ];
+  const { outcomes, endpoint, events } = await runScript(await machine.app(), 'go', [
+    ...commands.map((command) => call('bash', { command })),
+    'ok',
+  ]);
+  expect(outcomes, endpoint.results().join('\n')).toEqual(['ok', 'ok', 'ok', 'ok']);
+  expect(events.find(({ type }) => type === 'call_finished').changes).toEqual([]);
+  expect(endpoint.results()[3]).toContain('AGENTS.md is protected');
+  expect([git('log', '--format=%s'), git('status', '--porcelain')]).toEqual(['F\nTwo\nStart', 'M AGENTS.md']);
+});
+
 test('with no sandbox a command asks, and doctor says how to get one', async () => {
   const machine = scratch();
   program(machine, '../broken/bwrap', 'echo "setting up uid map: Permission denied" >&2; exit 1');

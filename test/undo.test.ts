@@ -88,9 +88,11 @@ test('what the user changed afterwards is kept, and --force keeps a copy of it',
     /Restored b\nRemoved new\/made\nKept a: it has been changed since\nKept new: it holds other files now/,
   );
   expect([machine.read('a'), machine.read('b')]).toEqual(['mine', 'b0']);
-  const forced = await machine.run(['undo', '--force']);
+  await run(machine, [write('later', 'x')]);
+  const forced = await machine.run(/`quiver (.*)`/.exec(first.stderr)[1].split(' '));
+  expect(machine.read('later')).toBe('x');
   expect(machine.read('a')).toBe('a0');
-  expect(machine.read(join(/overwritten is in (.*)\./.exec(forced.stderr)[1], 'a'))).toBe('mine');
+  expect(machine.read(join(/30 days in (.*)\./.exec(forced.stderr)[1], 'a'))).toBe('mine');
   expect(machine.read('new/mine')).toBe('mine');
 });
 
@@ -114,7 +116,7 @@ test.for([
   await run(machine, [bash('echo new > a; git commit -qam Theirs')]);
   git(...args);
   expect((await machine.run(['undo'])).stdout).toContain('Kept .git: the repository has been changed since');
-  expect(git('fsck')).toBe('');
+  expect(git('fsck') + git('status', '--porcelain')).toBe('');
   expect(git('log', '--format=%s')).toContain('Theirs');
 });
 
@@ -156,12 +158,52 @@ test('undo follows no link out of the workspace', async () => {
   expect(treeOf(join(machine.root, 'outside'))).toEqual(outside);
 });
 
-test('a dependency folder is left out, and undo says so', async () => {
-  const machine = scratch({ 'node_modules/x/index.js': '', 'env/pyvenv.cfg': '' });
-  await run(machine, [bash('rm -rf *')]);
-  expect((await machine.run(['undo'])).stdout).toMatch(
-    /Cannot reverse env: .*\nCannot reverse node_modules: it is left out/,
+test('a dependency folder is left out, and the receipt and undo say so; the source beside it is not', async () => {
+  const machine = scratch({
+    'node_modules/x/index.js': '',
+    'p/pyvenv.cfg': '',
+    'p/lib/python3.12/site-packages/x.py': '',
+    'p/main.py': 'mine',
+  });
+  expect((await run(machine, [bash('echo broken > node_modules/x/index.js')])).stderr).toContain(
+    'dependency folders are not watched',
   );
+  expect((await run(machine, [bash('rm -rf *')])).stderr).toMatch(/Beyond undo: .*node_modules \(it is left out/);
+  expect((await machine.run(['undo'])).stdout).toMatch(
+    /Cannot reverse node_modules: .*\nCannot reverse p\/lib.*site-packages: it is left out/,
+  );
+  expect(machine.read('p/main.py')).toBe('mine');
+});
+
+test('a dependency folder that was only moved is moved back', async () => {
+  const machine = scratch({ 'app/node_modules/x/index.js': 'x', 'app/a': 'a' });
+  const before = treeOf(machine.workspace);
+  await run(machine, [bash('mv app web')]);
+  expect((await machine.run(['undo'])).stdout).not.toContain('Cannot');
+  expect(treeOf(machine.workspace)).toEqual(before);
+});
+
+test('what the user saved while a command ran is not lost', async () => {
+  const machine = scratch({ thesis: 'draft' });
+  const running = run(machine, [bash('touch started; until [ -e chapter ]; do sleep 0.05; done')]);
+  await expect.poll(() => existsSync(machine.path('started')), WAIT).toBe(true);
+  machine.write({ thesis: 'final', chapter: 'new' });
+  await running;
+  const kept = /30 days in (.*)\./.exec((await machine.run(['undo'])).stderr)[1];
+  expect(['thesis', 'chapter'].map((name) => machine.read(join(kept, name)))).toEqual(['final', 'new']);
+});
+
+test('a moved file stays where it is while its old place is taken', async () => {
+  const machine = scratch({ notes: 'old notes' });
+  await run(machine, [bash('mv notes archive')]);
+  machine.write({ notes: 'new notes' });
+  await machine.run(['undo']);
+  expect([machine.read('archive'), machine.read('notes')]).toEqual(['old notes', 'new notes']);
+});
+
+test('a deletion is on the receipt however many other changes there are', async () => {
+  const { stderr } = await run(scratch({ precious: 'x' }), [bash('touch $(seq 300); rm precious')]);
+  expect(stderr).toContain('Deleted: precious');
 });
 
 test('a command during which Quiver was killed is undone, but not what the user did after that', async () => {
@@ -212,7 +254,7 @@ test('another family plugs its changes into the same undo', async () => {
   });
   const { receipt } = await runScript(app, 'go', [call('add'), write('a', 'x'), call('add'), 'Done.']);
   expect(receipt.changes.map(({ path }) => path)).toEqual(['the counter', machine.path('a')]);
-  const { report } = await app.undo({ sessionPrefix: '', force: false, signal: new AbortController().signal });
+  const { report } = await app.undo({ id: '', force: false, signal: new AbortController().signal });
   expect([report.reversed, counter.value]).toEqual([['restored the counter', 'removed a'], 0]);
 });
 
@@ -229,7 +271,7 @@ test('old runs and the contents that only they need are pruned', async () => {
   for (const path of [...objects(), join(vault, 'pruned'), join(parent, 'unused')]) utimesSync(path, 1, 1);
 
   let undone = 0;
-  while (await app.undo({ sessionPrefix: '', force: false, ...options })) undone++;
+  while (await app.undo({ id: '', force: false, ...options })) undone++;
   expect([undone, machine.read('a'), objects().length]).toEqual([100, 'version 5', 100]);
   expect(existsSync(join(parent, 'unused'))).toBe(false);
 });
@@ -261,7 +303,7 @@ test('whatever commands do to the files, undo gives back the tree', async () => 
       fc.array(fc.array(step, { minLength: 1, maxLength: 5 }), { minLength: 1, maxLength: 3 }),
       async (commands) => {
         await runScript(app, 'go', [...commands.map((steps) => bash(steps.join('; '))), 'Done.']);
-        const undone = await app.undo({ sessionPrefix: '', force: false, signal: new AbortController().signal });
+        const undone = await app.undo({ id: '', force: false, signal: new AbortController().signal });
         expect(undone?.report.conflicts ?? []).toEqual([]);
         expect(treeOf(machine.workspace)).toEqual(before);
       },

@@ -5,7 +5,7 @@ import type { EventOf } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import type { Tool, ToolResult } from '../core/tool.ts';
-import { type Checkpoint, IRREVERSIBLE, type Leftover } from '../core/undo.ts';
+import { type Checkpoint, type CheckpointResult, IRREVERSIBLE, type Leftover } from '../core/undo.ts';
 import type { Situation } from '../policy/concerns.ts';
 import { bound } from './bound.ts';
 import { runOf } from './history.ts';
@@ -71,12 +71,20 @@ export async function execute(
       text: signal.aborted ? 'Stopped by the user before it finished.' : messageOf(error),
     }),
   );
-  const found = await checkpoint?.finish().catch((error: unknown) => ({
-    changes: [],
-    notes: [`[What it changed could not be recorded: ${messageOf(error)}]`],
-  }));
+  const found = await checkpoint?.finish().catch(
+    (error: unknown): CheckpointResult => ({
+      changes: [],
+      notes: [`[What it changed could not be recorded: ${messageOf(error)}]`],
+    }),
+  );
 
-  const changes = [...redactDiffs(result.changes ?? [], scope), ...(found?.changes ?? [])];
+  const all = [...redactDiffs(result.changes ?? [], scope), ...(found?.changes ?? [])];
+  // Where not all can be listed, deletions matter most.
+  const changes =
+    all.length > MAX_LISTED_CHANGES
+      ? all.toSorted((a, b) => +(b.action === 'deleted') - +(a.action === 'deleted'))
+      : all;
+  irreversible.push(...(found?.irreversible ?? []));
   const text = redact.all([result.text, ...(found?.notes ?? [])].join('\n'));
   const limit = Math.min(result.limit ?? Infinity, scope.maxChars);
   const redactValue = (_: string, value: unknown): unknown =>
@@ -88,6 +96,7 @@ export async function execute(
     changes: checkpoint || result.changes ? changes.slice(0, MAX_LISTED_CHANGES) : undefined,
     ...(changes.length > MAX_LISTED_CHANGES && { moreChanges: changes.length - MAX_LISTED_CHANGES }),
     ...(irreversible.length > 0 && { irreversible }),
+    unwatched: found?.unwatched || undefined,
     marks: result.marks ?? tool.marks,
     links: result.links,
     offer: result.offer,

@@ -14,6 +14,8 @@ export interface Receipt {
   changes: Omit<Change, 'diff'>[];
   /** Changes too many to have been listed. */
   moreChanges: number;
+  /** A command ran beside dependency folders, in which a change would go unseen. */
+  unwatched: boolean;
   /** `recovered` means that the same call worked later in the run. */
   failed: (Problem & { recovered: boolean })[];
   refused: Problem[];
@@ -53,6 +55,7 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
   return {
     changes: netChanges(results.flatMap(({ result }) => result.changes ?? [])),
     moreChanges: results.reduce((sum, { result }) => sum + (result.moreChanges ?? 0), 0),
+    unwatched: results.some(({ result }) => result.unwatched),
     failed: having('failed').map((problem) => ({ ...problem, recovered: lastOutcome.get(keyOf(problem)) === 'ok' })),
     refused: having('refused', 'unattended'),
     unknown: having('unknown'),

@@ -67,6 +67,7 @@ const CallFinished = z.object({
   /** How many changes were too many to list. Undo knows them all. */
   moreChanges: z.number().optional(),
   irreversible: z.array(Leftover).optional(),
+  unwatched: z.boolean().optional(),
   marks: z.array(Mark).optional(),
   links: z.array(z.string()).optional(),
   artifact: z.string().optional(),

@@ -13,20 +13,31 @@ function keyLinesIn(text: string): string[] {
   return [...text.matchAll(KEY_BLOCK)].flatMap(([, body = '']) => body.match(BASE64_LINE) ?? []);
 }
 
-/** In each, the last group is the secret, and a group before it is kept. */
+/** Each match ends with its `secret` group. */
 const SHAPES = [
-  /(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-|AIza)(?=[\w-]{0,40}\d)[\w-]{20,})/g,
-  /\b((?:AKIA|ASIA)[A-Z\d]{16})\b/g,
-  /(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})/g,
-  /(:\/\/[\w.%-]{0,100}:)([^\s/@$'"`<>{}[\]]{4,200})(?=@)/g,
-  /(\bAuthorization["']?: ?["']?(?:Bearer|Basic) )([\w.~+/=-]{16,})/gi,
+  /(?<![\w-])(?<secret>(?:sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-|AIza)(?=[\w-]{0,40}\d)[\w-]{20,})/g,
+  /\b(?<secret>(?:AKIA|ASIA)[A-Z\d]{16})\b/g,
+  /(?<![\w-])(?<secret>eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})/g,
+  // A password that repeats the user name, as in postgres:postgres, is a placeholder.
+  /(:\/\/(?!([\w.%-]{1,100}):\2@)[\w.%-]{0,100}:)(?<secret>[^\s/@$'"`<>{}[\]]{4,200})(?=@)/g,
+  /(\bAuthorization["']?: ?["']?(?:Bearer|Basic) )(?<secret>[\w.~+/=-]{16,})/gi,
   // As in a .env file or the output of `env`. With spaces or brackets it is more likely source code.
-  /^((?:[^\s:]{1,200}:\d+: ?|[-+ ]|export )?(?:[A-Z][A-Z\d_]{0,60}_)?(?:API_?KEY|(?:ACCESS|SECRET|PRIVATE)_KEY|TOKEN|SECRET|PASSWORD|PASSWD)=["']?)(?![$<[/])([^\s"'()]{8,})(?=["']?\r?$)/gm,
+  /(?<![\w.])((?:[A-Z][A-Z\d_]{0,60}_)?(?:APIKEY|(?<=_)(?<!(?:PUBLIC|PRIMARY|CACHE|SORT)_)KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS)=["']?)(?![$<[/{]|[a-z_]+(?:\.\w+)+,?\r?$)(?<secret>[^\s"'()]{8,500})(?=["']?(?:\r?$|\s+#))/gm,
 ];
 
 /** Equal secrets get equal placeholders, so that the model can still tell two apart. */
 const placeholderFor = (secret: string): string =>
   `[secret:${createHash('sha256').update(secret).digest('hex').slice(0, 4)}]`;
+
+function hide(text: string, shape: RegExp): string {
+  let [result, from] = ['', 0];
+  for (const { 0: match, index, groups } of text.matchAll(shape)) {
+    const secret = groups?.secret ?? match;
+    result += text.slice(from, index + match.length - secret.length) + placeholderFor(secret);
+    from = index + match.length;
+  }
+  return result + text.slice(from);
+}
 
 export const holdsPlaceholder = (text: string): boolean => PLACEHOLDER.test(text);
 
@@ -46,15 +57,13 @@ export function createRedactor(own: (string | undefined)[], env: Record<string, 
     .sort((a, b) => b.length - a.length);
   const known = (text: string): string =>
     secrets.reduce((rest, secret) => rest.replaceAll(secret, placeholderFor), text);
-  const hide = (match: string, first: string, second: unknown): string =>
-    typeof second === 'string' ? first + placeholderFor(second) : placeholderFor(match);
   let last = { whole: '', lines: new Set<string>() };
   function all(text: string, whole = text): string {
     if (whole !== last.whole) last = { whole, lines: new Set(keyLinesIn(whole)) };
     const { lines } = last;
     const keyless =
       lines.size > 0 ? text.replace(BASE64_LINE, (run) => (lines.has(run) ? placeholderFor(run) : run)) : text;
-    return SHAPES.reduce((rest, shape) => rest.replace(shape, hide), known(keyless));
+    return SHAPES.reduce((rest, shape) => hide(rest, shape), known(keyless));
   }
   return { known, all };
 }

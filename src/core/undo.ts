@@ -8,6 +8,8 @@ export interface RunRef {
   run: number;
 }
 
+export const runId = ({ sessionId, run }: RunRef): string => `${sessionId}.${run}`;
+
 /** One thing that a run did, with what is needed to reverse it. `data` is JSON that only its kind's reverser reads. */
 export interface Step extends RunRef {
   id: number;
@@ -42,7 +44,7 @@ export interface UndoReport {
   /** Left as they are, though another try or `force` may reverse them. */
   conflicts: Leftover[];
   irreversible: Leftover[];
-  /** What `force` overwrote was first copied here. */
+  /** Where the files that were replaced or removed are kept. */
   backup?: string;
 }
 
@@ -57,6 +59,9 @@ export interface CheckpointResult {
   changes: Change[];
   /** For the model. */
   notes: string[];
+  irreversible?: Leftover[];
+  /** A command ran beside dependency folders, in which a change would go unseen. */
+  unwatched?: boolean;
 }
 
 /** The state of the files before one call. */

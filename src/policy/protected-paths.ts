@@ -16,8 +16,8 @@ const GIT_PATH =
   /\/\.git\/(?:(?:modules|worktrees)\/(?:(?!refs\/|logs\/)[^/]+\/)+)?(?:hooks(?:\/|$)|(?:config|config\.worktree|commondir)$)/i;
 const PROJECT_PATH = new RegExp(`/(?:${PROJECT_PATHS.join('|').replaceAll('.', '\\.')})(?:/|$)`, 'i');
 
-/** Where protected paths would be at the top of a workspace. */
-export const USUAL_PROTECTED_PATHS = ['.git', '.git/hooks', '.git/config', ...PROJECT_PATHS];
+/** The protected paths, from the top of the workspace, that the sandbox makes read-only. `.git` is only held in place. */
+export const READ_ONLY_PATHS = ['.git', '.git/hooks', '.git/config', 'quiver.json', 'odek.json'];
 
 /** `.git` itself counts, because a file or link of that name points git at another folder, hooks and all. */
 export function isGitControl(path: string): boolean {
@@ -37,6 +37,9 @@ const PLAIN_GIT_KEYS: Record<string, RegExp> = {
   branch: /^(remote|merge)$/i,
   user: /^(name|email)$/i,
   commit: /^gpgsign$/i,
+  pull: /^(rebase|ff)$/i,
+  push: /^(default|autosetupremote)$/i,
+  init: /^defaultbranch$/i,
 };
 
 /** Whether a git config holds only what `git init`, `git clone` and an identity put there, none of which runs code. */

@@ -4,7 +4,7 @@ import type { Checkpoint, CheckpointRequest } from '../core/undo.ts';
 import { changesOf } from './changes.ts';
 import { enforceProtection, readOnlyPaths } from './protection.ts';
 import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';
-import { FILES, FileStep, sameState, type Transition, UNKNOWN } from './state.ts';
+import { FILES, FileStep, LEFT_OUT, sameState, type Transition, UNKNOWN } from './state.ts';
 import type { Vault } from './vault.ts';
 
 const HEARTBEAT_MS = 100;
@@ -84,7 +84,7 @@ export async function checkpointCommand(
   const beat = (): void => utimes(pendingPath(vault), new Date(), new Date(), () => undefined);
   const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
   return {
-    readOnly: readOnlyPaths([...before.keys()].filter(isGuarded), workspace),
+    readOnly: readOnlyPaths(workspace, isGuarded),
     async finish() {
       clearInterval(heartbeat);
       let after = await scanAfter(vault, before);
@@ -96,7 +96,19 @@ export async function checkpointCommand(
       );
       if (notes.length > 0) after = await scanAfter(vault, after);
       manifest.note(after);
-      return { changes: changesOf(await record(stepId, compare(before, after), vault)), notes };
+      const transitions = await record(stepId, compare(before, after), vault);
+      const kept = new Set(
+        transitions.flatMap(({ before: was, after: is }) => (!was && is?.kind === 'left_out' ? is.id : [])),
+      );
+      const lost = transitions.filter(
+        ({ before: was }) => was?.kind === 'left_out' && was.mtime > 0 && !kept.has(was.id),
+      );
+      return {
+        changes: changesOf(transitions),
+        notes,
+        irreversible: lost.map(({ path }) => ({ what: workspace.show(path), why: LEFT_OUT })),
+        unwatched: [...before.values()].some(({ state }) => state?.kind === 'left_out' && state.mtime > 0),
+      };
     },
   };
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { messageOf, QuiverError } from '../core/errors.ts';
 import {
   type Checkpoint,
@@ -8,10 +7,11 @@ import {
   Leftover,
   type Reverser,
   type RunRef,
+  runId,
   type UndoReport,
 } from '../core/undo.ts';
 import type { Workspace } from '../core/workspace.ts';
-import { isProtected, USUAL_PROTECTED_PATHS } from '../policy/protected-paths.ts';
+import { isProtected } from '../policy/protected-paths.ts';
 import { checkpointCommand, settleCrash } from './command-checkpoint.ts';
 import { checkpointFiles } from './file-checkpoint.ts';
 import { readOnlyPaths } from './protection.ts';
@@ -33,18 +33,23 @@ export interface UndoParts {
 
 export interface Undo {
   checkpoint(request: CheckpointRequest): Promise<Checkpoint>;
-  /** The latest run with something to reverse, if need be of a session whose id starts with `sessionPrefix`. */
-  latest(options: { sessionPrefix: string; force: boolean; signal: AbortSignal }): Promise<RunRef | undefined>;
+  /** The run that `id` names, or else the latest with something to reverse in a session whose id starts with it. */
+  latest(options: { id: string; force: boolean; signal: AbortSignal }): Promise<RunRef | undefined>;
   reverse(run: RunRef, options: { force: boolean; signal: AbortSignal }): Promise<UndoReport>;
 }
 
 /** Undo for one user's runs in one workspace. */
 export function createUndo({ workspace, journal, folder, backups, reversers, forgetBefore }: UndoParts): Undo {
-  const vault = openVault(workspace, journal, folder);
+  const vault = openVault(workspace, journal, folder, backups);
   const byKind = new Map<string, Reverser>([
     ...reversers,
-    [FILES, fileReverser(vault, backups)],
-    [IRREVERSIBLE, async (steps) => ({ irreversible: steps.map((step) => Leftover.parse(step)) })],
+    [FILES, fileReverser(vault)],
+    [
+      IRREVERSIBLE,
+      async (steps) => ({
+        irreversible: [...new Map(steps.map((step) => [JSON.stringify(step), Leftover.parse(step)])).values()],
+      }),
+    ],
   ]);
 
   /** Takes the lock, and first does what an earlier process left undone. */
@@ -62,10 +67,9 @@ export function createUndo({ workspace, journal, folder, backups, reversers, for
 
   function unsaved(error: unknown, { signal, isGuarded }: CheckpointRequest): Checkpoint {
     if (signal.aborted) throw error;
-    const usual = USUAL_PROTECTED_PATHS.concat('AGENTS.md').map((path) => join(workspace.root, path));
     return {
       problem: error instanceof QuiverError ? error.message : `no snapshot could be taken: ${messageOf(error)}`,
-      readOnly: readOnlyPaths(usual.filter(isGuarded), workspace),
+      readOnly: readOnlyPaths(workspace, isGuarded),
       finish: async () => ({ changes: [], notes: [] }),
     };
   }
@@ -93,10 +97,11 @@ export function createUndo({ workspace, journal, folder, backups, reversers, for
       return { ...checkpoint, finish: () => checkpoint.finish().finally(release) };
     },
 
-    async latest({ sessionPrefix, force, signal }) {
+    async latest({ id, force, signal }) {
       (await enter(signal))();
       for (const run of await journal.runs()) {
-        if (run.sessionId.startsWith(sessionPrefix) && (force || !run.tried) && (await didAnything(run))) return run;
+        const isNamed = runId(run) === id;
+        if (isNamed || (run.sessionId.startsWith(id) && (force || !run.tried) && (await didAnything(run)))) return run;
       }
       return undefined;
     },

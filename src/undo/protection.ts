@@ -1,69 +1,80 @@
 /**
- * The sandbox can make only existing paths read-only. So after a command, whatever it put at a protected path is set
- * aside, and whatever it displaced from one is put back.
+ * The sandbox can make only existing paths read-only, and git fails halfway when it meets a read-only file that it
+ * tracks. So only what sets policy at the top of the workspace is mounted read-only. Every other protected path is put
+ * back as soon as the command has ended.
  */
-import { lstatSync, readFileSync, renameSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { shortId } from '../core/ids.ts';
+import { lstatSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { isInside, type Workspace } from '../core/workspace.ts';
 import { existing } from '../host/programs.ts';
-import { isGitControl, isPlainGitConfig } from '../policy/protected-paths.ts';
+import { isGitControl, isPlainGitConfig, READ_ONLY_PATHS } from '../policy/protected-paths.ts';
+import { startBackup } from './backup.ts';
 import { putBack } from './put-back.ts';
 import { hasRealParent } from './read-state.ts';
 import type { Snapshot } from './snapshot.ts';
 import { sameState, type Transition } from './state.ts';
 import type { Vault } from './vault.ts';
 
-const MAX_GIT_CONFIG_BYTES = 100_000;
-const ASIDE = /\.blocked-\w+$/;
+const MAX_GIT_FILE_BYTES = 100_000;
 
-/** Of the protected `paths`, those to mount. A link stands for its destination, if that is in the workspace. */
-export function readOnlyPaths(paths: string[], { root, hidden }: Workspace): string[] {
-  const real = new Set(paths.flatMap((path) => existing(path) ?? []));
-  return [...real].filter((path) => {
-    const covered = real.has(dirname(path)) && basename(dirname(path)) !== '.git';
-    return path !== root && isInside(root, path) && !covered && !hidden.some((folder) => isInside(folder, path));
-  });
+/** Those of the read-only paths that exist. A link stands for its destination, if that is in the workspace. */
+export function readOnlyPaths({ root, hidden }: Workspace, isGuarded: (path: string) => boolean): string[] {
+  return READ_ONLY_PATHS.map((path) => `${root}/${path}`)
+    .flatMap((path) => (isGuarded(path) && existing(path)) || [])
+    .filter((path) => path !== root && isInside(root, path) && !hidden.some((folder) => isInside(folder, path)));
 }
 
-/** What `git init`, `git clone`, unpacking a project or moving one leaves behind. */
+/** Whether one of git's own files holds only what init, clone, worktree and the like write, none of which runs code. */
+function isPlainGitFile(path: string, root: string): boolean {
+  const text = readFileSync(path, 'utf8');
+  if (basename(path) === 'config') return isPlainGitConfig(text);
+  if (basename(path) === 'commondir') return text === '../..\n' && /\/\.git\/worktrees\/[^/]+\/commondir$/.test(path);
+  const pointer = basename(path) === '.git' && /^gitdir: (.+)\n$/.exec(text)?.[1];
+  const target = pointer && existing(resolve(dirname(path), pointer));
+  return Boolean(target && isInside(root, target) && /\/\.git\/worktrees\/[^/]+$/.test(target));
+}
+
+/** What ordinary work with git, or unpacking, moving or deleting a project, leaves behind. */
 function isOrdinary(
   { path, before, after }: Transition,
   snapshot: Snapshot,
   guarded: Transition[],
   root: string,
 ): boolean {
-  if (before || !after) return false;
-  if (after.kind === 'folder' || path.endsWith('.sample') || ASIDE.test(path)) return true;
+  // Taking a hook or an instruction away runs no code. Taking a project's config away would lift its limits.
+  if (!after) return !/\/(quiver|odek)\.json$/i.test(path);
+  if (after.kind === 'folder') return !before || before.kind === 'folder';
+  if (path.endsWith('.sample')) return true;
   if (!isGitControl(path)) {
     const project = dirname(path).replace(/\/\.(vscode|husky)(\/.*)?$/i, '');
-    return project !== root && !snapshot.has(project);
+    return !before && project !== root && !snapshot.has(project);
   }
   const sameTail = (other: string): boolean => other.split('/').slice(-2).join() === path.split('/').slice(-2).join();
-  if (guarded.some((other) => sameTail(other.path) && sameState(other.before, after))) return true;
-  const isConfig = basename(path) === 'config' && after.kind === 'file' && after.size <= MAX_GIT_CONFIG_BYTES;
-  return isConfig && isPlainGitConfig(readFileSync(path, 'utf8'));
+  if (!before && guarded.some((other) => sameTail(other.path) && sameState(other.before, after))) return true;
+  return after.kind === 'file' && after.size <= MAX_GIT_FILE_BYTES && isPlainGitFile(path, root);
 }
 
-/** Returns a note for the model on each path that was put right. */
+/** Returns a note for the model on each path that was put back. */
 export async function enforceProtection(
   transitions: Transition[],
   snapshot: Snapshot,
   isGuarded: (path: string) => boolean,
-  { workspace, objects }: Vault,
+  vault: Vault,
 ): Promise<string[]> {
+  const { workspace, objects } = vault;
   const guarded = transitions.filter(({ path }) => isGuarded(path));
-  const notes: string[] = [];
+  const backup = startBackup(vault);
+  const restored: string[] = [];
   for (const transition of guarded) {
-    const { path, before, after } = transition;
-    const onlyFolders = [before, after].every((state) => !state || state.kind === 'folder');
-    if (onlyFolders || !hasRealParent(path) || isOrdinary(transition, snapshot, guarded, workspace.root)) continue;
-    const aside = `${path}.blocked-${shortId(4)}`;
-    const present = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-    if (present) renameSync(path, aside);
+    const { path, before } = transition;
+    if (!hasRealParent(path) || isOrdinary(transition, snapshot, guarded, workspace.root)) continue;
+    if (lstatSync(path, { throwIfNoEntry: false })) await backup.keep(path);
+    rmSync(path, { recursive: true, force: true });
     await putBack(path, before, objects);
-    const outcome = present ? `what the command put there was moved to ${workspace.show(aside)}` : 'it was put back';
-    notes.push(`[${workspace.show(path)} is protected, so ${outcome}. Use a file tool, which asks the user.]`);
+    restored.push(workspace.show(path));
   }
-  return notes;
+  return restored.map(
+    (path) =>
+      `[${path} is protected, so it was put back as it was. To change it, even by git checkout, use a file tool or host_shell, which ask the user.]`,
+  );
 }

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { FILES, FileStep, type State } from './state.ts';
@@ -57,4 +57,8 @@ export async function prune(vault: Vault): Promise<void> {
     if (!needed.has(name) && ageOf(path) > HOUR_MS) rmSync(path, { force: true });
   }
   await pruneOtherWorkspaces(vault);
+  for (const name of existsSync(vault.backups) ? readdirSync(vault.backups) : []) {
+    const backup = join(vault.backups, name);
+    if (ageOf(backup) > KEEP_MS) await rm(backup, { recursive: true, force: true }).catch(() => undefined);
+  }
 }

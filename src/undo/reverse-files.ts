@@ -1,12 +1,14 @@
-import { chmod, cp, rm, rmdir, unlink } from 'node:fs/promises';
+import { chmod, rename, rm, rmdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../core/errors.ts';
-import type { Reverser, UndoReport } from '../core/undo.ts';
+import { shortId } from '../core/ids.ts';
+import type { Leftover, Reverser } from '../core/undo.ts';
+import { startBackup } from './backup.ts';
 import { changesOf, repositoryOf } from './changes.ts';
 import { putBack } from './put-back.ts';
 import { hasRealParent } from './read-state.ts';
 import { planReversal, type Reversal } from './reverse-plan.ts';
-import { FileStep } from './state.ts';
+import { FileStep, LEFT_OUT } from './state.ts';
 import type { Vault } from './vault.ts';
 
 const VERBS = { created: 'removed', modified: 'restored', deleted: 'restored' };
@@ -14,17 +16,36 @@ const VERBS = { created: 'removed', modified: 'restored', deleted: 'restored' };
 const isFolderToFolder = ({ before, current }: Reversal): boolean =>
   before?.kind === 'folder' && current?.kind === 'folder';
 
+/** For each left-out folder that the run moved, the reversal at its new place. It has no saved copy, and needs none. */
+function movedFolders(reversals: Reversal[]): Map<Reversal, Reversal> {
+  const arrivals = new Map(
+    reversals.flatMap((it) =>
+      it.after?.kind === 'left_out' && !it.before && it.current ? [[it.after.id, it] as const] : [],
+    ),
+  );
+  return new Map(
+    reversals.flatMap((it) => {
+      const arrival = it.before?.kind === 'left_out' && !it.current && arrivals.get(it.before.id);
+      return arrival ? [[it, arrival] as const] : [];
+    }),
+  );
+}
+
 /** Clears the way, unless putting the old state back will replace what is there in one step. */
 async function clear(reversal: Reversal): Promise<void> {
   const { path, before, after, current } = reversal;
   if (!current || isFolderToFolder(reversal)) return;
   if (current.kind === 'folder')
-    return !before && after?.kind === 'left_out' ? rm(path, { recursive: true }) : rmdir(path);
+    return !before && after?.kind === 'left_out' ? rm(path, { recursive: true, force: true }) : rmdir(path);
   if (!before || before.kind === 'folder') await unlink(path);
 }
 
 /** Carries the reversals out, and returns why each one that failed did so. */
-async function apply(reversals: Reversal[], { objects }: Vault): Promise<Map<Reversal, string>> {
+async function apply(
+  reversals: Reversal[],
+  moved: Map<Reversal, Reversal>,
+  { objects, workspace }: Vault,
+): Promise<Map<Reversal, string>> {
   const failures = new Map<Reversal, string>();
   async function pass(list: Reversal[], action: (reversal: Reversal) => Promise<void> | false): Promise<void> {
     for (const reversal of list.filter((it) => !failures.has(it))) {
@@ -35,11 +56,19 @@ async function apply(reversals: Reversal[], { objects }: Vault): Promise<Map<Rev
       }
     }
   }
-  const inward = reversals;
-  const outward = reversals.toReversed();
-  await pass(inward, ({ path, current }) => current?.kind === 'folder' && chmod(path, current.mode | 0o700));
+  const [inward, outward] = [reversals, reversals.toReversed()];
+  // A moved folder waits at the top while its new parent is removed and its old one is made again.
+  const parked = new Map<Reversal, string>();
+  for (const [origin, { path }] of moved) {
+    const place = join(workspace.root, `.quiver-${shortId(10)}.tmp`);
+    await rename(path, place);
+    parked.set(origin, place);
+  }
+  const gone = new Set(moved.values());
+  await pass(inward, (it) => it.current?.kind === 'folder' && !gone.has(it) && chmod(it.path, it.current.mode | 0o700));
   await pass(outward, clear);
   await pass(inward, (it) => !isFolderToFolder(it) && putBack(it.path, it.before, objects));
+  await pass([...parked.keys()], (it) => hasRealParent(it.path) && rename(parked.get(it) ?? '', it.path));
   await pass(
     outward,
     ({ path, before }) => before?.kind === 'folder' && hasRealParent(path) && chmod(path, before.mode),
@@ -47,37 +76,43 @@ async function apply(reversals: Reversal[], { objects }: Vault): Promise<Map<Rev
   return failures;
 }
 
-/** `backups` is where a forced undo first copies what it is about to overwrite. */
-export function fileReverser(vault: Vault, backups: string): Reverser {
+export function fileReverser(vault: Vault): Reverser {
   const { show } = vault.workspace;
   return async (steps, { force }) => {
-    const report: UndoReport = { reversed: [], conflicts: [], irreversible: [] };
-    const chosen: Reversal[] = [];
-    const conflicts = new Map<string, string>();
-    const backup = join(backups, new Date().toISOString().replaceAll(':', '-'));
-    for (const reversal of await planReversal(steps.map((step) => FileStep.parse(step)))) {
-      const { path, before, after, current, conflict } = reversal;
-      if (before?.kind === 'left_out' || before?.kind === 'unknown') {
-        report.irreversible.push({ what: show(path), why: 'it is left out of snapshots; install or build it again' });
-      } else if (conflict && !force) {
-        conflicts.set(repositoryOf(path) ?? path, conflict);
-      } else {
-        if (conflict && current && (current.kind !== 'folder' || after?.kind === 'left_out')) {
-          await cp(path, join(backup, show(path)), { recursive: true, verbatimSymlinks: true });
-          report.backup = backup;
-        }
-        chosen.push(reversal);
-      }
+    const all = await planReversal(steps.map((step) => FileStep.parse(step)));
+    const conflicts = new Map(
+      all.flatMap(({ path, conflict }) =>
+        conflict && !force ? [[repositoryOf(path) ?? path, conflict] as const] : [],
+      ),
+    );
+    const free = all.filter(({ conflict }) => force || !conflict);
+    const moved = movedFolders(free);
+    const isLost = (it: Reversal): boolean =>
+      (it.before?.kind === 'left_out' && !moved.has(it)) || it.before?.kind === 'unknown';
+    const irreversible: Leftover[] = all.filter(isLost).map(({ path }) => ({ what: show(path), why: LEFT_OUT }));
+    const chosen = free.filter((it) => !isLost(it));
+
+    // What the user saved while a command ran cannot be told from the command's own work, so nothing is just thrown away.
+    const backup = startBackup(vault);
+    for (const { path, after, current, conflict } of chosen) {
+      const precious =
+        current?.kind === 'folder'
+          ? conflict && after?.kind === 'left_out'
+          : current && (conflict || !repositoryOf(path));
+      if (precious) await backup.keep(path);
     }
-    const failures = await apply(chosen, vault);
+    const failures = await apply(chosen, moved, vault);
     for (const [{ path }, why] of failures) {
       const explained = [...conflicts.keys()].some((other) => other.startsWith(`${path}/`));
       if (!explained) conflicts.set(path, why);
     }
-    report.conflicts = [...conflicts].map(([path, why]) => ({ what: show(path), why }));
-    report.reversed = changesOf(chosen.filter((it) => !failures.has(it))).map(
-      ({ action, path }) => `${VERBS[action]} ${show(path)}`,
-    );
-    return report;
+    return {
+      reversed: changesOf(chosen.filter((it) => !failures.has(it))).map(
+        ({ action, path }) => `${VERBS[action]} ${show(path)}`,
+      ),
+      conflicts: [...conflicts].map(([path, why]) => ({ what: show(path), why })),
+      irreversible,
+      backup: backup.folder,
+    };
   };
 }

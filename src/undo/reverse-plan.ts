@@ -88,6 +88,20 @@ export async function planReversal(steps: FileStep[]): Promise<Reversal[]> {
   for (const [repository, inside] of repositories) {
     if (!repositoryHasMovedOn(repository, inside, net)) continue;
     for (const reversal of inside) reversal.conflict = 'the repository has been changed since';
+    // The files of a checkout or a merge go with it, or the next commit would revert them.
+    const together = steps.filter(({ transitions }) => transitions.some(({ path }) => path === `${repository}/index`));
+    const paths = new Set(together.flatMap(({ transitions }) => transitions.map(({ path }) => path)));
+    for (const reversal of reversals) if (paths.has(reversal.path)) reversal.conflict ??= 'it goes with the repository';
+  }
+  const stranded = new Set(
+    reversals.flatMap(({ conflict, before }) =>
+      conflict && before?.kind === 'file' && before.size > 0 ? before.hash : [],
+    ),
+  );
+  for (const reversal of reversals) {
+    const { before, current } = reversal;
+    if (!before && current?.kind === 'file' && stranded.has(current.hash))
+      reversal.conflict ??= 'it was moved here from a place that is now taken';
   }
   return reversals;
 }

@@ -36,11 +36,19 @@ export interface Scan {
   signal?: AbortSignal;
 }
 
+const leftOutState = ({ ino, birthtimeMs }: Stats, mtime = 0): State => ({
+  kind: 'left_out',
+  mtime,
+  id: `${ino} ${birthtimeMs}`,
+});
+
 /** Only folders that say of themselves that they can be made again are left out. A `build` or `dist` may hold real work. */
-function leftOut(name: string, stats: Stats, children: () => string[]): State | undefined {
-  if (name === '__pycache__') return { kind: 'left_out', mtime: 0 };
-  if (name === 'node_modules' || children().includes('pyvenv.cfg')) return { kind: 'left_out', mtime: stats.mtimeMs };
-  return children().includes('CACHEDIR.TAG') ? { kind: 'left_out', mtime: 0 } : undefined;
+function leftOut(path: string, stats: Stats, children: () => string[]): State | undefined {
+  if (path.endsWith('/node_modules') || /\/python[\d.]+t?\/site-packages$/.test(path))
+    return leftOutState(stats, stats.mtimeMs);
+  return path.endsWith('/__pycache__') || (children().includes('CACHEDIR.TAG') && !children().includes('pyvenv.cfg'))
+    ? leftOutState(stats)
+    : undefined;
 }
 
 async function list({ workspace, lenient, signal }: Scan): Promise<Found[]> {
@@ -59,7 +67,7 @@ async function list({ workspace, lenient, signal }: Scan): Promise<Found[]> {
         stats = lstatSync(path);
         let names: string[] | undefined;
         const children = (): string[] => (names ??= readdirSync(path));
-        const state = stats.isDirectory() ? leftOut(name, stats, children) : undefined;
+        const state = stats.isDirectory() ? leftOut(path, stats, children) : undefined;
         if (stats.isDirectory() && !state) folders.push({ path, names: children() });
         if (stats.isFile()) bytes += stats.size;
         if (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()) found.push({ path, stats, state });
@@ -69,7 +77,7 @@ async function list({ workspace, lenient, signal }: Scan): Promise<Found[]> {
         // A command can no more change what is in someone else's closed folder than Quiver can read it.
         const foreign = stats !== undefined && stats.uid !== process.getuid?.();
         if (!foreign) refuse(`${workspace.show(path)} cannot be read`);
-        if (stats) found.push({ path, stats, state: foreign ? { kind: 'left_out', mtime: 0 } : UNKNOWN });
+        if (stats) found.push({ path, stats, state: foreign ? leftOutState(stats) : UNKNOWN });
       }
       if (found.length > MAX_ENTRIES) refuse(`the workspace has over ${count(MAX_ENTRIES)} files`);
       if (bytes > MAX_BYTES) refuse(`the workspace holds over ${byteSize(MAX_BYTES)}`);

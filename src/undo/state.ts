@@ -6,8 +6,8 @@ export const State = z
     z.object({ kind: z.literal('file'), hash: z.string(), mode: z.number(), size: z.number(), mtime: z.number() }),
     z.object({ kind: z.literal('link'), target: z.string() }),
     z.object({ kind: z.literal('folder'), mode: z.number() }),
-    /** A folder whose contents are not saved. `mtime` is 0 for a cache, whose changes are of no interest. */
-    z.object({ kind: z.literal('left_out'), mtime: z.number() }),
+    /** A folder whose contents are not saved. `mtime` is 0 for a cache, whose changes are of no interest; `id` survives a move. */
+    z.object({ kind: z.literal('left_out'), mtime: z.number(), id: z.string() }),
     /** Equal to no state, not even itself, so undo never overwrites it unasked. */
     z.object({ kind: z.literal('unknown') }),
   ])
@@ -29,6 +29,8 @@ export const FileStep = z.object({
 export type FileStep = z.infer<typeof FileStep>;
 
 export const FILES = 'files';
+
+export const LEFT_OUT = 'it is left out of snapshots; install or build it again';
 
 /** Times do not count: a file that was only touched has not changed. */
 export function sameState(a: State, b: State): boolean {

@@ -11,19 +11,22 @@ export interface Vault {
   workspace: Workspace;
   journal: Journal;
   folder: string;
+  /** Where the user finds what undo has replaced. */
+  backups: string;
   objects: Objects;
   manifest: Manifest;
   /** Commands take turns in a workspace, or there would be no telling whose change is whose. Returns the release. */
   lock(signal: AbortSignal): Promise<() => void>;
 }
 
-export function openVault(workspace: Workspace, journal: Journal, folder: string): Vault {
+export function openVault(workspace: Workspace, journal: Journal, folder: string, backups: string): Vault {
   const objects = openObjects(join(folder, 'objects'));
   utimesSync(folder, new Date(), new Date());
   return {
     workspace,
     journal,
     folder,
+    backups,
     objects,
     manifest: new Manifest(join(folder, 'manifest.json')),
     lock: (signal) => lockFile(join(folder, 'lock'), signal),

@@ -52,10 +52,7 @@ describe.for([
     });
 
   test('a model reads a file and answers from it', async (context) => {
-    const { replies, file } = await ask(
-      context,
-      'Read the first 20 lines of config.ini and tell me which port it sets.',
-    );
+    const { replies, file } = await ask(context, 'Read config.ini and tell me which port it sets.');
     expect(replies.flatMap((reply) => reply.calls)).toContainEqual(callTo(/^(read_file|head_tail)$/));
     expect(replies.at(-1)?.text).toContain('4471');
     expect(replies[1]?.usage?.cached).toBeGreaterThanOrEqual(0.9 * (replies[0]?.usage?.input ?? Infinity));

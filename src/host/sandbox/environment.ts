@@ -87,6 +87,8 @@ export function sandboxEnvironment(
     TMPDIR: temp,
     MAVEN_OPTS: `-Dmaven.repo.local=${join(cache, 'maven')}`,
     GIT_CONFIG_GLOBAL: join(settings, 'gitconfig'),
+    // Or `git status` would rewrite the index, and count as a change.
+    GIT_OPTIONAL_LOCKS: '0',
     npm_config_userconfig: join(settings, 'npmrc'),
     npm_config_update_notifier: 'false',
     // Root cannot give files away in the sandbox, and tar would fail for trying.

@@ -39,7 +39,7 @@ function buildProgram(setExitCode: (code: number) => void): Command {
   });
 
   const undone = add(program, 'undo', "reverse this workspace's latest run that changed something")
-    .option('--id <id>', "that session's latest run instead")
+    .option('--id <id>', "that run, or that session's latest, instead")
     .option('--force', 'also overwrite what has been changed since, keeping a copy')
     .option('--workspace <folder>', 'another workspace');
   does(undone, async (_, options) => (await import('./commands/undo.ts')).undo(options));

@@ -79,11 +79,15 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
       },
     },
     undo: {
-      argument: '[--force]',
+      argument: '[--force] [ID]',
       description: 'Reverse the latest run that changed something',
       async run({ app }, argument) {
-        if (argument && argument !== '--force') throw new QuiverError('/undo takes nothing but --force.');
-        await undoAndReport(app, { force: argument === '--force' }, '/undo --force');
+        const words = argument.split(/\s+/);
+        await undoAndReport(
+          app,
+          { force: words.includes('--force'), id: words.find((word) => word !== '--force') },
+          '/undo --force',
+        );
       },
     },
     grants: { description: 'List what you have allowed for a session or always', run: ({ app }) => showGrants(app) },

@@ -13,9 +13,8 @@ export function sandboxAdvice(output: string, { network, failed }: { network: bo
     !network &&
       NO_NETWORK.test(telling) &&
       '[The sandbox has no network. If this needs it, call again with network: true, which asks the user.]',
-    failed &&
-      READ_ONLY.test(end) &&
-      '[Only the workspace and $TMPDIR can be written, and not protected files such as .git/config or .git/hooks.]',
+    READ_ONLY.test(telling) &&
+      '[Only the workspace and $TMPDIR can be written, and not the protected .git/config, .git/hooks or quiver.json. host_shell can, and asks the user.]',
     failed &&
       UNSEEN.test(end) &&
       '[The sandbox shows nothing outside the workspace. For that use a file tool or host_shell, which ask the user.]',

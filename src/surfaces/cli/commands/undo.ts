@@ -15,9 +15,9 @@ function list(lines: string[]): void {
   if (lines.length > LISTED) print(`… and ${count(lines.length - LISTED)} more`);
 }
 
-/** Undoes a run and says how it went. `again` is how the user asks for the same with force. */
+/** Undoes a run and says how it went. `again` is the command that, given a run's id, forces it. */
 export async function undoAndReport(app: App, { id = '', force = false }, again: string): Promise<number> {
-  const undone = await interruptible((signal) => app.undo({ sessionPrefix: id.trim().toLowerCase(), force, signal }));
+  const undone = await interruptible((signal) => app.undo({ id: id.trim().toLowerCase(), force, signal }));
   if (!undone) throw new QuiverError(`There is nothing to undo in ${app.workspace.root}${id && ` for session ${id}`}.`);
   const { request, report } = undone;
   note(request ? `Undoing "${request}"` : 'Undoing the latest run');
@@ -26,14 +26,13 @@ export async function undoAndReport(app: App, { id = '', force = false }, again:
   list(report.conflicts.map(({ what, why }) => `Kept ${what}: ${why}`));
   if (report.reversed.length + report.irreversible.length + report.conflicts.length === 0)
     print('All was already as before.');
-  if (report.backup) note(`What was overwritten is in ${report.backup}.`);
+  if (report.backup) note(`What was replaced is kept for 30 days in ${report.backup}.`);
   if (report.conflicts.length === 0) return EXIT.done;
-  if (!force) note(`\`${again}\` reverses those too, and keeps a copy of what it overwrites.`);
+  if (!force) note(`\`${again} ${undone.id}\` reverses those too.`);
   return EXIT.failed;
 }
 
 export function undo(options: Options): Promise<number> {
   if (options.id?.trim() === '') throw new UsageError('--id needs a session id. `quiver session list` shows them.');
-  const again = `quiver undo --force${options.id ? ` --id ${options.id}` : ''}`;
-  return withApp({ ...options, quiet: true }, (app) => undoAndReport(app, options, again));
+  return withApp({ ...options, quiet: true }, (app) => undoAndReport(app, options, 'quiver undo --force --id'));
 }

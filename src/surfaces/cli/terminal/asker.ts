@@ -71,13 +71,20 @@ function verdictOf(answer: string): Verdict {
   return { kind: 'no', reason: answer.replace(/^no?(?:$|[,.:;]\s*)/i, '') };
 }
 
+/** A sentence that starts like a yes may go on with a "but", so it is taken neither way. */
+async function getVerdict(lines: (paint: Paint) => string[], signal: AbortSignal): Promise<Verdict> {
+  let verdict = verdictOf(await pose(lines, signal));
+  while (verdict.kind === 'no' && /^(y|yes|ok|okay|sure)\b/i.test(verdict.reason)) {
+    verdict = verdictOf(await pose(() => ['  Type just y to allow it as shown, or say what to do instead:'], signal));
+  }
+  return verdict;
+}
+
 /** Puts questions to the person at the terminal. */
 export const terminalAsker: Asker = {
   async approve(question, signal) {
     const choices = '[y]es, this [s]ession, [a]lways, [N]o, or say what to do instead:';
-    return verdictOf(
-      await pose((paint) => [...describe(question, paint), `  Allow? ${paint('dim', choices)}`], signal),
-    );
+    return getVerdict((paint) => [...describe(question, paint), `  Allow? ${paint('dim', choices)}`], signal);
   },
   async review({ steps }, signal) {
     const lines = (paint: Paint): string[] => [
@@ -85,7 +92,7 @@ export const terminalAsker: Asker = {
       ...steps.map((step, index) => `  ${paint('dim', `${index + 1}.`)} ${inert(step.text)}`),
       `  Go ahead? ${paint('dim', '[y]es, [N]ot now, or say what to change:')}`,
     ];
-    return verdictOf(await pose(lines, signal));
+    return getVerdict(lines, signal);
   },
   async clarify({ text, options }, signal) {
     const lines = (paint: Paint): string[] => [

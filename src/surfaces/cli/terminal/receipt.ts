@@ -23,7 +23,14 @@ export function receiptLines(receipt: Receipt, show: (path: string) => string, p
   const certain = changes.length + irreversible.length + unknown.length === 0;
   const done = plan?.filter((step) => step.status === 'done').length;
   return [
-    ...(certain ? [paint('dim', 'Nothing was changed.')] : []),
+    ...(certain
+      ? [
+          paint(
+            'dim',
+            receipt.unwatched ? 'Nothing was changed; dependency folders are not watched.' : 'Nothing was changed.',
+          ),
+        ]
+      : []),
     ...row('Created', 'green', paths('created')),
     ...row('Changed', 'green', paths('modified')),
     ...row('Deleted', 'green', paths('deleted')),

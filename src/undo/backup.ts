@@ -1,0 +1,30 @@
+import { cp, link, lstat, mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Vault } from './vault.ts';
+
+export interface Backup {
+  /** Undefined until something has been kept. */
+  readonly folder: string | undefined;
+  /** Keeps what `path` holds. The caller must then remove or replace it, and never write into it. */
+  keep(path: string): Promise<void>;
+}
+
+/** A folder where the user can find what Quiver is about to take out of the workspace. */
+export function startBackup({ backups, workspace }: Vault): Backup {
+  const place = join(backups, new Date().toISOString().replaceAll(':', '-'));
+  let used = false;
+  return {
+    get folder() {
+      return used ? place : undefined;
+    },
+    async keep(path) {
+      const copy = join(place, workspace.show(path));
+      await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
+      used = true;
+      const stats = await lstat(path);
+      const copyIt = (): Promise<void> => cp(path, copy, { recursive: true, verbatimSymlinks: true });
+      // A hard link costs no time or disk, where the file system allows one.
+      await (stats.isFile() && stats.nlink === 1 ? link(path, copy).catch(copyIt) : copyIt());
+    },
+  };
+}
