@@ -15,6 +15,8 @@ export interface Receipt {
   /** Changes too many to have been listed. */
   moreChanges: number;
   succeeded: CallRecord[];
+  /** A command ran beside dependency folders, in which a change would go unseen. */
+  unwatched: boolean;
   /** `recovered` means that the same call worked later in the run. */
   failed: (CallRecord & { recovered: boolean })[];
   refused: CallRecord[];
@@ -56,6 +58,7 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
     moreChanges: results.reduce((sum, { result }) => sum + (result.moreChanges ?? 0), 0),
     failed: having('failed').map((record) => ({ ...record, recovered: lastOutcome.get(keyOf(record)) === 'ok' })),
     succeeded: having('ok'),
+    unwatched: results.some(({ result }) => result.unwatched),
     refused: having('refused', 'unattended'),
     unknown: having('unknown'),
     notRun: having('skipped'),
