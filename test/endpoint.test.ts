@@ -39,7 +39,6 @@ test('an address without /v1 gets that hint', async () => {
 test.each([
   ['an error inside a 200', raw(sse({ error: { message: 'out of memory' } })), /reported an error: out of memory/],
   ['a content filter', raw(delta({}, 'content_filter')), /content filter/],
-  ['a stream that just ends', raw(''), /ended its reply early/],
   ['a web page', raw('<html>Sign in</html>', 200, 'text/html'), /did not answer as an OpenAI-compatible/],
   ['an error in a list', raw('[{"error":{"message":"no\\nquota"}}]', 429), /429 \(no quota\).*Wait/],
   ['an unknown model', raw('{"error":"model \\"x\\" not found"}', 404), /not found.*Check --model/],
@@ -52,7 +51,7 @@ test.each([
   ['is empty', { text: '' }, 1, 'empty reply'],
   ['ran out of room', { text: 'The first half', finish: 'length' }, 4, 'ran out of room'],
 ])('a reply that %s is not passed off as an answer', async (_, step, code, cause) => {
-  const model = await scripted([step]);
+  const model = await scripted(() => step);
   expect(await scratch().run(['run', ...model.flags, 'hi'])).toEqual({
     code,
     stdout: '',

@@ -1,7 +1,7 @@
 /** From a request to a reply, with a toy vocabulary and a scripted model in the place of llama.cpp. */
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { Delta, ModelReply, ModelRequest, ToolSpec } from '../src/core/model.ts';
+import { ContextOverflow, type Delta, type ModelReply, type ModelRequest, type ToolSpec } from '../src/core/model.ts';
 import { spacedJson } from '../src/models/builtin/call-format.ts';
 import type { LlamaVocabulary } from '../src/models/builtin/llama.ts';
 import { createPromptWriter } from '../src/models/builtin/prompt.ts';
@@ -104,7 +104,7 @@ describe('a reply', () => {
   /** `script` holds what the model writes each time it is asked to go on. `asked` is what it had been given. */
   async function reply(
     script: string[],
-    { contextWindow = 2000, prompt = 'P:' } = {},
+    { contextWindow = 2000, prompt = 'P:', maxOutput = undefined } = {},
   ): Promise<ModelReply & { asked: string[] }> {
     const asked: string[] = [];
     const engine: Writer['engine'] = {
@@ -119,10 +119,15 @@ describe('a reply', () => {
     const onDelta = ({ kind, text }: Delta): void => {
       streamed[kind] += text;
     };
-    const result = await writeReply({ engine, tokenizer }, prompt, [READ], {
-      signal: new AbortController().signal,
-      onDelta,
-    });
+    const result = await writeReply(
+      { engine, tokenizer },
+      prompt,
+      { tools: [READ], maxOutput },
+      {
+        signal: new AbortController().signal,
+        onDelta,
+      },
+    );
     expect(result).toMatchObject(streamed);
     return { ...result, asked };
   }
@@ -163,7 +168,13 @@ describe('a reply', () => {
   });
 
   test('is refused when the prompt does not fit', async () => {
-    await expect(reply([], { prompt: 'a'.repeat(3000) })).rejects.toThrow(/3,000 tokens.*2,000.*--context-window/);
+    const refused = reply([], { prompt: 'a'.repeat(3000) });
+    await expect(refused).rejects.toThrow(/3,000 tokens.*2,000.*--context-window/);
+    await expect(refused).rejects.toBeInstanceOf(ContextOverflow);
+  });
+
+  test('is cut off at the cap that the request sets', async () => {
+    expect(await reply(['one two three'], { maxOutput: 7 })).toMatchObject({ text: 'one two', cutOff: true });
   });
 
   test('is split the same way however the stream is cut, and never shows a call', () => {

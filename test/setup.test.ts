@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { localCandidates } from '../src/models/services.ts';
+import { localCandidates } from '../src/models/local-servers.ts';
 import { scripted } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
 import { inTerminal } from './support/terminal.ts';

@@ -12,7 +12,12 @@ export interface HttpRequest {
 }
 
 /** No response came. The message is the bare cause, such as "connection refused", for the caller to put in context. */
-export class NetworkError extends QuiverError {}
+export class NetworkError extends QuiverError {
+  /** Whether a connection was made and then closed, as opposed to never made. */
+  get dropped(): boolean {
+    return ['ECONNRESET', 'EPIPE'].includes(codeOf(this.cause) ?? '');
+  }
+}
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'connection refused',
@@ -50,8 +55,8 @@ export async function send(url: URL, options: HttpRequest = {}): Promise<Incomin
   const agent = proxy ? await proxyAgent(url, proxy) : undefined;
   const start = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
   return new Promise((resolve, reject) => {
-    const fail = (cause: string): void =>
-      reject(new NetworkError(proxy ? `${cause}, through the proxy ${new URL(proxy).host}` : cause));
+    const fail = (what: string, cause?: Error): void =>
+      reject(new NetworkError(proxy ? `${what}, through the proxy ${new URL(proxy).host}` : what, { cause }));
     const request = start(url, { method, headers: { 'user-agent': 'quiver', ...headers }, agent, signal }, resolve);
     let answered = false;
     request.on('response', () => {
@@ -71,7 +76,7 @@ export async function send(url: URL, options: HttpRequest = {}): Promise<Incomin
       if (signal?.aborted) reject(signal.reason);
       // The server closed an idle connection just as it was used again.
       else if (request.reusedSocket && codeOf(error) === 'ECONNRESET') resolve(send(url, options));
-      else fail(networkCause(error));
+      else fail(networkCause(error), error);
     });
     request.end(body);
   });

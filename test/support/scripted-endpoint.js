@@ -7,15 +7,25 @@ export const delta = (fields, finish_reason = null) => sse({ choices: [{ index: 
 /** A scripted reply that makes one call. */
 export const call = (name, args = {}) => ({ calls: [{ name, arguments: args }] });
 
-function stream(response, { text = '', calls = [], finish }) {
+/** A step that answers with an error. */
+export const refusal =
+  (status, body, headers = {}) =>
+  (_, response) =>
+    void response
+      .writeHead(status, { 'content-type': 'application/json', ...headers })
+      .end(typeof body === 'string' ? body : JSON.stringify(body));
+
+function stream(response, { text = '', calls = [], finish, opening: first, closing }) {
   const chunks = (text.match(/\S+\s*|\s+/g) ?? []).map((content) => delta({ content }));
-  calls.forEach(({ name, arguments: args }, index) => {
+  chunks.unshift(...(first ?? []).map((fields) => delta(fields)));
+  calls.forEach(({ name, arguments: args, ...opaque }, index) => {
     const json = typeof args === 'string' ? args : JSON.stringify(args);
     const half = Math.floor(json.length / 2);
     const opening = {
       index,
       id: `call_${index}`,
       type: 'function',
+      ...opaque,
       function: { name, arguments: json.slice(0, half) },
     };
     chunks.push(
@@ -24,31 +34,37 @@ function stream(response, { text = '', calls = [], finish }) {
     );
   });
   chunks.push(delta({}, finish ?? (calls.length > 0 ? 'tool_calls' : 'stop')));
-  chunks.push(sse({ choices: [], usage: { prompt_tokens: 100, completion_tokens: 10 } }), 'data: [DONE]\n\n');
+  chunks.push(
+    sse({ choices: [], ...(closing ?? { usage: { prompt_tokens: 100, completion_tokens: 10 } }) }),
+    'data: [DONE]\n\n',
+  );
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(chunks.join(''));
 }
 
 /**
- * An OpenAI-compatible endpoint on loopback that plays a script. A step is a text, `{text?, calls?, finish?}`, or a
- * function of the request body and the response, which returns a step or answers by itself. `script` is a list of
- * steps, or one function for every request.
+ * An OpenAI-compatible endpoint on loopback that plays a script. A step is a text, `{text?, calls?, finish?}` (with
+ * any `opening` deltas and `closing` counts), or a function of the request body and the response, which returns a step or answers by itself. `script` is a list of
+ * steps, or one function for every request. `routes` holds what other paths answer. `requests` and `headers` list only
+ * the requests for a reply.
  */
-export async function scriptedEndpoint(script, { key, models = ['scripted'] } = {}) {
+export async function scriptedEndpoint(script, { key, models = ['scripted'], routes = {} } = {}) {
   const requests = [];
   const headers = [];
   const server = createServer(async (request, response) => {
     const json = (status, body) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     const body = Buffer.concat(await request.toArray()).toString();
-    headers.push(request.headers);
     if (key && request.headers.authorization !== `Bearer ${key}`)
       return json(401, { error: { message: 'Incorrect API key provided' } });
     const path = new URL(request.url, 'http://localhost').pathname;
+    if (Object.hasOwn(routes, path))
+      return typeof routes[path] === 'function' ? routes[path](response) : json(200, routes[path]);
     if (path === '/v1/models') return json(200, { data: models.map((id) => ({ id })) });
     if (path !== '/v1/chat/completions') return json(404, { error: 'Not found' });
     requests.push(JSON.parse(body));
+    headers.push(request.headers);
     let step = Array.isArray(script) ? script[requests.length - 1] : script;
-    if (step === undefined) return json(500, { error: 'The script has no more steps' });
+    if (step === undefined) return json(410, { error: 'The script has no more steps' });
     if (typeof step === 'function') step = await step(requests.at(-1), response);
     if (step !== undefined && !response.headersSent) stream(response, typeof step === 'string' ? { text: step } : step);
   });

@@ -46,7 +46,7 @@ function asModel(name: string, engine: Engine, chatTemplate: string | undefined)
   const writePrompt = createPromptWriter(chatTemplate, tokenizer);
   const answer = async (request: ModelRequest, options: GenerateOptions): Promise<ModelReply> => {
     try {
-      return await writeReply({ engine, tokenizer }, writePrompt(request), request.tools, options);
+      return await writeReply({ engine, tokenizer }, writePrompt(request), request, options);
     } catch (error) {
       if (error instanceof QuiverError) throw error;
       throw new QuiverError(`${name} failed to answer: ${oneLine(messageOf(error), 240)}`, { cause: error });

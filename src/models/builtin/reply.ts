@@ -3,13 +3,19 @@
  * holds it until the call is complete. So the cache ends up with the same text that the next prompt will replay.
  */
 import * as z from 'zod';
-import { QuiverError } from '../../core/errors.ts';
-import type { Delta, GenerateOptions, ModelReply, RawCall, ToolSpec } from '../../core/model.ts';
+import {
+  ContextOverflow,
+  type GenerateOptions,
+  type ModelReply,
+  type ModelRequest,
+  type RawCall,
+  type ToolSpec,
+} from '../../core/model.ts';
 import { count } from '../../core/text.ts';
 import { CALL_CLOSE, CALL_OPEN, callOpeners } from './call-format.ts';
 import type { Engine } from './engine.ts';
 import { callGrammar } from './grammar.ts';
-import { createSplitter, isMarker, startsInReasoning } from './splitter.ts';
+import { createSplitter, isMarker, type Said, startsInReasoning } from './splitter.ts';
 import type { Tokenizer } from './tokenizer.ts';
 
 const MIN_REPLY_TOKENS = 16;
@@ -29,6 +35,8 @@ interface Draft extends Writer {
   openers: string[];
   /** The prompt, and the reply so far. */
   tokens: number[];
+  /** The most tokens that the two may come to. */
+  limit: number;
   cutOff: boolean;
 }
 
@@ -44,8 +52,7 @@ function isLooping(tokens: number[]): boolean {
 async function* write(draft: Draft, grammar?: string): AsyncGenerator<{ token: number; piece: string }> {
   const { engine, tokens } = draft;
   const start = tokens.length;
-  // The engine would drop the start of the prompt to make room, rather than fill its last place.
-  const isFull = (): boolean => tokens.length >= engine.contextWindow - 1;
+  const isFull = (): boolean => tokens.length >= draft.limit;
   const decode = draft.tokenizer.decoder();
   draft.cutOff = isFull();
   if (draft.cutOff) return;
@@ -58,7 +65,7 @@ async function* write(draft: Draft, grammar?: string): AsyncGenerator<{ token: n
 }
 
 /** Streams reasoning and text. Returns whether a call follows, in which case its opening is taken off the draft. */
-async function writeText(draft: Draft, inReasoning: boolean, onDelta: (delta: Delta) => void): Promise<boolean> {
+async function writeText(draft: Draft, inReasoning: boolean, onDelta: (delta: Said) => void): Promise<boolean> {
   const splitter = createSplitter(draft.openers, inReasoning, onDelta);
   const lengths: number[] = [];
   for await (const { token, piece } of write(draft)) {
@@ -114,19 +121,21 @@ async function writeCalls(draft: Draft, tools: ToolSpec[]): Promise<RawCall[]> {
 export async function writeReply(
   writer: Writer,
   prompt: string,
-  tools: ToolSpec[],
+  { tools, maxOutput = Number.POSITIVE_INFINITY }: Pick<ModelRequest, 'tools' | 'maxOutput'>,
   { signal, onDelta }: GenerateOptions,
 ): Promise<ModelReply> {
   const tokens = writer.tokenizer.encodePrompt(prompt);
   const input = tokens.length;
   if (input + MIN_REPLY_TOKENS > writer.engine.contextWindow) {
-    throw new QuiverError(
+    throw new ContextOverflow(
       `The prompt of ${count(input)} tokens does not fit the context window of ${count(writer.engine.contextWindow)}. ` +
         'Start a new session, send less, or raise --context-window.',
     );
   }
   const cached = await writer.engine.prefill(tokens, signal);
-  const draft: Draft = { ...writer, signal, openers: callOpeners(tools), tokens, cutOff: false };
+  // The engine would drop the start of the prompt to make room, rather than fill its last place.
+  const limit = Math.min(writer.engine.contextWindow - 1, input + maxOutput);
+  const draft: Draft = { ...writer, signal, openers: callOpeners(tools), tokens, limit, cutOff: false };
   const said = { text: '', reasoning: '' };
   const callFollows = await writeText(draft, startsInReasoning(prompt), (delta) => {
     said[delta.kind] += delta.text;

@@ -1,5 +1,7 @@
 import type { Delta } from '../../core/model.ts';
 
+export type Said = Delta & { kind: 'text' | 'reasoning' };
+
 const THINK_OPEN = ['<think>', '[THINK]'];
 const THINK_CLOSE = ['</think>', '[/THINK]'];
 
@@ -36,8 +38,8 @@ function undecidedFrom(text: string, markers: string[]): number {
  * Sorts a stream into reasoning and text, each without the white space around it, up to the first of `openers`.
  * Reasoning counts only before the text, so an answer may mention its tags. How the stream is cut makes no difference.
  */
-export function createSplitter(openers: string[], inReasoning: boolean, onDelta: (delta: Delta) => void): Splitter {
-  let kind: Delta['kind'] = inReasoning ? 'reasoning' : 'text';
+export function createSplitter(openers: string[], inReasoning: boolean, onDelta: (delta: Said) => void): Splitter {
+  let kind: Said['kind'] = inReasoning ? 'reasoning' : 'text';
   let hasBegun = false;
   let held = '';
 

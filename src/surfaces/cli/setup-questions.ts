@@ -5,13 +5,14 @@ import { messageOf } from '../../core/errors.ts';
 import { byteSize, plural } from '../../core/text.ts';
 import { defaultModel } from '../../models/builtin/default-model.ts';
 import { findGgufFiles } from '../../models/gguf-files.ts';
-import { listModels } from '../../models/openai/endpoint.ts';
-import { findLocalServers, HOSTED_SERVICES } from '../../models/services.ts';
+import { findLocalServers } from '../../models/local-servers.ts';
+import { listModels } from '../../models/remote/list.ts';
+import { HOSTED_SERVICES } from '../../models/services.ts';
 import { Interrupted } from './exit-codes.ts';
 import { inert } from './terminal/style.ts';
 import type { Tty } from './terminal/tty.ts';
 
-export type ModelSettings = Pick<Scalars, 'model' | 'base_url' | 'api_key'>;
+export type ModelSettings = Pick<Scalars, 'model' | 'base_url' | 'api_key' | 'api'>;
 
 interface Choice {
   label: string;
@@ -89,7 +90,11 @@ export async function surveyChoices(): Promise<Choice[]> {
       ask: async () => ({ model: builtin.spec }),
     },
     { label: 'A hosted service', hint: 'needs an API key; the service sees your requests', ask: askForHosted },
-    { label: 'Another endpoint', hint: 'any OpenAI-compatible server', ask: askForEndpoint },
+    {
+      label: 'Another endpoint',
+      hint: 'an OpenAI-compatible server, an Ollama or a gateway to Anthropic',
+      ask: askForEndpoint,
+    },
   ];
 }
 

@@ -4,11 +4,14 @@ import { promisify } from 'node:util';
 import type { Config } from '../../../config/load.ts';
 import { configPath } from '../../../config/paths.ts';
 import { messageOf, QuiverError } from '../../../core/errors.ts';
-import { byteSize, nearest, oneLine, plural } from '../../../core/text.ts';
+import { byteSize, count, nearest, oneLine, plural } from '../../../core/text.ts';
 import { defaultModel } from '../../../models/builtin/default-model.ts';
 import { engineStatus } from '../../../models/builtin/install.ts';
 import { builtinSpec } from '../../../models/open.ts';
-import { addressOf, listModels } from '../../../models/openai/endpoint.ts';
+import { addressOf } from '../../../models/remote/endpoint.ts';
+import { listModels } from '../../../models/remote/list.ts';
+import { openRemoteModel } from '../../../models/remote/open.ts';
+import { isSameModel } from '../../../models/remote/probe.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { configFor, withApp, workspaceFolder } from '../open-app.ts';
@@ -21,20 +24,35 @@ type Check = () => Promise<string | { advice: string }>;
 const TIMEOUT_MS = 10_000;
 const MODELS_SHOWN = 10;
 
-async function checkEndpoint(baseUrl: string, { api_key, model }: Config): ReturnType<Check> {
-  const endpoint = { baseUrl, apiKey: api_key };
+/** The API and the window as a run would find them, with what earlier runs have learnt. */
+function describeServing(choice: Config & { base_url: string }, options: Options): Promise<string> {
+  return withApp({ ...options, quiet: true }, async ({ modelFacts: facts }) => {
+    const { model, api } = await openRemoteModel(choice, { signal: new AbortController().signal, facts });
+    await model.close();
+    const window = model.contextWindow
+      ? `a window of ${count(model.contextWindow)} tokens`
+      : 'an unknown window; set context_window if you know it';
+    return `by the ${api} API, with ${window}`;
+  });
+}
+
+async function checkEndpoint(base_url: string, config: Config, options: Options): ReturnType<Check> {
+  const { api_key, api, model } = config;
+  const endpoint = { baseUrl: base_url, apiKey: api_key, api };
   const address = addressOf(endpoint);
   const models = await listModels(endpoint);
   const used = model ?? (models.length === 1 ? models[0] : undefined);
-  if (used && models.includes(used)) return `${used} at ${address}`;
   const served = `It serves ${plural(models.length, 'model')}: ${models.slice(0, MODELS_SHOWN).join(', ')}.`;
   if (!used) throw new QuiverError(`No model is chosen for ${address}. ${served} Run \`quiver setup\`.`);
+  const serving = await describeServing({ ...config, base_url, model: used }, options);
+  if (models.some((listed) => isSameModel(listed, used))) return `${used} at ${address}, ${serving}`;
   // Some servers answer to names that they do not list.
-  return { advice: `${address} does not list "${used}". ${served} The nearest is ${nearest(used, models) ?? 'none'}.` };
+  const guess = `The nearest is ${nearest(used, models) ?? 'none'}.`;
+  return { advice: `${address} does not list "${used}". ${served} ${guess} It would be asked ${serving}.` };
 }
 
-async function checkModel(config: Config): ReturnType<Check> {
-  if (config.base_url) return checkEndpoint(config.base_url, config);
+async function checkModel(config: Config, options: Options): ReturnType<Check> {
+  if (config.base_url) return checkEndpoint(config.base_url, config, options);
   if (!config.model) {
     const { name, bytes } = defaultModel();
     return { advice: `None is chosen. Run \`quiver setup\`; a script would fetch ${name} (${byteSize(bytes)}).` };
@@ -75,7 +93,7 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
           ? { advice: warnings.join(' ') }
           : `${toolbox.permitted.length} of ${toolbox.status.length} permitted`,
       ),
-    Model: () => checkModel(config),
+    Model: () => checkModel(config, options),
     Shell: async () =>
       (await versionOf('bash')) ?? refuse('bash is not installed, and every command needs it. Install it.'),
     Sandbox: () =>

@@ -3,7 +3,8 @@ import { configPath } from '../../../config/paths.ts';
 import { saveSettings } from '../../../config/save.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { builtinSpec, openModel } from '../../../models/open.ts';
-import { listModels } from '../../../models/openai/endpoint.ts';
+import { listModels } from '../../../models/remote/list.ts';
+import { isSameModel } from '../../../models/remote/probe.ts';
 import { configFlags, type Options } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
@@ -11,9 +12,9 @@ import { withProgress } from '../terminal/progress.ts';
 import { columns, note, warn } from '../terminal/screen.ts';
 import { hasTty, withTty } from '../terminal/tty.ts';
 
-/** All three keys are written, so that nothing of an earlier choice lingers. */
-async function save(home: string, { model, base_url, api_key }: ModelSettings): Promise<ModelSettings> {
-  const settings = { model, base_url, api_key };
+/** All four keys are written, so that nothing of an earlier choice lingers. */
+async function save(home: string, { model, base_url, api_key, api }: ModelSettings): Promise<ModelSettings> {
+  const settings = { model, base_url, api_key, api };
   await saveSettings(home, settings);
   note(`Saved in ${configPath(home)}${api_key ? ', with the API key' : ''}.`);
   return settings;
@@ -42,17 +43,28 @@ async function refuseHeadless(): Promise<never> {
   );
 }
 
+/** `endpoint` is the named endpoint that the other settings came from, if they did. */
+type Chosen = ModelSettings & { endpoint?: string };
+
 /** The choice that flags make. Of the present settings it keeps only the server, for a new model, and that server's key. */
-async function settingsFromFlags(options: Options): Promise<ModelSettings> {
+async function settingsFromFlags(options: Options): Promise<Chosen> {
   const config = loadConfig({ projectFolders: [], flags: configFlags(options) });
-  const { base_url } = config;
-  const model = options.model?.trim() || undefined;
-  if (!base_url) return { model: model && builtinSpec(model) };
-  const api_key = process.env.QUIVER_API_KEY?.trim() || config.api_key;
-  const served = await listModels({ baseUrl: base_url, apiKey: api_key });
-  if (model && !served.includes(model))
+  const { base_url, api } = config;
+  const typed = options.model?.trim() || undefined;
+  if (!base_url) return { model: typed && builtinSpec(typed) };
+  const model = typed && config.model;
+  const endpoint = options.baseUrl ? undefined : config.endpoint;
+  const api_key = (!endpoint && process.env.QUIVER_API_KEY?.trim()) || config.api_key;
+  const served = await listModels({ baseUrl: base_url, apiKey: api_key, api });
+  if (model && !served.some((listed) => isSameModel(listed, model)))
     warn(`The endpoint does not list "${model}"; \`quiver doctor\` shows what it serves.`);
-  return { model, base_url, api_key };
+  return { model, base_url, api_key, api, endpoint };
+}
+
+/** A named endpoint keeps its own address and key, so only its name is saved. */
+function toSave(chosen: Chosen, model: string): ModelSettings {
+  if (chosen.endpoint) return { model: `${chosen.endpoint}/${model}` };
+  return chosen.base_url ? { ...chosen, model } : chosen;
 }
 
 export async function setup(options: Options): Promise<void> {
@@ -62,7 +74,7 @@ export async function setup(options: Options): Promise<void> {
   const settings = await (flagged ? settingsFromFlags(options) : withTty(askForModel));
   // What does not work is not saved over what did.
   const name = await prepare(home, settings);
-  await save(home, settings.base_url ? { ...settings, model: name } : settings);
+  await save(home, toSave(settings, name));
   if (context_window) note(`context_window is still ${context_window}. Change it if this model's window differs.`);
   note(`Quiver now uses ${name}. Try: quiver run "what is in this folder?"`);
 }

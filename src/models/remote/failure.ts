@@ -1,0 +1,80 @@
+/** The ways in which a request to an endpoint fails. Each message is one line that gives the cause and the fix. */
+import type { IncomingHttpHeaders } from 'node:http';
+import * as z from 'zod';
+import { QuiverError } from '../../core/errors.ts';
+import { parseJson } from '../../core/json.ts';
+import { oneLine } from '../../core/text.ts';
+
+export class EndpointFailure extends QuiverError {
+  /** What happened, without the fix. */
+  readonly summary: string;
+
+  constructor(summary: string, fix: string) {
+    super(`${summary}. ${fix}`.trim());
+    this.summary = summary;
+  }
+}
+
+/** No connection could be made. */
+export class Unreachable extends EndpointFailure {}
+
+/** The connection or the stream ended before the reply did. */
+export class BrokenOff extends EndpointFailure {}
+
+interface Answer {
+  /** 200 for an error inside a stream. */
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: string;
+}
+
+const Explanation = z.union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)]);
+const ErrorObject = z.union([
+  z.object({ error: Explanation }).transform((body) => body.error),
+  z.object({ detail: Explanation }).transform((body) => body.detail),
+  Explanation,
+]);
+const ErrorBody = z.union([ErrorObject, z.array(ErrorObject).transform((list) => list.join(' '))]);
+
+/** What a server's error body says, on one line. An HTML error page says nothing worth showing. */
+function explanationOf(body: string): string {
+  const text = ErrorBody.safeParse(parseJson(body)).data ?? (body.trimStart().startsWith('<') ? '' : body);
+  return oneLine(text, 300).replace(/\.$/, '');
+}
+
+/** llama.cpp reports these as a 500, though the same request will always fail in the same way. */
+export const TEMPLATE_ERROR =
+  /template|jinja|raise_exception|must alternate|must be at the beginning|single tool-calls|role not supported/i;
+
+function fixFor(status: number, said: string, hasKey: boolean): string {
+  const keyPlaces = 'api_key in the config or QUIVER_API_KEY, or run `quiver setup`';
+  if (status === 401 || status === 403 || /api.?key/i.test(said)) {
+    return hasKey ? `It refused the API key: correct ${keyPlaces}.` : `It needs an API key: set ${keyPlaces}.`;
+  }
+  if (status === 402) return 'Check the balance of your account.';
+  if (status === 429) return 'Wait and try again, or check the quota of your account.';
+  if (TEMPLATE_ERROR.test(said)) return 'Set tool_calls to "text", or give the server another chat template.';
+  if (/memory/i.test(said)) return 'Choose a smaller model or a smaller context_window.';
+  if (status === 200) return '';
+  if (/model/i.test(said) && status < 500) return 'Check --model; `quiver doctor` lists the models that it serves.';
+  if (status < 400 || status === 404 || status === 405) return 'Check base_url; it usually ends in /v1.';
+  return status >= 500 ? "Try again, or look at the server's log." : '';
+}
+
+/** The server answered with an error. */
+export class Refusal extends EndpointFailure implements Answer {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  /** Whole, because codes and figures sit beside the message, and gateways nest one error in another. */
+  readonly body: string;
+
+  constructor(address: string, apiKey: string | undefined, { status, headers, body }: Answer) {
+    const said = explanationOf(apiKey ? body.replaceAll(apiKey, '[key]') : body);
+    const what = status === 200 ? `reported an error: ${said}` : `answered ${status}${said && ` (${said})`}`;
+    super(`${address} ${what}`, fixFor(status, said, Boolean(apiKey)));
+    this.status = status;
+    this.headers = headers;
+    // Ollama is written in Go, whose JSON escapes these signs.
+    this.body = body.replaceAll('\\u003e', '>').replaceAll('\\u003c', '<');
+  }
+}

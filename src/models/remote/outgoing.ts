@@ -1,0 +1,66 @@
+/** The copy of a request that a server is sent. Each step looks only backwards, so a longer history extends a shorter. */
+import type { Message, ModelRequest } from '../../core/model.ts';
+import { wireName } from './names.ts';
+import type { Quirks } from './quirks.ts';
+import { reducedSchema } from './schema.ts';
+
+/** Stands where a template needs a turn of the model's. Several reject an empty one. */
+const FILLER = 'OK.';
+
+function renamed(message: Message): Message {
+  if (message.role === 'user') return message;
+  if (message.role === 'tool') return { ...message, name: wireName(message.name) };
+  const calls = message.calls.map((call) => ({ ...call, name: wireName(call.name) }));
+  return { ...message, calls, text: calls.length > 0 || message.text.trim() ? message.text : FILLER };
+}
+
+/** Each call in a message of its own, followed by its result. */
+function oneCallEach(messages: Message[]): Message[] {
+  const results = new Map(messages.flatMap((message) => (message.role === 'tool' ? [[message.callId, message]] : [])));
+  return messages.flatMap((message): Message[] => {
+    if (message.role === 'tool') return [];
+    if (message.role === 'user' || message.calls.length === 0) return [message];
+    return message.calls.flatMap((call, index) => {
+      const turn: Message =
+        index === 0 ? { ...message, calls: [call] } : { role: 'assistant', text: '', calls: [call] };
+      const result = results.get(call.id);
+      return result ? [turn, result] : [turn];
+    });
+  });
+}
+
+function inTurns(messages: Message[], { strictTurns }: Quirks): Message[] {
+  const turns: Message[] = [];
+  for (const message of messages) {
+    const last = turns.at(-1);
+    if (message.role === 'user' && last?.role === 'tool' && strictTurns) {
+      turns.push({ role: 'assistant', text: FILLER, calls: [] });
+    }
+    if (last && message.role === last.role && message.role !== 'tool') {
+      turns[turns.length - 1] = { ...message, text: `${last.text}\n\n${message.text}` };
+    } else turns.push(message);
+  }
+  return turns;
+}
+
+/** Its `system` is empty where the server has no such role. */
+export function outgoing({ system, tools, messages, maxOutput }: ModelRequest, quirks: Quirks): ModelRequest {
+  const opening: Message[] = quirks.noSystemRole && system ? [{ role: 'user', text: system }] : [];
+  const named = [...opening, ...messages.map(renamed)];
+  return {
+    system: quirks.noSystemRole ? '' : system,
+    tools: tools.map(({ name, description, parameters }) => ({
+      name: wireName(name),
+      description,
+      parameters: reducedSchema(parameters, { plain: quirks.plainSchemas ?? false }),
+    })),
+    messages: inTurns(quirks.singleCalls ? oneCallEach(named) : named, quirks),
+    maxOutput: maxOutput && Math.min(maxOutput, quirks.outputLimit ?? maxOutput),
+  };
+}
+
+/** Maps a name that the model used in answer to `request` back to the tool's own. */
+export function realName(name: string, { tools, messages }: ModelRequest): string {
+  const called = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));
+  return [...tools, ...called].find((tool) => wireName(tool.name) === name)?.name ?? name;
+}

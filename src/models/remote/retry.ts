@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { QuiverError } from '../../core/errors.ts';
+import type { Model } from '../../core/model.ts';
+import { plural } from '../../core/text.ts';
+import { decorate } from '../text/decorate.ts';
+import { BrokenOff, EndpointFailure, Refusal, TEMPLATE_ERROR, Unreachable } from './failure.ts';
+import { retractable } from './retraction.ts';
+
+const MAX_RETRIES = 5;
+const FIRST_WAIT_MS = 500;
+const MAX_WAIT_MS = 300_000;
+
+const PASSING_TROUBLE =
+  /overloaded|rate.?limit|unavailable|timed? ?out|try again|"(server|api)_error"|"(code|status)": ?"?(408|429|5\d\d)\b/i;
+const SPENT = /insufficient_quota|PerDay/;
+/** Services say this of a limit for each minute too, but then they name a wait. */
+const PROBABLY_SPENT = /(?<!check )quota|credit|balance|spend(ing)? limit/i;
+
+/** The wait that the server asks for, in milliseconds. Gemini names it only in the body. */
+function askedWait({ headers, body }: Refusal): number | undefined {
+  const after = headers['retry-after'] || undefined;
+  const wait = [
+    Number(headers['retry-after-ms'] || undefined),
+    Number(after) * 1000,
+    Date.parse(after ?? '') - Date.now(),
+    Number(/"retryDelay": ?"([\d.]+)s"/.exec(body)?.[1]) * 1000,
+  ].find((figure) => !Number.isNaN(figure));
+  return wait === undefined ? undefined : Math.max(0, wait);
+}
+
+function mayPass(refusal: Refusal): boolean {
+  const { status, body } = refusal;
+  const isSpent = SPENT.test(body) || (PROBABLY_SPENT.test(body) && askedWait(refusal) === undefined);
+  if (isSpent || TEMPLATE_ERROR.test(body)) return false;
+  return status === 200 ? PASSING_TROUBLE.test(body) : status === 408 || status === 429 || status >= 500;
+}
+
+function duration(ms: number): string {
+  if (ms >= 7_200_000) return plural(Math.round(ms / 3_600_000), 'hour');
+  return ms >= 120_000 ? plural(Math.round(ms / 60_000), 'minute') : `${Number((ms / 1000).toFixed(1))} s`;
+}
+
+/** How long to wait before the `retry`-th retry. Jitter keeps runs that failed together from returning together. */
+function waitBefore(retry: number, failure: EndpointFailure): number {
+  const asked = failure instanceof Refusal ? askedWait(failure) : undefined;
+  if (asked === undefined) return FIRST_WAIT_MS * 2 ** (retry - 1) * (0.75 + Math.random() / 2);
+  if (asked <= MAX_WAIT_MS) return asked;
+  throw new QuiverError(
+    `${failure.summary}, and asks for a wait of ${duration(asked)}. Run \`quiver continue\` then, or choose another model.`,
+  );
+}
+
+/** Asks again after a failure that may pass. A server that has never answered is taken to be down or misnamed. */
+export function withRetries(model: Model): Model {
+  let hasAnswered = false;
+  const isWorthRetrying = (failure: EndpointFailure): boolean =>
+    failure instanceof Refusal ? mayPass(failure) : failure instanceof BrokenOff || hasAnswered;
+  return decorate(model, async (request, options) => {
+    const { signal } = options;
+    const { onDelta, retract } = retractable(options.onDelta);
+    for (let retry = 1; ; retry++) {
+      try {
+        const reply = await model.generate(request, { signal, onDelta });
+        hasAnswered = true;
+        return reply;
+      } catch (error) {
+        signal.throwIfAborted();
+        hasAnswered ||= !(error instanceof Unreachable);
+        if (!(error instanceof EndpointFailure) || retry > MAX_RETRIES || !isWorthRetrying(error)) throw error;
+        const wait = waitBefore(retry, error);
+        retract();
+        onDelta({ kind: 'notice', text: `${error.summary}. Retry ${retry} of ${MAX_RETRIES} in ${duration(wait)}.` });
+        await sleep(wait, undefined, { signal }).catch(() => signal.throwIfAborted());
+      }
+    }
+  });
+}
