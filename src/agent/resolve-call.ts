@@ -25,6 +25,8 @@ export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): Res
   const call: Call = { id: shortId(CALL_ID_LENGTH), name, arguments: given ?? {} };
   const fail = (problem: string): ResolvedCall => ({ call, outcome: 'failed', problem });
 
+  if (cutOff) return fail('The call was cut off before its end, so it did not run. Send less at a time.');
+  if (!raw.name) return fail('The call could not be read, so it did not run. Write it again, with the name of a tool.');
   if (!tool) {
     const guess = nearest(
       name,
@@ -35,7 +37,6 @@ export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): Res
   }
   const refusal = toolbox.refusal(tool);
   if (refusal) return { call, outcome: 'refused', problem: `${name} is not permitted: ${refusal}.` };
-  if (cutOff) return fail('The call was cut off before its end, so it did not run. Send less at a time.');
 
   const parameters = argumentsOf(tool);
   const usage = `${name} takes ${signatureOf(parameters)}.`;
