@@ -49,10 +49,18 @@ async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
  * address is on this machine. Redirects are not followed. Only connecting has a time limit, because a local model
  * may take many minutes over a long prompt.
  */
-export async function send(url: URL, options: HttpRequest = {}): Promise<IncomingMessage> {
+export function send(url: URL, options: HttpRequest = {}): Promise<IncomingMessage> {
+  return sendOn('any connection', url, options);
+}
+
+async function sendOn(
+  connection: 'any connection' | 'a new connection',
+  url: URL,
+  options: HttpRequest,
+): Promise<IncomingMessage> {
   const { method, headers, body, signal } = options;
   const proxy = isLoopback(url) ? '' : getProxyForUrl(url.href);
-  const agent = proxy ? await proxyAgent(url, proxy) : undefined;
+  const agent = proxy ? await proxyAgent(url, proxy) : connection === 'a new connection' ? false : undefined;
   const start = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
   return new Promise((resolve, reject) => {
     const fail = (what: string, cause?: Error): void =>
@@ -75,7 +83,8 @@ export async function send(url: URL, options: HttpRequest = {}): Promise<Incomin
       if (answered) return;
       if (signal?.aborted) reject(signal.reason);
       // The server closed an idle connection just as it was used again.
-      else if (request.reusedSocket && codeOf(error) === 'ECONNRESET') resolve(send(url, options));
+      else if (request.reusedSocket && codeOf(error) === 'ECONNRESET')
+        resolve(sendOn('a new connection', url, options));
       else fail(networkCause(error), error);
     });
     request.end(body);

@@ -32,7 +32,9 @@ export function addressOf({ baseUrl }: Endpoint): string {
 /** A `path` that starts with a slash is below the server's root, which is the address without its /v1 or /api. */
 function urlOf({ baseUrl }: Endpoint, path: string, query: Record<string, string>): URL {
   const url = new URL(baseUrl);
-  const base = url.pathname.replace(/\/+$/, '').replace(/\/(chat\/completions|chat|messages)$/, '');
+  const base = url.pathname
+    .replace(/\/+$/, '')
+    .replace(/\/chat\/completions$|(?<=\/api)\/chat$|(?<=\/v1)\/messages$/, '');
   url.pathname = path.startsWith('/') ? base.replace(/\/(v1|api)$/, '') + path : `${base}/${path}`;
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   return url;

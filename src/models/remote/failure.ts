@@ -65,6 +65,8 @@ function fixFor(status: number, said: string, hasKey: boolean): string {
 export class Refusal extends EndpointFailure implements Answer {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
+  /** The server's own explanation. */
+  readonly said: string;
   /** Whole, because codes and figures sit beside the message, and gateways nest one error in another. */
   readonly body: string;
 
@@ -72,9 +74,10 @@ export class Refusal extends EndpointFailure implements Answer {
     const said = explanationOf(apiKey ? body.replaceAll(apiKey, '[key]') : body);
     const what = status === 200 ? `reported an error: ${said}` : `answered ${status}${said && ` (${said})`}`;
     super(`${address} ${what}`, fixFor(status, said, Boolean(apiKey)));
+    this.said = said;
     this.status = status;
     this.headers = headers;
-    // Ollama is written in Go, whose JSON escapes these signs.
+    // Servers written in Go escape these signs in JSON.
     this.body = body.replaceAll('\\u003e', '>').replaceAll('\\u003c', '<');
   }
 }

@@ -14,7 +14,7 @@ const PASSING_TROUBLE =
   /overloaded|rate.?limit|unavailable|timed? ?out|try again|"(server|api)_error"|"(code|status)": ?"?(408|429|5\d\d)\b/i;
 const SPENT = /insufficient_quota|PerDay/;
 /** Services say this of a limit for each minute too, but then they name a wait. */
-const PROBABLY_SPENT = /(?<!check )quota|credit|balance|spend(ing)? limit/i;
+const PROBABLY_SPENT = /(?<!check )quota|credit|balance\b|spend(ing)? limit/i;
 
 /** The wait that the server asks for, in milliseconds. Gemini names it only in the body. */
 function askedWait({ headers, body }: Refusal): number | undefined {
@@ -29,9 +29,9 @@ function askedWait({ headers, body }: Refusal): number | undefined {
 }
 
 function mayPass(refusal: Refusal): boolean {
-  const { status, body } = refusal;
-  const isSpent = SPENT.test(body) || (PROBABLY_SPENT.test(body) && askedWait(refusal) === undefined);
-  if (isSpent || TEMPLATE_ERROR.test(body)) return false;
+  const { status, said, body } = refusal;
+  const isSpent = SPENT.test(body) || (PROBABLY_SPENT.test(said) && askedWait(refusal) === undefined);
+  if (isSpent || TEMPLATE_ERROR.test(said)) return false;
   return status === 200 ? PASSING_TROUBLE.test(body) : status === 408 || status === 429 || status >= 500;
 }
 
