@@ -117,3 +117,12 @@ test("a new server takes its own model and the environment's key, not the old se
   expect(stderr).toContain('with the API key');
   expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: 'new-key' });
 });
+
+test('a named endpoint is saved by its name, and its key stays in the environment', async () => {
+  const machine = scratch();
+  const server = await scripted([], { key: 'sk-work' });
+  const endpoints = { work: { base_url: server.url, api_key_env: 'WORK_KEY' } };
+  machine.configure({ endpoints, base_url: 'https://old.invalid/v1', api: 'anthropic' });
+  await machine.run(['setup', '--model', 'work'], { env: { WORK_KEY: 'sk-work' } });
+  expect(JSON.parse(saved(machine))).toEqual({ endpoints, model: 'work/scripted' });
+});
