@@ -59,7 +59,7 @@ describe('json_query', () => {
     const { call } = scratch({ 'a.json': '1' });
     const signal = AbortSignal.timeout(500);
     expect(await call('json_query', { path: 'a.json', query: 'range(1e12)' }, { signal })).toMatchObject(
-      refused('the user'),
+      refused('Stopped before it finished'),
     );
   });
 

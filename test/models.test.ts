@@ -133,3 +133,12 @@ test('an empty optional argument is dropped, and a choice may be spelt loosely',
   await scratch().run(['run', ...model.flags, 'go']);
   expect(model.results()[1]).toContain('One (in progress)');
 });
+
+test("Kimi's past calls carry their names in their ids", async () => {
+  const model = await scripted([call('ls'), 'ok']);
+  await scratch().run(['run', '--base-url', model.url, '--model', 'moonshotai/Kimi-K2-Instruct', 'go']);
+  expect(model.requests[1].messages.slice(2)).toMatchObject([
+    { tool_calls: [{ id: 'functions.ls:0' }] },
+    { tool_call_id: 'functions.ls:0' },
+  ]);
+});

@@ -18,7 +18,7 @@ test('Markdown is shown while it streams, and diffs in colour', async (context) 
   await terminal.sees(/Done\n\n• first point\n. Writing/);
   finish();
   await terminal.sees(
-    /• first point\n• second\\u\{1b\}\]0;title\\u\{7\}\nChanged: a.txt\n100 tokens in, 10 out.*\nexit code 0/,
+    /• first point\n• second\\u\{1b\}\]0;title\\u\{7\}\nChanged: a.txt\nat least 100 tokens in, 10 out.*\nexit code 0/,
   );
   expect(terminal.coloured()).toContain('\x1b[31m-old');
   expect(terminal.coloured()).toContain('\x1b[32m+new');
@@ -79,7 +79,7 @@ test('clarify is added after the filter when someone can answer', async (context
 
 test('the REPL has commands, takes a paste as one message, survives Ctrl-C, and remembers', async (context) => {
   const machine = scratch({ 'notes.txt': 'buy milk' });
-  const hang = (_, response) => void response.writeHead(200).write(delta({ content: 'Endless' }));
+  const hang = (_, response) => void response.writeHead(200).write(delta({ content: 'Endless talk' }));
   const model = await scripted(['Pasted.', hang, 'Fresh.', 'Recalled.']);
   const terminal = inTerminal(context, machine, model.flags);
   const prompt = /\n›\n*$/;

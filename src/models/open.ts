@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Model, Progress } from '../core/model.ts';
 import { expandHome } from '../host/workspace.ts';
 import { openRemoteModel } from './remote/open.ts';
+import { withTextCalls } from './text/recover.ts';
 
 /** What the built-in engine is to load: an `hf:` name or an absolute path. */
 export function builtinSpec(model: string): string {
@@ -22,5 +23,13 @@ export async function openModel(
   if (base_url) return (await openRemoteModel({ ...choice, base_url }, { signal, facts })).model;
   const spec = choice.model && builtinSpec(choice.model);
   const { openBuiltinModel } = await import('./builtin/open.ts');
-  return openBuiltinModel({ spec, home: choice.home, contextWindow: choice.context_window, signal, onProgress });
+  const model = await openBuiltinModel({
+    spec,
+    home: choice.home,
+    contextWindow: choice.context_window,
+    signal,
+    onProgress,
+  });
+  // The engine sees the prompt, so it need not remember whether replies start inside reasoning.
+  return withTextCalls(model, { get: async () => false, set: async () => undefined });
 }

@@ -23,17 +23,20 @@ const builtIn: Route = async (context, data) => {
   return ['--model', model];
 };
 
-const llamaServer: Route = async (context) => {
-  needProgram(context, LLAMA_SERVER);
-  const url = await startLlamaServer(await needModel(context));
-  // Packaged builds of llama-server may lack vector instructions, so the prompt is kept short.
-  return ['--base-url', url, '--tool', 'read_file', '--tool', 'edit_file'];
-};
+const llamaServer =
+  (tools: boolean): Route =>
+  async (context) => {
+    needProgram(context, LLAMA_SERVER);
+    const url = await startLlamaServer(await needModel(context), { tools });
+    // Packaged builds of llama-server may lack vector instructions, so the prompt is kept short.
+    return ['--base-url', url, '--tool', 'read_file', '--tool', 'edit_file'];
+  };
 
 describe.for([
   { name: 'the built-in engine', route: builtIn },
-  { name: 'llama-server', route: llamaServer },
-])('through $name', ({ route }) => {
+  { name: 'llama-server with native calls', route: llamaServer(true) },
+  { name: 'llama-server with the text protocol', route: llamaServer(false), byText: true },
+])('through $name', ({ route, byText = false }) => {
   async function ask(context: TestContext, request: string): Promise<{ replies: EventOf<'reply'>[]; file: string }> {
     const user = scratch({ 'config.ini': CONFIG });
     const flags = await route(context, user.data);
@@ -41,6 +44,7 @@ describe.for([
     await context.annotate(stdout.replace(/^.*"type":"(system|offer)".*\n/gm, ''));
     expect(code, stderr + stdout).toBe(0);
     expect(stderr).not.toMatch(/llama_|ggml|node-llama-cpp/);
+    expect(/as text/.test(stderr), stderr).toBe(byText);
     const events = SessionEvent.array().parse(jsonLines(stdout));
     return { replies: events.filter((event) => event.type === 'reply'), file: user.read('config.ini') };
   }

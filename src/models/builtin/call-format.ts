@@ -15,6 +15,8 @@ const OPENERS = [
   '<|tool_call_start|>',
   '[TOOL_CALLS]',
   '<|python_tag|>',
+  // A model that starts to make up a result wants one, and the way to get it is a call.
+  '<tool_response>',
 ];
 
 type Guard = (text: string) => string;

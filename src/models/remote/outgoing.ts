@@ -14,6 +14,17 @@ function renamed(message: Message): Message {
   return { ...message, calls, text: calls.length > 0 || message.text.trim() ? message.text : FILLER };
 }
 
+/** Ids in the form that Kimi was trained on: `functions.NAME:INDEX`, counted through the conversation. */
+function withNamedIds(messages: Message[]): Message[] {
+  const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));
+  const ids = new Map(calls.map(({ id, name }, index) => [id, `functions.${name}:${index}`]));
+  return messages.map((message) => {
+    if (message.role === 'tool') return { ...message, callId: ids.get(message.callId) ?? message.callId };
+    if (message.role === 'user') return message;
+    return { ...message, calls: message.calls.map((call) => ({ ...call, id: ids.get(call.id) ?? call.id })) };
+  });
+}
+
 /** Each call in a message of its own, followed by its result. */
 function oneCallEach(messages: Message[]): Message[] {
   const results = new Map(messages.flatMap((message) => (message.role === 'tool' ? [[message.callId, message]] : [])));
@@ -46,7 +57,8 @@ function inTurns(messages: Message[], { strictTurns }: Quirks): Message[] {
 /** Its `system` is empty where the server has no such role. */
 export function outgoing({ system, tools, messages, maxOutput }: ModelRequest, quirks: Quirks): ModelRequest {
   const opening: Message[] = quirks.noSystemRole && system ? [{ role: 'user', text: system }] : [];
-  const named = [...opening, ...messages.map(renamed)];
+  const safe = [...opening, ...messages.map(renamed)];
+  const named = quirks.namedIds ? withNamedIds(safe) : safe;
   return {
     system: quirks.noSystemRole ? '' : system,
     tools: tools.map(({ name, description, parameters }) => ({

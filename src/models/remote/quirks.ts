@@ -20,6 +20,8 @@ export const Quirks = z
     /** A message may hold only one call. */
     singleCalls: z.boolean(),
     noSystemRole: z.boolean(),
+    /** The template shows a past call's name only as part of its id. */
+    namedIds: z.boolean(),
   })
   .partial();
 export type Quirks = z.infer<typeof Quirks>;
@@ -73,7 +75,8 @@ export const rejectsSignature = (error: string): boolean =>
     error,
   );
 
-/** What only a model's name tells, because its template drops the other calls without an error. */
+/** What only a model's name tells, because its template loses calls, or their names, without an error. */
 export function quirksOfModel(name: string): Quirks {
+  if (/kimi-?k2/i.test(name)) return { namedIds: true };
   return /gpt-oss/i.test(name) ? { singleCalls: true } : {};
 }

@@ -19,15 +19,19 @@ async function freePort(): Promise<number> {
   return address.port;
 }
 
-/** Serves `model` on loopback, greedily, until the test ends. Gives the base URL. */
-export async function startLlamaServer(model: string): Promise<string> {
+/** Serves `model` on loopback, greedily, until the test ends. Gives the base URL. Without `tools` it rejects them. */
+export async function startLlamaServer(model: string, { tools = true } = {}): Promise<string> {
   const port = await freePort();
   const options = { model, host: '127.0.0.1', port, 'ctx-size': 8192, parallel: 1, temp: 0, threads: coreLimit() };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
-  const server = spawn(LLAMA_SERVER, [...args, '--jinja', '--chat-template-file', TEMPLATE, '--predict', '150'], {
-    // Threads that spin while they wait make it many times slower on a busy machine.
-    env: { ...process.env, OMP_WAIT_POLICY: 'passive' },
-  });
+  const server = spawn(
+    LLAMA_SERVER,
+    [...args, ...(tools ? ['--jinja', '--chat-template-file', TEMPLATE] : ['--no-jinja']), '--predict', '150'],
+    {
+      // Threads that spin while they wait make it many times slower on a busy machine.
+      env: { ...process.env, OMP_WAIT_POLICY: 'passive' },
+    },
+  );
   onTestFinished(() => {
     server.kill('SIGKILL');
   });
