@@ -42,6 +42,13 @@ test('a vague follow-up keeps the tools that were just used', async () => {
   expect(offered).toContain('checksum');
 });
 
+test('questions about an earlier result leave the offer as it is', async () => {
+  const first = { request: 'Summarise lease.txt', called: ['read_file'] };
+  const followUps = ['How much is the rent?', 'When can we move in?', 'Who pays for repairs?'];
+  const [before, ...after] = await select([first, ...followUps.map((request) => ({ request, history: [first] }))]);
+  expect(after.map(({ offered }) => offered)).toEqual(followUps.map(() => before.offered));
+});
+
 test('the budget follows the window', async () => {
   const query = [{ request: 'find the config files, read them, edit them and run the tests' }];
   const sizes = [];

@@ -105,10 +105,12 @@ export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer
   offer.set(finder, 'other tools are left out');
 
   const usable = (tool: Tool): boolean => !tool.appears && !toolbox.refusal(tool);
-  const ranked = need.request === undefined ? { tools: [], smallTalk: 0 } : toolbox.rank(need.request);
+  const ranked = need.request === undefined ? { tools: [], smallTalk: 0, followUp: 0 } : toolbox.rank(need.request);
   const ranking = { ...ranked, tools: ranked.tools.filter(({ tool }) => usable(tool)) };
   const kept = [...(need.current ?? [])].filter(([tool]) => usable(tool));
-  const needed = [...need.loaded, ...above(ranking, NEEDED).map(({ tool }) => tool)].filter(usable);
+  // Every question about an earlier result resembles some tool a little, and that is no reason to give up the cache.
+  const clear = above(ranking, NEEDED).filter(({ score }) => need.warm.length === 0 || score >= ranking.followUp);
+  const needed = [...need.loaded, ...clear.map(({ tool }) => tool)].filter(usable);
   if (need.current && needed.every((tool) => need.current?.has(tool))) return new Map([...offer, ...kept]);
 
   let left = budget - total(offer.keys());

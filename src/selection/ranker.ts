@@ -1,5 +1,6 @@
 import type { Tool } from '../core/tool.ts';
 import { featuresOf, wordsOf } from './features.ts';
+import followUps from './follow-ups.json' with { type: 'json' };
 import smallTalk from './small-talk.json' with { type: 'json' };
 
 export interface Ranking {
@@ -7,6 +8,8 @@ export interface Ranking {
   tools: { tool: Tool; score: number }[];
   /** The score of needing no tool at all. */
   smallTalk: number;
+  /** The score of being a question about what has already been said. */
+  followUp: number;
 }
 
 export type Ranker = (request: string) => Ranking;
@@ -36,10 +39,10 @@ function textsOf(tool: Tool): string[] {
 /**
  * Ranks by the words and pieces of words that a request shares with each tool's names, description and examples,
  * weighted by TF-IDF.
- * Small talk competes as one more tool, which gives every score something to be measured against.
+ * Small talk and follow-up questions compete as two more tools, which gives every score something to be measured against.
  */
 export function createRanker(tools: Tool[]): Ranker {
-  const vectors = [...tools.map((tool) => vectorOf(textsOf(tool))), vectorOf(smallTalk)];
+  const vectors = [...tools.map((tool) => vectorOf(textsOf(tool))), vectorOf(smallTalk), vectorOf(followUps)];
   const postings = new Map<string, { document: number; weight: number }[]>();
   vectors.forEach((vector, document) => {
     for (const [feature, weight] of vector) {
@@ -74,6 +77,7 @@ export function createRanker(tools: Tool[]): Ranker {
         .filter(({ score }) => score > 0)
         .sort((a, b) => b.score - a.score),
       smallTalk: scoreOf(tools.length),
+      followUp: scoreOf(tools.length + 1),
     };
   };
 }
