@@ -26,7 +26,7 @@ test('a wrong or missing key says so in one line, with the fix', async () => {
   const model = await scripted(['hello'], { key: 'right' });
   const run = (env) => machine.run(['run', ...model.flags, 'hi'], { env });
   expectOneLine(await run({ QUIVER_API_KEY: 'wrong' }), /401.*refused the API key.*QUIVER_API_KEY/);
-  expectOneLine(await run({}), /401.*needs an API key.*QUIVER_API_KEY/);
+  expectOneLine(await run({}), /401.*needs an API key.*only sent to the server.*api_key_env.*QUIVER_API_KEY/);
   expect((await run({ QUIVER_API_KEY: 'right' })).stdout).toBe('hello\n');
 });
 
@@ -40,6 +40,8 @@ test.each([
   ['an error inside a 200', raw(sse({ error: { message: 'out of memory' } })), /reported an error: out of memory/],
   ['a content filter', raw(delta({}, 'content_filter')), /content filter/],
   ['a web page', raw('<html>Sign in</html>', 200, 'text/html'), /did not answer as an OpenAI-compatible/],
+  ['a stream of something else', raw('data: ping\n\n'), /did not answer as/],
+  ['a broken chunk', raw(`data: {"choices":[{"del\n\n${delta({}, 'stop')}`), /did not answer as/],
   ['an error in a list', raw('[{"error":{"message":"no\\nquota"}}]', 429), /429 \(no quota\).*Wait/],
   ['an unknown model', raw('{"error":"model \\"x\\" not found"}', 404), /not found.*Check --model/],
 ])('%s is a failure in one line', async (_, step, pattern) => {
@@ -69,6 +71,16 @@ test.each([
   ['no index', [part({ id: 'a' }, 'read_file', '{"path":"a"}'), part({ id: 'b' }, 'read_file', '{"path":"b"}')]],
   ['no ids', [part({ index: 0 }, 'read_file', '{"path":"a"}'), part({ index: 0 }, 'read_file', '{"path":"b"}')]],
   ['objects', [part({ index: 1 }, 'read_file', { path: 'a' }), part({ index: 2 }, 'read_file', { path: 'b' })]],
+  [
+    'a new id on each chunk',
+    [
+      part({ index: 0, id: 'a' }, 'read_file', ''),
+      part({ index: 0, id: 'b' }, undefined, '{"path":'),
+      part({ index: 0, id: 'c' }, undefined, '"a"}'),
+      part({ index: 0, id: 'd' }, 'read_file', '{"path":'),
+      part({ index: 0, id: 'e' }, undefined, '"b"}'),
+    ],
+  ],
   [
     'interleaved parts and a late name',
     [

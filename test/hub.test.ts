@@ -105,6 +105,28 @@ describe('a download', () => {
     expect(hub.downloads[1]?.headers.range).toBe('bytes=1000-');
   });
 
+  test('waits for a hub that is busy, and resumes', async () => {
+    const hub = await useHub({
+      onDownload: (_, to, nth) =>
+        nth === 1 ? sendStart(to, 1000).socket?.end() : nth === 2 && to.writeHead(503).end(),
+    });
+    await expectWeights(await get());
+    expect(hub.downloads.map(({ headers }) => headers.range)).toEqual([undefined, 'bytes=1000-', 'bytes=1000-']);
+  });
+
+  test('takes the commit that was listed, though main has moved on', async () => {
+    const hub = await useHub({
+      onDownload: ({ url }, to) => Boolean(url?.includes('/main/')) && to.end(Buffer.alloc(WEIGHTS.length)),
+    });
+    await expectWeights(await get());
+    expect(hub.requests.filter(({ url }) => url?.includes('/main'))).toEqual([]);
+  });
+
+  test('works from a mirror that serves only main', async () => {
+    await useHub({ revisions: ['main'] });
+    await expectWeights(await get());
+  });
+
   test('is made once when two ask at the same time', async () => {
     const hub = await useHub();
     for (const path of await Promise.all([get(), get()])) await expectWeights(path);
@@ -139,7 +161,7 @@ describe('a download', () => {
     vi.stubEnv('HF_ENDPOINT', 'http://hub.invalid');
     vi.stubEnv('http_proxy', proxy.url);
     await expectWeights(await get());
-    expect(proxy.downloads[0]?.url).toBe(`http://hub.invalid/${REPO}/resolve/main/${FILE}`);
+    expect(proxy.downloads[0]?.url).toBe(`http://hub.invalid/${REPO}/resolve/${COMMIT}/${FILE}`);
   });
 });
 
@@ -176,6 +198,15 @@ describe('a failure names its cause and the other ways to a model', () => {
     await useHub({ onDownload: (_, response, nth) => nth === 1 && response.end(Buffer.alloc(WEIGHTS.length)) });
     await expectFailure(/SHA-256/);
     await expectWeights(await get());
+  });
+
+  test('a hub that stays busy, which leaves the part for the next try', async () => {
+    const busy = (to: ServerResponse): unknown => to.writeHead(503, { 'retry-after': '0' }).end();
+    await useHub({ onDownload: (_, to, nth) => (nth === 1 ? sendStart(to, 1000).socket?.end() : busy(to)) });
+    await expectFailure(/answered 503.*is kept.*resumes at 1 kB/);
+    const hub = await useHub();
+    await expectWeights(await get());
+    expect(hub.downloads[0]?.headers.range).toBe('bytes=1000-');
   });
 
   test('a stalled transfer', async () => {

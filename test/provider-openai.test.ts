@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ToolsRejected } from '../src/core/model.ts';
-import { call, delta, scripted } from './support/model.ts';
+import { call, delta, scripted, sse } from './support/model.ts';
 import { factsInMap, openScripted } from './support/provider.ts';
 import { scratch } from './support/quiver.ts';
 import { refusal } from './support/scripted-endpoint.js';
@@ -11,6 +11,7 @@ const READ = call('read_file', { path: 'a' });
 const tool = (name, parameters = { type: 'object' }) => ({ name, description: 'A tool.', parameters });
 const replies = ({ messages }) => messages.filter(({ role }) => role === 'assistant');
 const callers = (body) => replies(body).filter(({ tool_calls }) => tool_calls);
+const switches = ({ requests }) => requests.map((body) => body.chat_template_kwargs?.enable_thinking);
 
 /** Plays `steps` to the requests in which `breachOf` finds nothing, and refuses the others with what it finds. */
 async function strict(breachOf, steps, status = 400) {
@@ -132,6 +133,17 @@ describe('a refusal of the form', () => {
     expect(server.accepted[1]).toEqual(server.accepted[0]);
   });
 
+  test.each([
+    [500, 'model qwen3-30b-thinking is still loading'],
+    [500, 'The reasoning worker crashed'],
+    [200, 'Model Qwen3-30B-Thinking:latest is unavailable.'],
+  ])('is not read into passing trouble: %s %s', async (status, error) => {
+    const server = await scripted([refusal(status, { error }, { 'retry-after': '0' }), 'One.', 'Two.']);
+    const { ask } = await openScripted(server, { model: 'qwen/qwen3-30b-thinking', thinking: false });
+    expect([(await ask()).text, (await ask()).text]).toEqual(['One.', 'Two.']);
+    expect(switches(server)).toEqual([false, false, false]);
+  });
+
   test('holds in the next process', async () => {
     const breachOf = (body) =>
       replies(body).some((reply) => reply.reasoning_content) && "property 'reasoning_content' is unsupported";
@@ -155,6 +167,39 @@ describe('a refusal of the form', () => {
     const { ask } = await openScripted(await scripted(refusal(400, { error })), { tool_calls: 'native' });
     await expect(ask(REQUEST)).rejects.toBeInstanceOf(ToolsRejected);
   });
+});
+
+describe.each([true, undefined])('with thinking set to %s, a request with a cap on output', (thinking) => {
+  test('turns thinking off for itself alone', async () => {
+    const server = await scripted(['Notes.', 'Hi.']);
+    const { ask } = await openScripted(server, { thinking });
+    await ask({ maxOutput: 500 });
+    await ask();
+    expect(switches(server)).toEqual([false, thinking]);
+  });
+
+  test.each([
+    [400, 'Reasoning is mandatory for this endpoint and cannot be disabled.'],
+    [422, 'Extra inputs are not permitted'],
+    [500, 'Internal error'],
+  ])('gets past a refusal of that, and learns nothing: %s %s', async (status, message) => {
+    const breachOf = (body) => body.chat_template_kwargs?.enable_thinking === false && message;
+    const server = await strict(breachOf, ['Notes.', 'Hi.'], status);
+    const { ask } = await openScripted(server, { thinking });
+    expect([(await ask({ maxOutput: 500 })).text, (await ask()).text]).toEqual(['Notes.', 'Hi.']);
+    expect(switches(server)).toEqual([false, thinking, thinking]);
+  });
+});
+
+test.each([
+  ['has keep-alives', (text, to) => to.end(`data: ping\n\n${text}data: ping\n\n`)],
+  ['is reset after its last chunk', (text, to) => to.write(text, () => to.destroy())],
+  ['is left open after its last chunk', (text, to) => to.write(text)],
+])('a stream that %s gives its reply, with the counts', async (_, send) => {
+  const text = delta({ content: 'Hi.' }, 'stop') + sse({ choices: [], usage: { prompt_tokens: 7 } });
+  const server = await scripted((_, response) => void send(text, response.writeHead(200)));
+  expect(await (await openScripted(server)).ask()).toMatchObject({ text: 'Hi.', usage: { input: 7 } });
+  expect(server.requests).toHaveLength(1);
 });
 
 test('names that providers refuse are replaced, stay distinct, and are mapped back', async () => {

@@ -16,6 +16,10 @@ test.each([
   ["Gemini's quota for a minute", refusal(429, [{ error: { message: 'quota', details: [{ retryDelay: '0.001s' }] } }])],
   ['an overload inside a 200', streams(sse({ error: { message: 'Provider returned error', code: 502 } }))],
   ['the page of a gateway', refusal(502, '<html><template>Load balancer quota</template></html>', AT_ONCE)],
+  ['a 503 that speaks of a balance', refusal(503, { error: 'upstream load balance failed' })],
+  ['the same inside a 200', streams(sse({ error: { message: 'upstream load balance failed', code: 503 } }))],
+  ['a quota for each minute', refusal(429, { error: 'Quota exceeded for requests per minute.' })],
+  ['a quota that says to try again', refusal(429, { error: 'Quota exceeded. Please try again later.' })],
   ['a stream with nothing in it', streams('')],
   ['a stream that ends inside an event', streams('data: {"choices":[{"del')],
   ['a connection that is dropped', (_, response) => void response.destroy()],
@@ -30,6 +34,7 @@ test.each([
 test.each([
   ['a wrong key', refusal(401, { error: 'no' }, AT_ONCE), /needs an API key/],
   ['a spent quota', refusal(429, { error: { message: 'Pay', code: 'insufficient_quota' } }, AT_ONCE), /quota/],
+  ['spent credit', refusal(429, { error: 'Your credit balance is too low' }), /credit/],
   ['a template error', refusal(500, { error: 'Jinja Exception: System message must be at the beginning' }), /template/],
   ['a bad request', refusal(400, { error: 'No' }, AT_ONCE), /answered 400/],
   ['a wait of hours', refusal(429, {}, { 'retry-after': '10800' }), /asks for a wait of 3 hours.*quiver continue/],

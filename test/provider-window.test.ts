@@ -58,12 +58,36 @@ test.each([
   ['Mistral', 'Prompt contains 40000 tokens, too large for model with 32768 maximum context length', 32_768],
   ['xAI', "This model's maximum prompt length is 131,072 but the request contains 200000 tokens.", 131_072],
   ['Groq', 'Please reduce the length of the messages or completion.', undefined],
-  ['Cerebras', undefined, undefined],
 ])('an overflow at %s is recognised, and teaches any window that it names', async (_, error, window) => {
-  const server = await scripted(refusal(400, error ? { error } : ''));
+  const server = await scripted(refusal(400, { error }));
   const { model, ask } = await openScripted(server);
   await expect(ask()).rejects.toBeInstanceOf(ContextOverflow);
   expect([model.contextWindow, server.requests.length]).toEqual([window, 1]);
+});
+
+test.each([
+  [128_000, 65_000, false],
+  [16_000, 65_000, true],
+  [undefined, 65_000, true],
+  [undefined, 500, false],
+])('a 400 with no body, at a window of %s and %s characters, is an overflow: %s', async (context_window, size, is) => {
+  const { ask } = await openScripted(await scripted(refusal(400, '')), { context_window });
+  const error = await ask({ messages: [{ role: 'user', text: 'word '.repeat(size / 5) }] }).catch((thrown) => thrown);
+  expect([error.message, error instanceof ContextOverflow]).toEqual([expect.stringContaining('answered 400'), is]);
+});
+
+test.each([
+  ['is slow', () => {}],
+  ['fails', (response) => void response.writeHead(503).end()],
+])("when Ollama's description of a model %s, the last one holds, or else the default", async (_, trouble) => {
+  const routes = { '/api/version': { version: '0.20.0' }, '/api/tags': { models: [] }, '/api/show': trouble };
+  const server = await scripted([], { routes });
+  const choice = { api: 'ollama', facts: factsInMap() };
+  expect(await windowOf(server, choice)).toBe(16_384);
+  Object.assign(routes, { '/api/show': { parameters: 'num_ctx 4096' } });
+  expect(await windowOf(server, choice)).toBe(4096);
+  routes['/api/show'] = trouble;
+  expect(await windowOf(server, choice)).toBe(4096);
 });
 
 test('a setting wins over what the server tells, and an overflow over both until either changes', async () => {

@@ -15,6 +15,8 @@ export interface HubOptions {
   /** Fields that replace the true ones in each entry of the listing. */
   listed?: Record<string, unknown>;
   pageSize?: number;
+  /** The revisions that it serves. */
+  revisions?: string[];
 }
 
 export interface StandInHub {
@@ -47,7 +49,7 @@ export function sendContent(request: IncomingMessage, response: ServerResponse, 
 
 /** Serves `files` as the repository `REPO`. It takes absolute URLs too, so it can play a proxy in front of itself. */
 export async function startHub(files: Record<string, Buffer>, options: HubOptions = {}): Promise<StandInHub> {
-  const { onDownload, status, listed, pageSize = 1000 } = options;
+  const { onDownload, status, listed, pageSize = 1000, revisions = [COMMIT, 'main'] } = options;
   const requests: IncomingMessage[] = [];
   const downloads: IncomingMessage[] = [];
   const entries = Object.entries(files).map(([path, content]) => ({
@@ -61,10 +63,11 @@ export async function startHub(files: Record<string, Buffer>, options: HubOption
   const url = await serve((request, response) => {
     requests.push(request);
     const { pathname, searchParams } = new URL(request.url ?? '', 'http://127.0.0.1');
-    const content = files[decodeURIComponent(pathname.replace(`/${REPO}/resolve/main/`, ''))];
-    if (status) response.writeHead(status).end();
+    const revision = revisions.find((name) => pathname.split('/').includes(name));
+    const content = files[decodeURIComponent(pathname.replace(`/${REPO}/resolve/${revision}/`, ''))];
+    if (status) response.writeHead(status, { 'retry-after': '0' }).end();
     else if (pathname === `/api/models/${REPO}`) response.end(JSON.stringify({ sha: COMMIT }));
-    else if (pathname === `/api/models/${REPO}/tree/main`) {
+    else if (pathname === `/api/models/${REPO}/tree/${revision}`) {
       const from = Number(searchParams.get('cursor'));
       const to = from + pageSize;
       if (to < entries.length) response.setHeader('link', `<${pathname}?cursor=${to}>; rel="next"`);

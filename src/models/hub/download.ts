@@ -9,7 +9,7 @@ import { NetworkError } from '../../host/http.ts';
 import { blobPath, publish } from './cache.ts';
 import type { HubFile } from './listing.ts';
 import { withLock } from './lock.ts';
-import { hubGet } from './request.ts';
+import { atCommit, hubGet } from './request.ts';
 import type { Hub } from './settings.ts';
 
 /** How a slow step is watched and stopped. */
@@ -38,25 +38,26 @@ async function checkDisk(files: HubFile[], folder: string): Promise<void> {
 
 /** One request for the rest of the file. Bytes are written at their own position, so a second writer does no harm. */
 async function transfer(hub: Hub, file: HubFile, from: number, { signal, onProgress }: Watch): Promise<void> {
-  const url = new URL(
-    `${file.repo}/resolve/main/${file.path.split('/').map(encodeURIComponent).join('/')}`,
-    hub.endpoint,
-  );
+  const { host } = hub.endpoint;
+  const path = file.path.split('/').map(encodeURIComponent).join('/');
+  const range: Record<string, string> = from > 0 ? { range: `bytes=${from}-` } : {};
   const part = await open(partPath(file), constants.O_WRONLY | constants.O_CREAT);
   try {
-    const { status, headers, body } = await hubGet(hub, url, signal, from > 0 ? { range: `bytes=${from}-` } : {});
+    const { status, headers, body } = await atCommit(file.commit, (revision) =>
+      hubGet(hub, new URL(`${file.repo}/resolve/${revision}/${path}`, hub.endpoint), signal, range),
+    );
     // A server that ignores Range starts again from the first byte.
     let done = status === 206 ? Number(/^bytes (\d+)-/.exec(headers['content-range'] ?? '')?.[1] ?? from) : 0;
     for await (const chunk of body) {
       if (done + chunk.length > file.bytes) {
         await rm(partPath(file), { force: true });
-        throw new QuiverError(`${url.host} sent more than the ${byteSize(file.bytes)} that it listed`);
+        throw new QuiverError(`${host} sent more than the ${byteSize(file.bytes)} that it listed`);
       }
       await part.writev([chunk], done);
       done += chunk.length;
       onProgress({ label: `Downloading ${basename(file.path)}`, done, total: file.bytes });
     }
-    if (done < file.bytes) throw new NetworkError(`${url.host}: the file ended early`);
+    if (done < file.bytes) throw new NetworkError(`${host}: the file ended early`);
   } finally {
     await part.close();
   }
@@ -69,11 +70,14 @@ async function fill(hub: Hub, file: HubFile, watch: Watch): Promise<void> {
     try {
       return await transfer(hub, file, have, watch);
     } catch (error) {
-      if (!(error instanceof NetworkError)) throw error;
+      if (!(error instanceof QuiverError)) throw error;
       const before = have;
       have = await sizeOf(partPath(file));
-      if (have > before) continue;
-      throw have > 0 ? new NetworkError(`${error.message} (the next try resumes at ${byteSize(have)})`) : error;
+      if (error instanceof NetworkError && have > before) continue;
+      if (have === 0) throw error;
+      throw new QuiverError(
+        `${error.message} (the part so far is kept, and the next try resumes at ${byteSize(have)})`,
+      );
     }
   }
 }

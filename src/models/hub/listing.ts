@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
-import { hubGet } from './request.ts';
+import { atCommit, hubGet } from './request.ts';
 import type { Hub } from './settings.ts';
 
 const MAX_PAGES = 20;
@@ -61,17 +61,26 @@ async function getPage<T>(
   }
 }
 
-/** The files on the main branch of `repo`, without any whose name is not a safe path. */
-export async function listFiles(hub: Hub, repo: string, signal: AbortSignal): Promise<HubFile[]> {
-  const { value: repository } = await getPage(hub, new URL(`api/models/${repo}`, hub.endpoint), Repository, signal);
+async function listTree(
+  hub: Hub,
+  { repo, commit }: Pick<HubFile, 'repo' | 'commit'>,
+  revision: string,
+  signal: AbortSignal,
+): Promise<HubFile[]> {
   const files: HubFile[] = [];
-  let url: URL | undefined = new URL(`api/models/${repo}/tree/main?recursive=true`, hub.endpoint);
+  let url: URL | undefined = new URL(`api/models/${repo}/tree/${revision}?recursive=true`, hub.endpoint);
   for (let pages = 0; url && pages < MAX_PAGES; pages++) {
     const page: { value: unknown[]; next: URL | undefined } = await getPage(hub, url, z.array(z.unknown()), signal);
     for (const { path, size, oid, lfs } of page.value.flatMap((entry) => Entry.safeParse(entry).data ?? [])) {
-      files.push({ repo, commit: repository.sha, path, bytes: size, blob: lfs?.oid ?? oid, sha256: lfs?.oid });
+      files.push({ repo, commit, path, bytes: size, blob: lfs?.oid ?? oid, sha256: lfs?.oid });
     }
     url = page.next;
   }
   return files;
+}
+
+/** The files on the main branch of `repo`, without any whose name is not a safe path. */
+export async function listFiles(hub: Hub, repo: string, signal: AbortSignal): Promise<HubFile[]> {
+  const { value } = await getPage(hub, new URL(`api/models/${repo}`, hub.endpoint), Repository, signal);
+  return atCommit(value.sha, (revision) => listTree(hub, { repo, commit: value.sha }, revision, signal));
 }

@@ -1,9 +1,11 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { QuiverError } from '../../core/errors.ts';
 import { NetworkError, networkCause, send } from '../../host/http.ts';
 import type { Hub } from './settings.ts';
 
 const MAX_REDIRECTS = 10;
+const RETRY_WAITS_MS = [500, 1000, 2000];
 
 export interface HubResponse {
   status: number;
@@ -12,7 +14,21 @@ export interface HubResponse {
   body: AsyncIterable<Buffer>;
 }
 
-function refusal(hub: Hub, url: URL, status: number): QuiverError {
+/** The hub answered with an error. */
+class HubRefusal extends QuiverError {
+  readonly mayPass: boolean;
+  /** The wait that the hub asks for; NaN if it names none. */
+  readonly waitMs: number;
+
+  constructor(message: string, { status, headers }: HubResponse) {
+    super(message);
+    this.mayPass = status === 408 || status === 429 || status >= 500;
+    this.waitMs = 1000 * Number(headers['retry-after']);
+  }
+}
+
+function refusal(hub: Hub, url: URL, response: HubResponse): HubRefusal {
+  const { status } = response;
   const token = hub.token ? 'check that HF_TOKEN is valid and has access' : 'set HF_TOKEN if it is private or gated';
   const hints: Record<number, string> = {
     401: `check the name, and ${token}`,
@@ -20,7 +36,7 @@ function refusal(hub: Hub, url: URL, status: number): QuiverError {
     404: 'there is no such repository or file',
     429: 'too many requests; try again later',
   };
-  return new QuiverError(`${url.host} answered ${status}${hints[status] ? ` (${hints[status]})` : ''}`);
+  return new HubRefusal(`${url.host} answered ${status}${hints[status] ? ` (${hints[status]})` : ''}`, response);
 }
 
 /** One exchange, which is given up when the server stays silent for longer than the hub's patience. */
@@ -61,12 +77,12 @@ async function exchange(
   return { status: response.statusCode ?? 0, headers: response.headers, body: body(), discard };
 }
 
-/** A successful GET, after redirects. The token goes to the hub's own origin and nowhere else. */
-export async function hubGet(
+/** The token goes to the hub's own origin and nowhere else. */
+async function follow(
   hub: Hub,
   start: URL,
   signal: AbortSignal,
-  headers: Record<string, string> = {},
+  headers: Record<string, string>,
 ): Promise<HubResponse> {
   let url = start;
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
@@ -77,9 +93,37 @@ export async function hubGet(
     response.discard();
     const { location } = response.headers;
     if (response.status >= 400 || !location || !URL.canParse(location, url.href)) {
-      throw refusal(hub, url, response.status);
+      throw refusal(hub, url, response);
     }
     url = new URL(location, url);
   }
   throw new QuiverError(`${start.host} redirects in a circle`);
+}
+
+/** A successful GET, after redirects. A hub that is busy is asked a few more times. */
+export async function hubGet(
+  hub: Hub,
+  url: URL,
+  signal: AbortSignal,
+  headers: Record<string, string> = {},
+): Promise<HubResponse> {
+  for (const usual of RETRY_WAITS_MS) {
+    try {
+      return await follow(hub, url, signal, headers);
+    } catch (error) {
+      if (!(error instanceof HubRefusal && error.mayPass) || error.waitMs > hub.patienceMs) throw error;
+      await sleep(error.waitMs >= 0 ? error.waitMs : usual, undefined, { signal });
+    }
+  }
+  return follow(hub, url, signal, headers);
+}
+
+/** Asks for `commit`, which a push cannot change. Some mirrors serve only `main`, so a refusal falls back on that. */
+export async function atCommit<Result>(commit: string, ask: (revision: string) => Promise<Result>): Promise<Result> {
+  try {
+    return await ask(commit);
+  } catch (error) {
+    if (!(error instanceof HubRefusal)) throw error;
+    return ask('main');
+  }
 }

@@ -8,17 +8,19 @@ const Shown = z.object({
   parameters: z.string().default(''),
   model_info: z.record(z.string(), z.unknown()).default({}),
   remote_host: z.string().optional(),
+  refused: z.undefined().optional(),
 });
 const Running = z.object({ models: z.array(z.object({ name: z.string(), context_length: Tokens })) });
 
 /** The window is the one to ask for: the Modelfile's, or else the default, or a larger one that is loaded already. */
 export async function probeOllama(ask: Ask, model: string): Promise<Findings> {
   const [shown, running] = await Promise.all([ask('/api/show', Shown, { body: { model } }), ask('/api/ps', Running)]);
-  const info = shown?.model_info ?? {};
-  const trained = Tokens.parse(info[`${info['general.architecture']}.context_length`]);
-  if (shown?.remote_host && trained) return { api: 'ollama', window: trained };
-  const chosen = Tokens.parse(Number(/^num_ctx\s+(\d+)/m.exec(shown?.parameters ?? '')?.[1]));
   const loaded = running?.models.find(({ name }) => isSameModel(name, model))?.context_length;
-  const wanted = chosen ?? Math.max(DEFAULT_WINDOW, loaded ?? 0);
+  const usual = Math.max(DEFAULT_WINDOW, loaded ?? 0);
+  if (!shown) return { api: 'ollama', assumed: usual };
+  const info = shown.model_info;
+  const trained = Tokens.parse(info[`${info['general.architecture']}.context_length`]);
+  if (shown.remote_host && trained) return { api: 'ollama', window: trained };
+  const wanted = Tokens.parse(Number(/^num_ctx\s+(\d+)/m.exec(shown.parameters)?.[1])) ?? usual;
   return { api: 'ollama', window: Math.min(wanted, trained ?? wanted) };
 }

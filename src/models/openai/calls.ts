@@ -23,9 +23,12 @@ function isComplete(text: string, otherName: boolean): boolean {
   return text === '' ? otherName : text.trimEnd().endsWith('}') && parseJson(text) !== undefined;
 }
 
-/** Some servers give every call the same index, or none. A new id then starts a call; with no ids, a new name does. */
+/**
+ * Some servers give every call the same index, or none. A new id then starts a call; with no ids, a new name does.
+ * Others give every chunk a new id, so one without a name goes on with arguments that are incomplete.
+ */
 function continues(call: WireCall, { id, function: part }: CallDelta): boolean {
-  if (id && call.id) return id === call.id;
+  if (id && call.id) return id === call.id || !(part?.name || isComplete(call.arguments, false));
   return !(part?.name && call.name && isComplete(call.arguments, part.name !== call.name));
 }
 

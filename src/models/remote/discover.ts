@@ -8,7 +8,12 @@ import type { ApiName, Endpoint } from './endpoint.ts';
 import { type Ask, type Findings, probing } from './probe.ts';
 import { Quirks, quirksOfModel } from './quirks.ts';
 
-const Remembered = z.object({ api: Api, window: z.number().optional(), quirks: Quirks.optional() });
+const Remembered = z.object({
+  api: Api,
+  window: z.number().optional(),
+  assumed: z.number().optional(),
+  quirks: Quirks.optional(),
+});
 
 const OllamaVersion = z.object({ version: z.string() });
 const OllamaTags = z.object({ models: z.array(z.unknown()).nullable() });
@@ -57,7 +62,7 @@ export async function discover(
   if (JSON.stringify(found) !== JSON.stringify(last)) await memory.set(found);
   return {
     api: found?.api ?? api ?? 'openai',
-    window: found?.window ?? service?.window,
+    window: found?.window ?? found?.assumed ?? service?.window,
     quirks: { ...quirksOfModel(model), ...service?.quirks, ...found?.quirks },
   };
 }

@@ -44,13 +44,25 @@ function explanationOf(body: string): string {
 
 /** llama.cpp reports these as a 500, though the same request will always fail in the same way. */
 export const TEMPLATE_ERROR =
-  /template|jinja|raise_exception|must alternate|must be at the beginning|single tool-calls|role not supported/i;
+  /template|jinja|raise_exception|must alternate|must be at the beginning|single tool-calls|role not supported|both content and thinking|schema conversion/i;
+
+/** A model's name without the owner, tag or extension that a server may add or drop. */
+const stemOf = (name: string): string => name.toLowerCase().replace(/^.*\/|(\.gguf)?(:.*|\.*)$/g, '');
+
+/** An error's text without the model's name, whose words (`thinking`, `tool-use`) say nothing of what went wrong. */
+export function withoutName(text: string, model: string): string {
+  const stem = stemOf(model);
+  return text.replace(/[\w./:@-]{1,200}/g, (word) => (stemOf(word) === stem ? '' : word));
+}
+
+const WRONG_KEY =
+  'It refused the API key: correct api_key or api_key_env in the config, or QUIVER_API_KEY, or run `quiver setup`.';
+const MISSING_KEY =
+  'It needs an API key, and a key is only sent to the server that it was configured with: give this server api_key or ' +
+  'api_key_env in the config, set QUIVER_API_KEY together with QUIVER_BASE_URL, or run `quiver setup`.';
 
 function fixFor(status: number, said: string, hasKey: boolean): string {
-  const keyPlaces = 'api_key in the config or QUIVER_API_KEY, or run `quiver setup`';
-  if (status === 401 || status === 403 || /api.?key/i.test(said)) {
-    return hasKey ? `It refused the API key: correct ${keyPlaces}.` : `It needs an API key: set ${keyPlaces}.`;
-  }
+  if (status === 401 || status === 403 || /api.?key/i.test(said)) return hasKey ? WRONG_KEY : MISSING_KEY;
   if (status === 402) return 'Check the balance of your account.';
   if (status === 429) return 'Wait and try again, or check the quota of your account.';
   if (TEMPLATE_ERROR.test(said)) return 'Set tool_calls to "text", or give the server another chat template.';

@@ -1,3 +1,5 @@
+import { DEFAULT_CONTEXT_WINDOW } from '../../core/model.ts';
+import { estimateTokens } from '../../core/tokens.ts';
 import type { Refusal } from './failure.ts';
 
 /** What an error says of a request that did not fit. */
@@ -36,9 +38,18 @@ function figureIn(text: string, patterns: RegExp[]): number | undefined {
   return patterns.map((pattern) => Number(pattern.exec(digits)?.[1])).find((figure) => figure > 0);
 }
 
-export function overflowIn({ status, body }: Refusal): Overflow | undefined {
-  // Cerebras says nothing at all.
-  const isOverflow = status === 413 || (status === 400 && !body.trim()) || SIGNS.some((sign) => sign.test(body));
+/** The share of the window from which an estimate may hide an overflow. */
+const NEARLY_FULL = 0.7;
+
+/** `sent` is the request that was refused, and `window` the one that is believed. */
+export function overflowIn(
+  { status, body }: Refusal,
+  sent: string,
+  window = DEFAULT_CONTEXT_WINDOW,
+): Overflow | undefined {
+  // Cerebras says nothing at all, but neither does a proxy that dislikes a request for some other reason.
+  const isSilent = status === 400 && !body.trim() && estimateTokens(sent) >= window * NEARLY_FULL;
+  const isOverflow = status === 413 || isSilent || SIGNS.some((sign) => sign.test(body));
   return isOverflow ? { window: figureIn(body, WINDOW), input: figureIn(body, INPUT) } : undefined;
 }
 

@@ -13,6 +13,8 @@ export const Tokens = z.int().min(MIN_WINDOW).optional().catch(undefined);
 export interface Findings {
   api: ApiName;
   window?: number;
+  /** The window to use if the server has never told one. */
+  assumed?: number;
   quirks?: Quirks;
 }
 

@@ -3,17 +3,19 @@ import { QuiverError } from '../../core/errors.ts';
 import type { Model } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import { decorate } from '../text/decorate.ts';
-import { BrokenOff, EndpointFailure, Refusal, TEMPLATE_ERROR, Unreachable } from './failure.ts';
+import { BrokenOff, EndpointFailure, Refusal, TEMPLATE_ERROR, Unreachable, withoutName } from './failure.ts';
 import { retractable } from './retraction.ts';
 
 const MAX_RETRIES = 5;
 const FIRST_WAIT_MS = 500;
 const MAX_WAIT_MS = 300_000;
 
-const PASSING_TROUBLE =
-  /overloaded|rate.?limit|unavailable|timed? ?out|try again|"(server|api)_error"|"(code|status)": ?"?(408|429|5\d\d)\b/i;
+const PASSING_TROUBLE = /overloaded|rate.?limit|unavailable|timed? ?out|"(code|status)": ?"?(408|429)\b/i;
+/** What stands for a 5xx inside a 200. */
+const SERVER_FAULT = /"(server|api)_error"|"(code|status)": ?"?5\d\d\b/i;
+const SHORT_LIVED = /per.?(minute|min\b|second)|\b[RT]PM\b|try again/i;
 const SPENT = /insufficient_quota|PerDay/;
-/** Services say this of a limit for each minute too, but then they name a wait. */
+/** Services say this of a limit for each minute too, but then they name the minute or a wait. */
 const PROBABLY_SPENT = /(?<!check )quota|credit|balance\b|spend(ing)? limit/i;
 
 /** The wait that the server asks for, in milliseconds. Gemini names it only in the body. */
@@ -28,11 +30,14 @@ function askedWait({ headers, body }: Refusal): number | undefined {
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-function mayPass(refusal: Refusal): boolean {
-  const { status, said, body } = refusal;
-  const isSpent = SPENT.test(body) || (PROBABLY_SPENT.test(said) && askedWait(refusal) === undefined);
-  if (isSpent || TEMPLATE_ERROR.test(said)) return false;
-  return status === 200 ? PASSING_TROUBLE.test(body) : status === 408 || status === 429 || status >= 500;
+function mayPass(refusal: Refusal, model: string): boolean {
+  const { status, body } = refusal;
+  const said = withoutName(refusal.said, model);
+  if (SPENT.test(body) || TEMPLATE_ERROR.test(said)) return false;
+  if (status >= 500 || (status === 200 && SERVER_FAULT.test(body))) return true;
+  const isShortLived = SHORT_LIVED.test(body);
+  if (PROBABLY_SPENT.test(said) && !isShortLived && askedWait(refusal) === undefined) return false;
+  return status === 200 ? isShortLived || PASSING_TROUBLE.test(body) : status === 408 || status === 429;
 }
 
 function duration(ms: number): string {
@@ -54,7 +59,7 @@ function waitBefore(retry: number, failure: EndpointFailure): number {
 export function withRetries(model: Model): Model {
   let hasAnswered = false;
   const isWorthRetrying = (failure: EndpointFailure): boolean =>
-    failure instanceof Refusal ? mayPass(failure) : failure instanceof BrokenOff || hasAnswered;
+    failure instanceof Refusal ? mayPass(failure, model.name) : failure instanceof BrokenOff || hasAnswered;
   return decorate(model, async (request, options) => {
     const { signal } = options;
     const { onDelta, retract } = retractable(options.onDelta);

@@ -9,6 +9,8 @@ import { BrokenOff, Refusal } from './failure.ts';
 
 /** Far above the longest reply of any model, with its framing. */
 const MAX_RESPONSE_CHARS = 128_000_000;
+/** How long a complete reply waits for its token counts and end marker. */
+const LINGER_MS = 2000;
 
 /** Cuts a stream into the texts of its events. */
 interface Framer {
@@ -47,7 +49,15 @@ function isError(event: unknown): boolean {
   return isRecord(event) && (Boolean(event.error) || event.object === 'error');
 }
 
-/** Reads a response to its end. A reply that the server did not say was complete is never returned. */
+function framerFor({ framing }: Dialect, isStream: boolean, take: (data: string) => void): Framer {
+  if (!isStream) return plainFramer(take);
+  return framing === 'events' ? eventFramer(take) : plainFramer(take, '\n');
+}
+
+/**
+ * Reads a response to its end. A reply that the server did not say was complete is never returned, and one that it
+ * did is kept whatever becomes of the connection.
+ */
 export async function readReply(
   response: IncomingMessage,
   reader: ReplyReader,
@@ -56,19 +66,25 @@ export async function readReply(
   const address = addressOf(endpoint);
   const { headers } = response;
   const isStream = !/\bjson|html/.test(headers['content-type'] ?? '');
-  let isLast = false;
-  const take = (data: string): void => {
+  const notThisApi = (): Error =>
+    new QuiverError(`${address} did not answer as ${dialect.title} does. Check base_url; it usually ends in /v1.`);
+  const seen = { event: false, noise: false, end: false };
+  let linger: NodeJS.Timeout | undefined;
+  const framer = framerFor(dialect, isStream, (data) => {
     if (!data.trim()) return;
     const event = parseJson(data);
     if (isError(event)) throw new Refusal(address, endpoint.apiKey, { status: 200, headers, body: data });
+    if (reader.add(event ?? data.trim())) {
+      seen.event = true;
+      linger?.refresh();
+      return;
+    }
     // What is left over when a stream ends may be half an event.
-    if (reader.add(event ?? data.trim()) || (isLast && isStream)) return;
-    throw new QuiverError(
-      `${address} did not answer as ${dialect.title} does. Check base_url; it usually ends in /v1.`,
-    );
-  };
-  let framer = plainFramer(take);
-  if (isStream) framer = dialect.framing === 'events' ? eventFramer(take) : plainFramer(take, '\n');
+    if (seen.end && isStream) return;
+    // A keep-alive is skipped. A broken object is not, since part of the reply would go with it.
+    if (!isStream || dialect.framing !== 'events' || data.trimStart().startsWith('{')) throw notThisApi();
+    seen.noise = true;
+  });
 
   let size = 0;
   try {
@@ -78,14 +94,20 @@ export async function readReply(
       framer.feed(text);
       // Reading to the end keeps the connection for the next request, but some servers never end the stream.
       if (reader.ending === 'closed' && !response.complete) break;
+      if (reader.ending) linger ??= setTimeout(() => response.destroy(new Error('Left open')), LINGER_MS);
     }
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof QuiverError || error !== response.errored) throw error;
-    throw new BrokenOff(`${address} broke off its reply: ${networkCause(error)}`, 'Try `quiver continue`.');
+    if (!reader.ending)
+      throw new BrokenOff(`${address} broke off its reply: ${networkCause(error)}`, 'Try `quiver continue`.');
+  } finally {
+    clearTimeout(linger);
+    linger = undefined;
   }
-  isLast = true;
+  seen.end = true;
   framer.end();
+  if (seen.noise && !seen.event) throw notThisApi();
   if (reader.ending === 'filtered') throw new QuiverError(`The content filter of ${address} stopped the reply.`);
   if (reader.ending === undefined || reader.ending === 'failed') {
     throw new BrokenOff(`${address} ended its reply early`, "Look at the server's log, then try `quiver continue`.");
