@@ -75,6 +75,18 @@ test('a server that rejects tools is asked in text from then on, and the user is
   expect(inner.requests.map(({ tools }) => tools.length)).toEqual([1, 0, 0, 0]);
 });
 
+test('text is not remembered until a request in it has succeeded', async () => {
+  const [inner, memory] = [toolless(), memoryOf()];
+  const { generate } = inner;
+  inner.generate = (request) => (request.tools.length > 0 ? generate(request) : Promise.reject(new Error('Down')));
+  const model = withTextProtocol(inner, { mode: 'auto', memory });
+  await expect(ask(model)).rejects.toThrow('Down');
+  expect(await memory.get()).toBeUndefined();
+  inner.generate = generate;
+  expect((await ask(model)).deltas).toEqual([]);
+  expect(await memory.get()).toBe(true);
+});
+
 test('native mode never switches', async () => {
   await expect(ask(withTextProtocol(toolless(), { mode: 'native', memory: memoryOf(true) }))).rejects.toThrow(
     ToolsRejected,

@@ -5,7 +5,7 @@ import { textRequest } from './text-request.ts';
 
 interface Options {
   mode: NonNullable<ModelChoice['tool_calls']>;
-  /** Keeps that the server has rejected tools for this model. */
+  /** Keeps that the server has rejected tools for this model, and that text worked in their place. */
   memory: Memory;
 }
 
@@ -13,25 +13,27 @@ interface Options {
 export function withTextProtocol(model: Model, { mode, memory }: Options): Model {
   if (mode === 'native') return model;
   let usesText: boolean | undefined = mode === 'text' || undefined;
+  let hasTold = false;
 
   return decorate(model, async (request, options) => {
     usesText ??= (await memory.get()) === true;
-    if (!usesText) {
-      try {
-        return await model.generate(request, options);
-      } catch (error) {
-        if (!(error instanceof ToolsRejected)) throw error;
-      }
+    if (usesText) return model.generate(textRequest(request), options);
+    try {
+      return await model.generate(request, options);
+    } catch (error) {
+      if (!(error instanceof ToolsRejected)) throw error;
     }
-    // A request that ran beside this one may have switched already.
-    if (!usesText) {
-      usesText = true;
+    if (!hasTold) {
+      hasTold = true;
       options.onDelta({
         kind: 'notice',
         text: `${model.name} has no native tool calls here, so it will write them as text.`,
       });
-      await memory.set(true);
     }
-    return model.generate(textRequest(request), options);
+    // If this fails too, the tools may not have been what the server objected to.
+    const reply = await model.generate(textRequest(request), options);
+    usesText = true;
+    await memory.set(true);
+    return reply;
   });
 }
