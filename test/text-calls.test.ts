@@ -153,6 +153,23 @@ describe('calls among prose', () => {
     [`Looking.\n${fence('tool_code', 'bash(command="ls")')}`, [LS], 'Looking.'],
     [`A lone \` mark.\n${HERMES}`, [LS], 'A lone ` mark.'],
     [`${fence('sh', 'pwd')}\n${HERMES}`, [LS], fence('sh', 'pwd')],
+    [`${FENCE}sh\npwd${FENCE}\n${HERMES}`, [LS], `${FENCE}sh\npwd${FENCE}`],
+    [`${fence('md', fence('sh', 'pwd'))}\n${HERMES}`, [LS], fence('md', fence('sh', 'pwd'))],
+    [
+      'Checking the ` char.\n<tool_call>{"name": "bash", "arguments": {"command": "echo `pwd`"}}</tool_call>',
+      [{ name: 'bash', arguments: { command: 'echo `pwd`' } }],
+      'Checking the ` char.',
+    ],
+    [`Adding <pre>\n${HERMES}`, [LS], 'Adding <pre>'],
+    [`Qwen emits **<think>** first.\n${HERMES}`, [LS], 'Qwen emits **<think>** first.'],
+    [`<think>Format:\n${fence('', `<think>a</think>\n${HERMES}`)}\nno need.</think>Answer.`, [], 'Answer.'],
+    [`<think>Try:\n${FENCE}sh\nls</think>Looking.\n${HERMES}`, [LS], 'Looking.'],
+    [`${HERMES}\nSo.<think>${HERMES}</think>`, [LS], ''],
+    [
+      '<function=write_file>\n<parameter=content>\nUse <parameter=path> to name it\nline two\n</parameter>\n<parameter=path>\na.md\n</parameter>\n</function>',
+      [{ name: 'write_file', arguments: { path: 'a.md', content: 'Use <parameter=path> to name it\nline two' } }],
+      '',
+    ],
     [`One.\n${HERMES}\nTwo.\n${HERMES}\nDone!`, [LS, LS], 'One.\n\nTwo.'],
     [
       `<|channel|>commentary<|message|>Looking.<|end|><|start|>assistant<|channel|>commentary to=functions.bash<|message|>${ARGS}`,
@@ -190,6 +207,17 @@ describe('examples and data stay as they are', () => {
     `Like so:\n\n~~~\n${HERMES}\n~~~`,
     `Like so:\n\n\`${fence('md', fence('tool', JSON_LS))}\``,
     `Like so:\n\n    <tool_call>${JSON_LS}</tool_call>\n\nSee?`,
+    `Like so:\n${fence('markdown', `${fence('json', '{}')}\nThen:\n${fence('tool', JSON_LS)}`)}`,
+    `Like so:\n${fence('md', `End with ${FENCE}\nor ${FENCE}a${FENCE}\n${HERMES}`)}`,
+    `Example:\n    <tool_call>${JSON_LS}</tool_call>`,
+    `**Example:** \r\n\t<tool_call>${JSON_LS}</tool_call>`,
+    `<code>${HERMES}</code>`,
+    `Like so:\n<pre class="a">\n${HERMES}\n</pre>`,
+    'Write `<tool_call>\n<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>`.',
+    'Qwen emits **<think>** first. Strip it up to **</think>**.',
+    'Steps:\n1. Strip everything up to </think>\n2. Print the rest.',
+    'Try this prompt:\n<task>Add.</task>\n<reasoning>\nGo step by step.\n</reasoning>\nThat is all.',
+    `It may write\n<think>\n${HERMES}\n</think>`,
     `It wrote:\n> <tool_call>${JSON_LS}</tool_call>`,
     `Write \`\`<function=bash>${ARGS}</function>\`\` or \`<context>\`.`,
     `Gemma writes\n${fence('tool_code', 'bash(command="ls")')}\nto list files.`,
@@ -281,6 +309,14 @@ test.each(['hermes', 'qwen', 'gemma'])('two megabytes arrive from %s four charac
   expect(runnable[0].arguments.content === content).toBe(true);
 });
 
+test.each(['``` ', '` `` ``` ```` ````` ', '[', '<pre>', 'a<think>'])(
+  'a long run of %j is read in time',
+  async (unit) => {
+    const text = unit.repeat(120_000 / unit.length);
+    expect((await play([text])).reply.text === text).toBe(true);
+  },
+);
+
 test('how a reply is split never changes what it holds', () => {
   const pieces = [...FIXTURE.flatMap(({ text }) => [text, ...text.split(/(?=[<[`\n])/)]), '\n\n', '    ', '> '];
   return fc.assert(
@@ -320,12 +356,17 @@ test('a call to a tool that is not permitted, or with broken arguments, is hidde
 
 test.each([
   '<tool_call>\nlist the files\n</tool_call>',
+  '<function=write_file>\n<parameter=content>\nUse\n<parameter=path>\nb\n</parameter>\n<parameter=path>\na.md\n</parameter>\n</function>',
+  '<invoke name="bash"><parameter name="command">a</parameter><parameter name="command">{"command": "b"}</parameter></invoke>',
+  '<tool_call>bash<arg_key>command</arg_key><arg_value>a</arg_value><arg_key>command</arg_key><arg_value>b</arg_value></tool_call>',
   '<tool_call><name>bash</name></tool_call>',
   fence('tool', '{"name": "bash", "arguments":'),
   fence('tool', `{"name": "bash", "arguments": {"command": "echo "${FENCE}" twice"}}`),
 ])('%j is hidden, and has no arguments that could run', async (text) => {
-  const { reply } = await play([text]);
-  expect([reply.text, reply.calls.map((call) => decodeArguments(call.arguments))]).toEqual(['', [undefined]]);
+  for (const chunks of chunkingsOf(text)) {
+    const { reply } = await play(chunks);
+    expect([reply.text, reply.calls.map((call) => decodeArguments(call.arguments))]).toEqual(['', [undefined]]);
+  }
 });
 
 test('native calls win over a text copy, and lose their Harmony tokens', async () => {

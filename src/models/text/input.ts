@@ -1,7 +1,7 @@
 /** A parser that yields whenever it needs text that has not arrived, so that chunking cannot change its result. */
 export type Parse<Result> = Generator<void, Result, void>;
 
-type Sink = (text: string) => void;
+export type Sink = (text: string) => void;
 
 const UNDECIDED = Symbol('undecided');
 
@@ -38,6 +38,11 @@ export class Input {
       text = this.#past.at(-back) + text;
     }
     return text.slice(Math.max(0, text.length - (this.offset - start)));
+  }
+
+  /** The last `length` characters that were read. */
+  behind(length: number): string {
+    return this.since(this.offset - length);
   }
 
   rewind(offset: number): void {
@@ -139,7 +144,9 @@ export class Input {
   }
 
   #match(tokens: readonly string[]): string | typeof UNDECIDED | undefined {
+    const next = this.#buffer[this.#at];
     for (const token of tokens) {
+      if (next !== undefined && next !== token[0]) continue;
       if (this.#buffer.startsWith(token, this.#at)) return token;
       if (!this.#ended && this.#couldBecome(token)) return UNDECIDED;
     }

@@ -30,10 +30,10 @@ export interface Grammar {
 }
 
 const FORMATS: Format[] = [tagged, mistral, gemma, ...qwen, ...invoke, ...deepseek, ...kimi];
-const OPENERS = FORMATS.flatMap(({ openers }) => openers);
+export const OPENERS = FORMATS.flatMap(({ openers }) => openers);
 const CLOSERS = FORMATS.flatMap(({ closers }) => closers);
 
-const REASONING_TAGS = new Map([
+export const REASONING_TAGS = new Map([
   ...['think', 'thinking', 'thought', 'reasoning', 'seed:think', 'mm:think'].map(
     (tag) => [`<${tag}>`, `</${tag}>`] as const,
   ),
@@ -82,6 +82,14 @@ function* readWrapper(input: Input): Parse<Markup | undefined> {
   return (yield* input.take(['>'])) ? { kind: 'noise' } : undefined;
 }
 
+/** After words and a space, a closer that nothing opened is part of their sentence. */
+function* readLoneCloser(input: Input, _: Permitted | undefined, closer: string): Parse<Markup | undefined> {
+  input.rewind(input.offset - closer.length);
+  if (/[\p{L}\p{N},:] $/u.test(input.behind(2))) return undefined;
+  yield* input.take([closer]);
+  return { kind: 'reasoning-closer' };
+}
+
 function callRules(format: Format): [string, Rule][] {
   return rulesFor(format.openers, function* (input, permitted, opener) {
     const calls = permitted && (yield* format.read(input, permitted, opener));
@@ -98,7 +106,7 @@ function grammar(...rules: Iterable<[string, Rule]>[]): Grammar {
 export const REASONING_ONLY = grammar(
   [...REASONING_TAGS].flatMap(([opener, closer]) => [
     ...rulesFor([opener], { kind: 'reasoning', closers: [closer] }),
-    ...rulesFor([closer], { kind: 'reasoning-closer' }),
+    ...rulesFor([closer], readLoneCloser),
   ]),
   rulesFor(HARMONY_OPENERS, readHarmony),
   rulesFor(HARMONY_ENDS, noise),
@@ -127,9 +135,9 @@ export function* takeMeant(input: Input, tokens: readonly string[]): Parse<strin
   const start = input.offset;
   const token = yield* input.sees(tokens);
   if (!token) return undefined;
-  const followsWords = /(\p{L} |(^|\s)["'(`])$/u.test(input.since(start - 2));
+  const followsWords = /(\p{L} |(^|\s)(["'(`]|\*\*?))$/u.test(input.behind(3));
   yield* input.take([token]);
-  if (!followsWords || !/[>\]]$/.test(token) || !/^([.,;:)"'`]| \p{Ll})/u.test(yield* input.peek(2))) return token;
+  if (!followsWords || !/[>\]]$/.test(token) || !/^([.,;:)"'`*]| \p{Ll})/u.test(yield* input.peek(2))) return token;
   input.rewind(start);
   return undefined;
 }

@@ -2,7 +2,7 @@ import type { RawCall } from '../../core/model.ts';
 import type { Display } from './display.ts';
 
 /** Holds white space back until words follow it, so that none is left dangling where markup was taken out. */
-class Trimmer {
+export class Trimmer {
   held = '';
 
   /** What can go out, now that `text` has come. */

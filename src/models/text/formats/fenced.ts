@@ -10,7 +10,8 @@ const FENCE = '```';
 /** Reads an opening fence, and gives its tag. */
 function* readFenceTag(input: Input): Parse<string | undefined> {
   if (!(yield* input.take([FENCE]))) return undefined;
-  yield* input.span(/[` ]*/y);
+  yield* input.span(/`*/y);
+  yield* input.span(/ */y);
   return (yield* input.span(/[\w-]*/y)).toLowerCase();
 }
 

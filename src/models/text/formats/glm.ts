@@ -1,7 +1,7 @@
 import type { RawCall } from '../../../core/model.ts';
 import { brokenCall, cutOffCall, type Permitted } from '../format.ts';
 import type { Input, Parse } from '../input.ts';
-import { readValue, typedValue } from '../xml-values.ts';
+import { callWith, readValue, typedValue } from '../xml-values.ts';
 
 const KEY = '<arg_key>';
 const END = '</tool_call>';
@@ -18,5 +18,5 @@ export function* readGlmArguments(input: Input, name: string, permitted: Permitt
     if (text === undefined) return cutOffCall(name);
     entries.push([key, typedValue(text, permitted(name), key)]);
   }
-  return { name, arguments: Object.fromEntries(entries) };
+  return callWith(input, name, start, entries);
 }

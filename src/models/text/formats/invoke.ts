@@ -1,7 +1,7 @@
 import type { RawCall, ToolSpec } from '../../../core/model.ts';
 import { bareName, brokenCall, cutOffCall, type Format, section } from '../format.ts';
 import type { Input, Parse } from '../input.ts';
-import { readValue, typedValue } from '../xml-values.ts';
+import { callWith, readValue, typedValue } from '../xml-values.ts';
 
 /** DeepSeek's prefix as its template has it, with the bars doubled as its API leaks them, and in ASCII. */
 const DSML = ['｜DSML｜', '｜｜DSML｜｜', '|DSML|'].flatMap((prefix) => [prefix, `${prefix} `]);
@@ -36,7 +36,7 @@ function invokeTags(prefixes: readonly string[]): Format {
       if (text === undefined) return cutOffCall(name);
       entries.push([key, typedValue(text, tool, key, isJson)]);
     }
-    if (yield* input.sees(closers)) return { name, arguments: Object.fromEntries(entries) };
+    if (yield* input.sees(closers)) return callWith(input, name, start, entries);
     return yield* brokenCall(input, name, start, closers);
   }
 

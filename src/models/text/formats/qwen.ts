@@ -1,7 +1,7 @@
 import type { RawCall, ToolSpec } from '../../../core/model.ts';
 import { bareName, brokenCall, cutOffCall, type Format, readName, section } from '../format.ts';
 import type { Input, Parse } from '../input.ts';
-import { readValue, typedValue } from '../xml-values.ts';
+import { callWith, readValue, typedValue } from '../xml-values.ts';
 import { readJsonArguments } from './json.ts';
 
 const PARAMETER = '<parameter=';
@@ -12,23 +12,22 @@ const unframed = (text: string): string => text.replace(/^\r?\n/, '').replace(/\
 
 function* readParameters(input: Input, name: string, tool: ToolSpec | undefined): Parse<RawCall> {
   const start = input.offset;
-  const values = new Map<string, unknown>();
+  const entries: [string, unknown][] = [];
+  const awaited = new Set(Object.keys(tool?.parameters.properties ?? {}));
   while (yield* input.token(PARAMETER)) {
     const key = (yield* input.until(['>'])).trim();
     yield* input.next();
-    const awaited = Object.keys(tool?.parameters.properties ?? {}).filter(
-      (other) => other !== key && !values.has(other),
-    );
+    awaited.delete(key);
     // The model sometimes forgets `</parameter>`, which only what must come next can show.
     const text = yield* readValue(input, [
       { tag: '</parameter>', before: [PARAMETER, ...ENDS] },
-      { tag: PARAMETER, before: awaited.map((other) => `${other}>`), keep: true },
-      { tag: '</function>', before: ['</tool_call>'], keep: true },
+      { tag: PARAMETER, before: [...awaited].map((other) => `${other}>`), standsIn: true },
+      { tag: '</function>', before: ['</tool_call>'], standsIn: true },
     ]);
     if (text === undefined) return cutOffCall(name);
-    values.set(key, typedValue(unframed(text), tool, key));
+    entries.push([key, typedValue(unframed(text), tool, key)]);
   }
-  if (yield* input.sees(ENDS)) return { name, arguments: Object.fromEntries(values) };
+  if (yield* input.sees(ENDS)) return callWith(input, name, start, entries);
   return yield* brokenCall(input, name, start, ENDS);
 }
 
