@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ContextOverflow, type Delta, type ModelReply, type ModelRequest, type ToolSpec } from '../src/core/model.ts';
-import { spacedJson } from '../src/models/builtin/call-format.ts';
+import { callOpeners, spacedJson } from '../src/models/builtin/call-format.ts';
 import type { LlamaVocabulary } from '../src/models/builtin/llama.ts';
 import { createPromptWriter } from '../src/models/builtin/prompt.ts';
 import { type Writer, writeReply } from '../src/models/builtin/reply.ts';
@@ -144,10 +144,46 @@ describe('a reply', () => {
     expect(await reply(['No <tool_call>.</think>Yes.'], { prompt: 'P:<think>\n' })).toMatchObject(expected);
   });
 
-  test.each(['<tool_call>', '<|tool_call|>[', '[TOOL_CALLS]', readCall('x')])('takes %s as a call', async (opener) => {
+  test.each(['<tool_call>', '<|tool_call|>[', '[TOOL_CALLS]'])('takes %s as a call', async (opener) => {
     const { asked, ...result } = await reply([`Looking.\n${opener}`, readCall('a'), 'The file says hello.']);
     expect(result).toMatchObject({ text: 'Looking.', calls: [{ name: 'read', arguments: { path: 'a' } }] });
     expect(asked[1]).toBe('P:Looking.\n<tool_call>\n(grammar)');
+  });
+
+  test.each([
+    ['', readCall('x')],
+    ['', '<tool_response>'],
+    ['[', readCall('x')],
+    ['<call>', readCall('x')],
+    ['```json\n', readCall('x')],
+    ['```xml\n', '<tool_call>'],
+    ['Run:\n```sh\nls\n```\n', '<tool_call>'],
+    ['The ` mark.\n', '<tool_call>`'],
+    ['The ` mark. ', `<tool_call>${readCall('x')}`],
+  ])('after %j takes %s as a call', async (before, opener) => {
+    const { asked, ...result } = await reply([before + opener, readCall('a')]);
+    expect(result).toMatchObject({ text: before.trim(), calls: [{ name: 'read', arguments: { path: 'a' } }] });
+    expect(asked[1]).toBe(`P:${before}<tool_call>\n(grammar)`);
+  });
+
+  test.each([
+    `Like so:\n\`\`\`json\n${readCall('x')}\n\`\`\``,
+    'Here:\n```json\n{"name": "read", "version": "1.0.0"}\n```',
+    'Like so:\n```\n<tool_call>\n```',
+    '```python\nTAG = "<tool_call>"\n```',
+    '`<tool_call>` is answered by `<tool_response>`.',
+    '<code><tool_call></code>',
+    `It is ${readCall('x')}, then <tool_response>.`,
+  ])('leaves %j as text', async (text) => {
+    expect(await reply([text])).toMatchObject({ text, calls: [] });
+    for (let at = 0; at < text.length; at++) {
+      let said = '';
+      const splitter = createSplitter(callOpeners([READ]), false, (delta) => {
+        said += delta.text;
+      });
+      const opening = splitter.push(text.slice(0, at)) ?? splitter.push(text.slice(at)) ?? splitter.end();
+      expect([opening, said]).toEqual([undefined, text]);
+    }
   });
 
   test('holds several calls, and ends at one that repeats', async () => {

@@ -15,9 +15,10 @@ const OPENERS = [
   '<|tool_call_start|>',
   '[TOOL_CALLS]',
   '<|python_tag|>',
-  // A model that starts to make up a result wants one, and the way to get it is a call.
-  '<tool_response>',
 ];
+
+/** A model that starts to make up a result wants one, and the way to get it is a call. */
+const RESULT_OPEN = '<tool_response>';
 
 type Guard = (text: string) => string;
 
@@ -29,7 +30,12 @@ export function spacedJson(value: unknown): string {
 /** Text that begins a call. Small models often leave out the tag, so the bare JSON for an offered tool counts too. */
 export function callOpeners(tools: ToolSpec[]): string[] {
   if (tools.length === 0) return [];
-  return [...OPENERS, ...tools.map(({ name }) => `{"name": ${JSON.stringify(name)}, "`)];
+  return [...OPENERS, RESULT_OPEN, ...tools.map(({ name }) => `{"name": ${JSON.stringify(name)}, "`)];
+}
+
+/** The other openers are, in an answer, more likely data or an example. */
+export function countsAfterProse(opener: string): boolean {
+  return OPENERS.includes(opener);
 }
 
 export function writeCall({ name, arguments: input }: Call, guard: Guard): string {

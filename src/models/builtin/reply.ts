@@ -68,16 +68,17 @@ async function* write(draft: Draft, grammar?: string): AsyncGenerator<{ token: n
 async function writeText(draft: Draft, inReasoning: boolean, onDelta: (delta: Said) => void): Promise<boolean> {
   const splitter = createSplitter(draft.openers, inReasoning, onDelta);
   const lengths: number[] = [];
+  let opening: number | undefined;
   for await (const { token, piece } of write(draft)) {
     const shown = draft.tokenizer.isControl(token) && !isMarker(piece, draft.openers) ? '' : piece;
     lengths.push(shown.length);
-    let opening = splitter.push(shown);
-    if (opening === undefined) continue;
-    for (; opening > 0; draft.tokens.pop()) opening -= lengths.pop() ?? opening;
-    return true;
+    opening = splitter.push(shown);
+    if (opening !== undefined) break;
   }
-  splitter.end();
-  return false;
+  opening ??= splitter.end();
+  if (opening === undefined) return false;
+  for (; opening > 0; draft.tokens.pop()) opening -= lengths.pop() ?? opening;
+  return true;
 }
 
 /** A call that was cut off has the text so far as its arguments. */
