@@ -65,12 +65,31 @@ test.each(Object.entries(TEXTS))(
   },
 );
 
-test('so does one that reads them all in one round', async () => {
-  const files = reports(TEXTS.prose);
+test.each([5, 25, 60])('so does one that reads %i of them in one round', async (count) => {
+  const files = reports(TEXTS.prose, count);
   const server = withWindow(4096, [{ calls: readEach(files).flatMap(({ calls }) => calls) }, 'Done.']);
   const model = await scripted(server.script);
   expect((await scratch(files).run(['run', '--context-window', '4096', ...model.flags, TASK])).stdout).toBe('Done.\n');
-  expect(model.results()).toHaveLength(25);
+  expect(server.overflows).toBe(0);
+  expect(JSON.stringify(model.requests.at(-1))).toContain(`report${count - 1}.txt`);
+});
+
+test('a rule from an earlier turn survives a summary that failed, and the user is told', async () => {
+  const files = reports(TEXTS.prose);
+  const model = await scripted(
+    withWindow(4096, ['Hello.', 'Noted.', ...readEach(files), 'Done.'], { text: '' }).script,
+  );
+  const input = ['hello', 'Rule: never touch report3.txt', TASK].join('\n');
+  const { stderr } = await scratch(files).run(['repl', '--context-window', '4096', ...model.flags], { input });
+  expect(stderr).toContain('wrote no summary');
+  expect(model.requests.at(-1).messages[1].content).toMatch(
+    /replaced by these notes.*- Rule: never touch report3.txt/s,
+  );
+});
+
+test('the notice of a cut is never written into a file', async () => {
+  const content = 'start\n[5,000 characters cut for room; artifact abc.content]\nend';
+  expect((await scratch().call('write_file', { path: 'a', content })).text).toContain('notice of a cut');
 });
 
 test('compaction comes in batches, cuts old results before it summarises, and what it cut can be read', async () => {

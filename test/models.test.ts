@@ -142,3 +142,19 @@ test("Kimi's past calls carry their names in their ids", async () => {
     { tool_call_id: 'functions.ls:0' },
   ]);
 });
+
+test('a conversation stays with its own server, however it is taken up again', async () => {
+  const machine = scratch();
+  const [hosted, local] = [await scripted(() => 'hosted'), await scripted(() => 'local')];
+  machine.configure({
+    model: 'hosted',
+    endpoints: { hosted: { base_url: hosted.url, model: 'big' }, local: { base_url: local.url, model: 'a' } },
+  });
+  await machine.run(['run', 'private'], { env: { QUIVER_MODEL: 'local' } });
+  await machine.run(['continue', 'more']);
+  await machine.run(['continue', '--model', 'b', 'more']);
+  await machine.run(['repl'], { input: '/resume\nmore\n' });
+  await machine.run(['run', '--base-url', local.url, '--model', 'c', 'private']);
+  await machine.run(['continue', '--model', 'd', 'more']);
+  expect([hosted, local].map(({ requests }) => requests.map(({ model }) => model).join(''))).toEqual(['', 'aabbcd']);
+});

@@ -28,6 +28,7 @@ test('the same failing call is nudged at the third time and stopped at the sixth
 
 test.each([
   ['a cycle of two', (n) => read('ab'[n % 2]), 12],
+  ['a command that differs only in its timing', () => call('host_shell', { command: 'echo passed in 0.$RANDOM s' }), 6],
   ['a cycle of three', (n) => read('abc'[n % 3]), 18],
   [
     'an edit and its reverse',
@@ -36,7 +37,7 @@ test.each([
   ],
   ['a failing call between other reads', (n) => (n % 2 ? call('base64', { text: `${n}` }) : read('missing')), 11],
 ])('%s is stopped', async (_, step, rounds) => {
-  const app = await scratch({ a: 'a', b: 'b', c: 'c' }).app();
+  const app = await scratch({ a: 'a', b: 'b', c: 'c' }).app({ approveAll: true });
   const { ending, endpoint } = await runScript(
     app,
     'go',

@@ -9,6 +9,7 @@ import { isGuarded } from '../policy/concerns.ts';
 import { execute, type Outcome, type ReadyCall, redactDiffs } from './execute.ts';
 import { runOf } from './history.ts';
 import { askUser, decideCall, situationOf } from './permission.ts';
+import { holdsCut } from './pieces.ts';
 import type { ResolvedCall } from './resolve-call.ts';
 import type { CallScope } from './scope.ts';
 import { contextFor } from './tool-context.ts';
@@ -26,6 +27,11 @@ const NOT_RUN: Outcome = { outcome: 'skipped', text: 'Not run: the run was stopp
 const HIDDEN_SECRET: Outcome = {
   outcome: 'failed',
   text: 'Not run: [secret:…] stands for a value that is hidden from you, and using it would destroy the real one. Change only the text around it, with edit_file.',
+};
+
+const CUT_TEXT: Outcome = {
+  outcome: 'failed',
+  text: 'Not run: it holds the notice of a cut in place of the text that was cut. Read that text first, and write it out.',
 };
 
 export function refusal(reason: string): Outcome {
@@ -95,7 +101,9 @@ async function assess(resolved: ResolvedCall, scope: CallScope): Promise<Step> {
   if (decision.verdict === 'deny') return settled({ outcome: 'refused', text: `Denied: ${decision.why}` });
   const reads = ready.effects.every(onlyReads);
   const changes = ready.effects.some((effect) => !onlyReads(effect) && effect.kind !== 'converse');
-  if (changes && holdsPlaceholder(JSON.stringify(call.arguments))) return settled(HIDDEN_SECRET);
+  const written = changes ? JSON.stringify(call.arguments) : '';
+  if (holdsPlaceholder(written)) return settled(HIDDEN_SECRET);
+  if (holdsCut(written)) return settled(CUT_TEXT);
   return {
     concurrent: reads && decision.verdict === 'allow',
     run: () =>

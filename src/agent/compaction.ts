@@ -14,6 +14,8 @@ type Compaction = EventOf<'compaction'>;
 const STUB_CHARS = 100;
 /** Below this, the notice of a cut would take the room that the cut saves. */
 const WORTH_CUTTING = 250;
+/** What a call and the stub of its result take at the least. */
+const CALL_TOKENS = 100;
 const MIN_TASK_CHARS = 1000;
 const MAX_REPLY_TOKENS = 16_000;
 const MAX_SUMMARY_TOKENS = 2000;
@@ -64,7 +66,9 @@ async function summarise(
   tokens: number,
   scope: RunScope,
 ): Promise<Pick<Compaction, 'usage' | 'cost'> & { summary: string }> {
-  const { model, signal, log } = scope;
+  const { model, signal, log, bus } = scope;
+  const tell = (text: string): void => bus.publish(log.id, { type: 'delta', kind: 'notice', text });
+  tell('Summarising the earlier conversation to make room.');
   const earlier = horizonOf(log.events).recap
     ? log.events.findLast((event) => event.type === 'compaction' && event.recap)
     : undefined;
@@ -73,6 +77,8 @@ async function summarise(
     .generate(summaryRequest(notes, events, Math.floor(room * 0.75), tokens), { signal, onDelta: () => undefined })
     .catch(() => undefined);
   signal.throwIfAborted();
+  if (!reply?.text.trim())
+    tell('The model wrote no summary, so it goes on from your messages and the record of its calls.');
   let summary = reply?.text.trim() || notes;
   while (estimateTokens(summary) > tokens * 1.2) summary = head(summary, Math.floor(summary.length * 0.9));
   return { summary: scope.redact.all(summary), ...billFor(reply?.usage, scope) };
@@ -95,7 +101,7 @@ function keepFrom(visible: readonly LoggedEvent[], tokens: number): number {
  * mildest means that will do: cutting old results, then summarising old rounds, and only then cutting what is new.
  */
 export async function compact(tools: ToolSpec[], scope: RunScope): Promise<void> {
-  const { log, bus } = scope;
+  const { log } = scope;
   const draft = new Draft(scope, tools);
   const visible = visibleEvents(log.events);
   let size = draft.size();
@@ -111,19 +117,28 @@ export async function compact(tools: ToolSpec[], scope: RunScope): Promise<void>
   );
   for (const piece of bulk) if (size > target) size -= draft.cut(piece, STUB_CHARS);
 
-  const from = keepFrom(visible, free / 4);
-  const older = visible.filter(({ seq }) => seq < from);
   const noteTokens = Math.floor(Math.min(MAX_SUMMARY_TOKENS, free / 8));
-  // A summary takes a request of its own, so it waits until cutting no longer frees a quarter of the room.
-  if (size > fixed + free * 0.75 && older.some(({ type }) => type === 'reply')) {
-    bus.publish(log.id, { type: 'delta', kind: 'notice', text: 'Summarising the earlier conversation to make room.' });
-    const { summary, ...bill } = await summarise(older, room, noteTokens, scope);
+  async function recapUpTo(from: number): Promise<void> {
+    const { summary, ...bill } = await summarise(
+      visible.filter(({ seq }) => seq < from),
+      room,
+      noteTokens,
+      scope,
+    );
     // The recap repeats the user's message, and cannot be cut once it is written.
-    for (const piece of lastTurns(log.events, 1).slice(0, 1).flatMap(piecesOf))
-      draft.cut(piece, Math.max(MIN_TASK_CHARS, Math.floor(free / 2)));
+    const task = lastTurns(log.events, 1).slice(0, 1).flatMap(piecesOf);
+    for (const piece of task) draft.cut(piece, Math.max(MIN_TASK_CHARS, Math.floor(free / 2 / task.length)));
     const text = recapOf(log.events, { from, summary, cuts: cutsOf(draft.events), chars: noteTokens * 2 });
     Object.assign(draft.event, bill, { recap: { from, text, summary } });
   }
+
+  const calls = visible.flatMap((event) => (event.type === 'reply' && event.seq === lastRound ? event.calls : []));
+  const from = keepFrom(visible, free / 4);
+  // With this many calls in one round, each result would be cut to nothing, and a summary of them says more.
+  if (calls.length * CALL_TOKENS > free / 2 && size > room) await recapUpTo(log.events.length + 1);
+  // A summary takes a request of its own, so it waits until cutting no longer frees a quarter of the room.
+  else if (size > fixed + free * 0.75 && visible.some(({ type, seq }) => type === 'reply' && seq < from))
+    await recapUpTo(from);
 
   const rest = visibleEvents(draft.events).flatMap(piecesOf);
   let chars = rest.reduce((most, piece) => Math.max(most, piece.text.length), 0);

@@ -6,6 +6,9 @@ import { isPlanning, planOf } from './planning.ts';
 export const NUDGE_AT = 3;
 export const STOP_AT = 6;
 
+/** Durations and times of day, which differ between two runs of a command that show nothing new. */
+const TIMES = /\b\d{1,9}(\.\d{1,9})? ?(ms|s|secs?|seconds)\b|\d\d:\d\d:\d\d(\.\d{1,9})?/g;
+
 export interface Repetition {
   tool: string;
   times: number;
@@ -29,7 +32,11 @@ export function repetitionOf(events: readonly LoggedEvent[]): Repetition | undef
       const result = results.get(id);
       const failing = result?.outcome !== 'ok';
       const entries = Object.entries(given).sort(([a], [b]) => (a < b ? -1 : 1));
-      const key = JSON.stringify([name, entries, failing || result.text.replace(result.artifact ?? '', '')]);
+      const key = JSON.stringify([
+        name,
+        entries,
+        failing || result.text.replace(result.artifact ?? '', '').replace(TIMES, ''),
+      ]);
       if (round.has(key)) continue;
       round.add(key);
       if (!seen.has(key)) successes.clear();

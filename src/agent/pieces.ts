@@ -57,3 +57,7 @@ export function shorten(id: string, text: string, chars: number | undefined): st
   const [start, end] = [head(text, Math.ceil(chars * 0.7)), tail(text, Math.floor(chars * 0.3))];
   return `${start}\n[${count(text.length - start.length - end.length)} characters cut for room; artifact ${id}]\n${end}`;
 }
+
+/** Whether a model has copied the notice of a cut, by `shorten` or of a long result, as if it were content. */
+export const holdsCut = (text: string): boolean =>
+  /\[[\d,]+ characters (cut for room; artifact \w|left out\. Read on with)/.test(text);

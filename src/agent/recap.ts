@@ -85,6 +85,18 @@ function ledgerOf(events: readonly LoggedEvent[], chars: number): string {
   return results.length > 0 ? `Calls made${unlisted > 0 ? `, after ${unlisted} others` : ''}:${listed.join('')}` : '';
 }
 
+/** The starts of the user's messages, where a rule such as "never touch X" may stand. The middle ones go first for want of room. */
+function quoted(messages: string[], chars: number): string {
+  const fitting = Math.max(2, Math.floor(chars / SHORTEST_LINE));
+  const kept =
+    messages.length > fitting
+      ? [...messages.slice(0, Math.floor(fitting / 2)), ...messages.slice(-Math.ceil(fitting / 2))]
+      : messages;
+  const short = kept.filter((text) => text.length <= chars / kept.length);
+  const share = (chars - short.join('').length) / Math.max(1, kept.length - short.length);
+  return kept.map((text) => `- ${oneLine(text, Math.max(SHORTEST_LINE, Math.floor(share)))}`).join('\n');
+}
+
 /**
  * What stands in for the events before `from`. The model wrote only `summary`: the task, the plan and the record of
  * calls come from the log, so they survive any summary, and any number of them.
@@ -96,13 +108,15 @@ export function recapOf(
   const start = eventsOf(events, 'trim').at(-1)?.from ?? 0;
   const gone = events.filter(({ seq }) => seq >= start && seq < from);
   const [task, ...run] = lastTurns(events, 1).filter(({ seq }) => seq < from);
-  const first = gone.find((event) => event.type === 'input');
+  const asked = gone.flatMap((event) =>
+    (event.type === 'input' || event.type === 'steer') && event.seq < (task?.seq ?? from) ? event.text : [],
+  );
   const facts = joined(summary, ledgerOf(gone, chars));
   const plan = planOf(events);
   return joined(
     aside([
       'The earlier conversation was replaced by these notes.',
-      ...(first && first !== task ? [`It began with: ${head(first.text, chars)}`] : []),
+      ...(asked.length > 0 ? [`The user said earlier:\n${quoted(asked, chars * 1.5)}`] : []),
       exposureOf(events).outside ? untrusted(facts) : facts,
       ...(plan.length > 0 ? [`The plan:\n${checklist(plan)}`] : []),
     ]),

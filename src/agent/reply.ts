@@ -1,5 +1,11 @@
 import { QuiverError } from '../core/errors.ts';
-import { ContextOverflow, DEFAULT_CONTEXT_WINDOW, type ModelReply, type ModelRequest } from '../core/model.ts';
+import {
+  ContextOverflow,
+  DEFAULT_CONTEXT_WINDOW,
+  type Model,
+  type ModelReply,
+  type ModelRequest,
+} from '../core/model.ts';
 import { count } from '../core/text.ts';
 import { compact, roomFor } from './compaction.ts';
 import { nextOffer } from './offering.ts';
@@ -37,15 +43,24 @@ async function generate(request: ModelRequest, { log, model, signal, bus }: RunS
   }
 }
 
+function tooLarge({ contextWindow }: Model, cause: ContextOverflow): QuiverError {
+  const window = contextWindow ? ` of ${count(contextWindow)} tokens` : '';
+  const fix = 'Give the model a larger one, permit fewer tools, or shorten AGENTS.md.';
+  return new QuiverError(`Even cut down, the request does not fit the model's window${window}. ${fix}`, { cause });
+}
+
 /** Gets and logs the model's next reply, making room in its window first if need be, and again if the server says so. */
 export async function nextReply(scope: RunScope): Promise<Reply> {
   const { log, model, toolbox } = scope;
   let request = await prepare(scope);
+  let refused: { tokens: number; error: ContextOverflow } | undefined;
   for (let overflows = 0; ; overflows++) {
     if (overflows > 0 || tokensOf(request) > roomFor(scope)) {
       await compact(request.tools, scope);
       request = await prepare(scope);
     }
+    if (refused && (overflows > MAX_OVERFLOWS || tokensOf(request) >= refused.tokens))
+      throw tooLarge(model, refused.error);
     try {
       const { calls: written, callInReasoning, ...reply } = await generate(request, scope);
       const calls = written.map((call, index) =>
@@ -56,12 +71,7 @@ export async function nextReply(scope: RunScope): Promise<Reply> {
       return { ...reply, callInReasoning, calls };
     } catch (error) {
       if (!(error instanceof ContextOverflow)) throw error;
-      if (overflows < MAX_OVERFLOWS) continue;
-      const window = model.contextWindow ? ` of ${count(model.contextWindow)} tokens` : '';
-      const fix = 'Give the model a larger one, permit fewer tools, or shorten AGENTS.md.';
-      throw new QuiverError(`Even cut down, the request does not fit the model's window${window}. ${fix}`, {
-        cause: error,
-      });
+      refused = { tokens: tokensOf(request), error };
     }
   }
 }

@@ -2,10 +2,11 @@ import type { Ending } from '../../agent/loop.ts';
 import type { UserMessage } from '../../agent/turn.ts';
 import type { App } from '../../app.ts';
 import type { Config } from '../../config/load.ts';
-import { namesLocalModel, OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
+import { OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { Model } from '../../core/model.ts';
-import { builtinSpec, openModel } from '../../models/open.ts';
+import { openModel } from '../../models/open.ts';
+import { type ModelFlags, saveChoices } from './choices.ts';
 import type { Options } from './flags.ts';
 import { interruptible } from './interrupt.ts';
 import { configFor } from './open-app.ts';
@@ -47,14 +48,9 @@ export async function withModel<Result>(
 }
 
 /** Goes on with another model. If it cannot be opened, the present one stays. */
-export async function switchModel(conversation: Conversation, name: string): Promise<void> {
+export async function switchModel(conversation: Conversation, flags: ModelFlags): Promise<void> {
   const { app, options, model: old } = conversation;
-  const { endpointNames, endpoint } = app.config;
-  const moves = endpointNames.includes(name.split('/')[0] ?? '') || namesLocalModel(name);
-  // Any other name is another model of the present server.
-  const chosen = moves
-    ? { ...options, model: name, baseUrl: undefined, contextWindow: undefined }
-    : { ...options, model: endpoint ? `${endpoint}/${name}` : name };
+  const chosen = { ...options, ...flags };
   const config = configFor(chosen, app.workspace.root);
   conversation.model = await open(config, app);
   conversation.options = chosen;
@@ -68,9 +64,7 @@ export async function converse(
   sessionId: string,
   message: UserMessage | undefined,
 ): Promise<Ending> {
-  const { baseUrl, contextWindow, enable, disable, planning } = options;
-  const chosen = options.model && !app.config.base_url ? builtinSpec(options.model) : options.model;
-  await app.sessions.setChoices(sessionId, { model: chosen, baseUrl, contextWindow, enable, disable, planning });
+  await saveChoices(app, sessionId, options);
   const view = new RunView({
     answer: options.json ? NO_ANSWER : await openAnswerWriter(),
     workspace: app.workspace,

@@ -4,6 +4,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { count } from '../../core/text.ts';
 import { spendingOf } from '../../core/usage.ts';
+import { loadChoices, withModelName } from './choices.ts';
 import { revokeGrants, showGrants } from './commands/grants.ts';
 import { sessionRows } from './commands/session.ts';
 import { undoAndReport } from './commands/undo.ts';
@@ -117,8 +118,11 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
             `That conversation belongs to ${session.workspace}. Use \`quiver continue --id ${session.id}\`.`,
           );
         }
+        const { model, baseUrl, contextWindow } = await loadChoices(chat.app, session.id);
+        if ((model || baseUrl) && (model !== chat.options.model || baseUrl !== chat.options.baseUrl))
+          await switchModel(chat, { model, baseUrl, contextWindow });
         chat.sessionId = session.id;
-        note(`Continuing "${session.title}".`);
+        note(`Continuing "${session.title}" with ${chat.model.name}.`);
       },
     },
     tools: {
@@ -152,8 +156,13 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
       argument: '[NAME]',
       description: 'Go on with another model, or show the present one',
       async run(chat, name) {
-        if (name) await switchModel(chat, name);
-        const { endpoint, endpointNames } = chat.app.config;
+        const { config } = chat.app;
+        if (name)
+          await switchModel(
+            chat,
+            withModelName(name, { ...chat.options, endpoint: config.endpoint }, config.endpointNames),
+          );
+        const { endpoint, endpointNames } = config;
         note(`The model is ${endpoint ? `${endpoint}/` : ''}${chat.model.name}.`);
         if (!name && endpointNames.length > 0) note(`Endpoints: ${endpointNames.join(', ')}.`);
       },

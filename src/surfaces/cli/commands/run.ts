@@ -1,9 +1,10 @@
 import { isFinished } from '../../../agent/history.ts';
 import { UsageError } from '../../../core/errors.ts';
+import { inherit, loadChoices } from '../choices.ts';
 import { converse, withModel } from '../conversation.ts';
 import { EXIT_BY_REASON } from '../exit-codes.ts';
 import { findSession } from '../find-session.ts';
-import { Options } from '../flags.ts';
+import type { Options } from '../flags.ts';
 import { composeMessage, type Request, readPipedInput } from '../message.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { note } from '../terminal/screen.ts';
@@ -29,30 +30,15 @@ export function run(words: string[], options: Options): Promise<number> {
   });
 }
 
-/**
- * The flags with which a session goes on. It keeps its model, so that a private conversation does not move to a hosted
- * one unasked, and a run that is resumed keeps its tool flags too.
- */
-function inherit(given: Options, earlier: Options, resuming: boolean): Options {
-  const { model, baseUrl, contextWindow, enable, disable, planning } = earlier;
-  const keepsModel = given.model === undefined && given.baseUrl === undefined;
-  const keepsTools = resuming && !given.enable && !given.disable;
-  return {
-    ...(keepsModel && { model, baseUrl, contextWindow }),
-    ...(keepsTools && { enable, disable }),
-    ...given,
-    planning: given.planning && (!resuming || planning !== false),
-  };
-}
-
 export async function resume(words: string[], given: Options): Promise<number> {
   if (given.session === false)
     throw new UsageError('`continue` works on a saved session, so it takes no --no-session.');
   const request = await requestFrom(words, given);
-  const { session, finished, earlier } = await withApp({ ...given, quiet: true }, async (app) => {
+  const { session, finished, inherited } = await withApp({ ...given, quiet: true }, async (app) => {
     const session = await findSession(app, given.id);
     const finished = isFinished(await app.sessions.events(session.id));
-    return { session, finished, earlier: Options.parse(await app.sessions.choices(session.id)) };
+    const circumstances = { resuming: !finished && !request, endpointNames: app.config.endpointNames };
+    return { session, finished, inherited: inherit(given, await loadChoices(app, session.id), circumstances) };
   });
   if (finished && !request && !process.stdin.isTTY) {
     throw new UsageError(`Session ${session.id} has nothing left to do. Add a message: quiver continue "…"`);
@@ -62,7 +48,7 @@ export async function resume(words: string[], given: Options): Promise<number> {
   // The conversation's paths are relative to the folder where it began.
   const there = given.workspace === undefined && session.workspace !== process.cwd();
   if (there) note(`Working in ${session.workspace}, where this conversation began.`);
-  const options = { ...inherit(given, earlier, !finished && !request), ...(there && { workspace: session.workspace }) };
+  const options = { ...inherited, ...(there && { workspace: session.workspace }) };
   return withApp(options, async (app) => {
     const message = request && (await composeMessage(request, app.workspace));
     return withModel(app, options, async (conversation) => {
