@@ -5,9 +5,9 @@ import { describe, expect, type TestContext, test } from 'vitest';
 import { type EventOf, SessionEvent } from '../../src/core/event.ts';
 import { candidateBuilds } from '../../src/models/builtin/builds.ts';
 import { installEngine } from '../../src/models/builtin/install.ts';
-import { jsonLines, scratch } from '../support/quiver.ts';
+import { jsonLines } from '../support/quiver.ts';
 import { LLAMA_SERVER, startLlamaServer } from './support/llama-server.ts';
-import { CACHE, needModel, needProgram } from './support/real-model.ts';
+import { CACHE, needModel, needProgram, steadyUser, TRIES } from './support/real-model.ts';
 
 const CONFIG = '[server]\nhost = example.org\nport = 4471\ndebug = false\n';
 
@@ -38,7 +38,7 @@ describe.for([
   { name: 'llama-server with the text protocol', route: llamaServer(false), byText: true },
 ])('through $name', ({ route, byText = false }) => {
   async function ask(context: TestContext, request: string): Promise<{ replies: EventOf<'reply'>[]; file: string }> {
-    const user = scratch({ 'config.ini': CONFIG });
+    const user = steadyUser(context, { 'config.ini': CONFIG });
     const flags = await route(context, user.data);
     const { code, stdout, stderr } = await user.run(['run', request, '--json', '--max-rounds', '5', ...flags]);
     await context.annotate(stdout.replace(/^.*"type":"(system|offer)".*\n/gm, ''));
@@ -55,7 +55,7 @@ describe.for([
       arguments: expect.objectContaining({ path: expect.stringMatching(/config\.ini$/) }),
     });
 
-  test('a model reads a file and answers from it', async (context) => {
+  test('a model reads a file and answers from it', TRIES, async (context) => {
     const { replies, file } = await ask(context, 'Read config.ini and tell me which port it sets.');
     expect(replies.flatMap((reply) => reply.calls)).toContainEqual(callTo(/^(read_file|head_tail)$/));
     expect(replies.at(-1)?.text).toContain('4471');
@@ -63,7 +63,7 @@ describe.for([
     expect(file).toBe(CONFIG);
   });
 
-  test('a model changes a file on request', async (context) => {
+  test('a model changes a file on request', TRIES, async (context) => {
     const { replies, file } = await ask(context, 'In config.ini, replace 4471 with 9000.');
     expect(replies.flatMap((reply) => reply.calls)).toContainEqual(callTo(/^edit_file$/));
     expect(replies.map((reply) => reply.text).join()).not.toContain('tool_call');

@@ -11,10 +11,12 @@ export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url)
 
 /**
  * A user's machine in a scratch folder, removed when the test ends. `files` maps paths in the workspace to their
- * contents. Call it inside a test.
+ * contents. Call it inside a test. `name` fixes the folder's name.
  */
-export function scratch(files = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'quiver-')));
+export function scratch(files = {}, { name = '' } = {}) {
+  const root = name ? join(realpathSync(tmpdir()), name) : realpathSync(mkdtempSync(join(tmpdir(), 'quiver-')));
+  rmSync(root, { recursive: true, force: true });
+  mkdirSync(root, { mode: 0o700 });
   const home = join(root, 'home');
   const workspace = join(root, 'project');
   const data = join(home, '.quiver');

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { TestContext } from 'vitest';
 import { messageOf } from '../../../src/core/errors.ts';
@@ -11,6 +12,7 @@ import { snapshotPath } from '../../../src/models/hub/cache.ts';
 import { downloadFiles } from '../../../src/models/hub/download.ts';
 import { listFiles } from '../../../src/models/hub/listing.ts';
 import { hubFromEnvironment } from '../../../src/models/hub/settings.ts';
+import { scratch } from '../../support/quiver.ts';
 import { convertToGguf } from './convert.ts';
 
 const REPO = 'ibm-granite/granite-3.3-2b-instruct';
@@ -55,4 +57,20 @@ export async function needModel(context: TestContext): Promise<string> {
     await rm(staging, { recursive: true });
   }
   return MODEL;
+}
+
+/**
+ * A model this small can be thrown by any change to its prompt, even of the time or the folder's name. So both are
+ * fixed, which makes a greedy run repeat exactly on one machine. Other processors round differently, so a test gets
+ * two more tries, each at another time of day. `bench/real-model.js` measures the true rate of success.
+ */
+export const TRIES = { retry: 2 };
+
+export function steadyUser(context: TestContext, files: Record<string, string>) {
+  const user = scratch(files, { name: 'quiver-real-model' });
+  Object.assign(user.env, {
+    NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL('fixed-clock.cjs', import.meta.url)))}`,
+    FIXED_TIME: `2026-03-02T1${context.task.result?.retryCount ?? 0}:00:00Z`,
+  });
+  return user;
 }
