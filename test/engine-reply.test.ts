@@ -186,9 +186,9 @@ describe('a reply', () => {
     }
   });
 
-  test('holds several calls, and ends at one that repeats', async () => {
+  test('ends with its first call', async () => {
     const { calls } = await reply(['a', 'b', 'a', 'c'].flatMap((path) => ['\n<tool_call>', readCall(path)]));
-    expect(calls.map((call) => call.arguments)).toEqual([{ path: 'a' }, { path: 'b' }]);
+    expect(calls.map((call) => call.arguments)).toEqual([{ path: 'a' }]);
   });
 
   test('is cut off at the end of the window', async () => {

@@ -125,3 +125,9 @@ test('a broken line of input is named', async () => {
   const run = await scratch().run(['tools', 'select', '--jsonl'], { input: '{"request":"hi"}\n\nnonsense\n' });
   expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining('Line 3') });
 });
+
+test('the model is not told of a missing tool whose job a permitted one does', async () => {
+  const model = await scripted(['ok']);
+  await scratch().run(['run', '--tool', 'edit_file', ...model.flags, 'In config.ini, replace 4471 with 9000.']);
+  expect(model.requests[0].messages[1].content).not.toContain('Not permitted');
+});

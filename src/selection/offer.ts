@@ -54,7 +54,13 @@ function above({ tools, smallTalk }: Ranking, share: typeof LIKELY): Ranking['to
 /** The tools that a request needs and may not use. */
 export function unmetNeeds(request: string, toolbox: Toolbox): Tool[] {
   if (toolbox.status.every((entry) => entry.permitted || toolbox.lookUp(entry.name)?.appears)) return [];
-  return above(toolbox.rank(request), NEEDED).flatMap(({ tool }) => (toolbox.refusal(tool) ? [tool] : []));
+  const ranking = toolbox.rank(request);
+  const atHand = new Set(above(ranking, LIKELY).flatMap(({ tool }) => (toolbox.refusal(tool) ? [] : tool.name)));
+  // One that only does the job of a permitted tool by another name is not missed.
+  const isMissed = (tool: Tool): boolean => !atHand.has(tool.name) && !tool.coveredBy?.some((name) => atHand.has(name));
+  return above(ranking, NEEDED)
+    .map(({ tool }) => tool)
+    .filter(isMissed);
 }
 
 /** Tools in the order in which they have a claim on the budget. The first `required` are offered whatever they cost. */

@@ -9,17 +9,15 @@ import {
   type ModelReply,
   type ModelRequest,
   type RawCall,
-  type ToolSpec,
 } from '../../core/model.ts';
 import { count } from '../../core/text.ts';
-import { CALL_CLOSE, CALL_OPEN, callOpeners } from './call-format.ts';
+import { CALL_OPEN, callOpeners } from './call-format.ts';
 import type { Engine } from './engine.ts';
 import { callGrammar } from './grammar.ts';
 import { createSplitter, isMarker, type Said, startsInReasoning } from './splitter.ts';
 import type { Tokenizer } from './tokenizer.ts';
 
 const MIN_REPLY_TOKENS = 16;
-const MAX_CALLS = 8;
 /** A reply whose last `span` tokens repeat with a period of at most `period` will never end by itself. */
 const LOOP = { span: 512, period: 128 };
 
@@ -91,34 +89,6 @@ async function writeCall(draft: Draft, grammar: string): Promise<RawCall> {
   return { name, arguments: input };
 }
 
-/** After a call only another call may follow: any text would be the model making up the result. */
-async function wantsAnotherCall(draft: Draft): Promise<boolean> {
-  draft.tokens.push(...draft.tokenizer.encode(CALL_CLOSE));
-  const end = draft.tokens.length;
-  let text = '';
-  const begun = (): boolean => draft.openers.some((opener) => text.trimStart().startsWith(opener));
-  for await (const { piece } of write(draft)) {
-    text += piece;
-    if (begun() || text.length > 64 || !draft.openers.some((opener) => opener.startsWith(text.trimStart()))) break;
-  }
-  draft.tokens.length = end;
-  draft.cutOff = false;
-  if (begun()) draft.tokens.push(...draft.tokenizer.encode('\n'));
-  return begun();
-}
-
-async function writeCalls(draft: Draft, tools: ToolSpec[]): Promise<RawCall[]> {
-  const grammar = callGrammar(tools);
-  const calls = new Map<string, RawCall>();
-  do {
-    const call = await writeCall(draft, grammar);
-    const key = JSON.stringify(call);
-    if (calls.has(key) || !call.name) break;
-    calls.set(key, call);
-  } while (!draft.cutOff && calls.size < MAX_CALLS && (await wantsAnotherCall(draft)));
-  return [...calls.values()];
-}
-
 export async function writeReply(
   writer: Writer,
   prompt: string,
@@ -142,6 +112,7 @@ export async function writeReply(
     said[delta.kind] += delta.text;
     onDelta(delta);
   });
-  const calls = callFollows ? await writeCalls(draft, tools) : [];
+  // One call a reply. Left to go on, a small model works down the list of tools, and edits a file that it has yet to read.
+  const calls = callFollows ? [await writeCall(draft, callGrammar(tools))] : [];
   return { ...said, calls, cutOff: draft.cutOff, usage: { input, output: tokens.length - input, cached } };
 }
