@@ -4,6 +4,7 @@ import type { JsonSchema, ToolSpec } from './model.ts';
 import type { Tool } from './tool.ts';
 
 const known = new WeakMap<Tool, { accepted: JsonSchema; spec: ToolSpec }>();
+const sizes = new WeakMap<ToolSpec, number>();
 
 /** Bounds cost tokens and trip some servers' grammars. They are checked when the call arrives. */
 function dropBounds({ jsonSchema }: { jsonSchema: JsonSchema }): void {
@@ -36,5 +37,7 @@ export const argumentsOf = (tool: Tool): JsonSchema => describe(tool).accepted;
 
 /** Schemas run near four characters a token. */
 export function specTokens(spec: ToolSpec): number {
-  return Math.ceil(JSON.stringify({ type: 'function', function: spec }).length / 4);
+  const tokens = sizes.get(spec) ?? Math.ceil(JSON.stringify({ type: 'function', function: spec }).length / 4);
+  sizes.set(spec, tokens);
+  return tokens;
 }
