@@ -1,10 +1,11 @@
 import { stat } from 'node:fs/promises';
 import type { Change } from '../core/change.ts';
-import type { Effect } from '../core/effect.ts';
+import { type Effect, onlyReads } from '../core/effect.ts';
 import { eventsOf } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { Approval, Concern, Verdict } from '../core/question.ts';
 import type { Tool } from '../core/tool.ts';
+import { isInside } from '../core/workspace.ts';
 import type { Situation } from '../policy/concerns.ts';
 import { type Decision, decide } from '../policy/decide.ts';
 import { exposureOf } from '../policy/exposure.ts';
@@ -15,14 +16,16 @@ import type { CallScope } from './scope.ts';
 export async function situationOf(effects: Effect[], scope: CallScope): Promise<Situation> {
   const { workspace, log, allowHosts } = scope;
   const folders: string[] = [];
-  for (const path of effects.flatMap((effect) => (effect.kind === 'read_file' ? effect.path : []))) {
+  for (const path of effects.flatMap((effect) =>
+    effect.kind === 'read_file' && !isInside(workspace.root, effect.path) ? effect.path : [],
+  )) {
     if ((await stat(path).catch(() => undefined))?.isDirectory()) folders.push(path);
   }
   const wantsSandbox = effects.some((effect) => effect.kind === 'command' && effect.sandboxed);
   return {
     workspace: workspace.root,
     hidden: workspace.hidden,
-    guidanceFile: await workspace.resolve('AGENTS.md').catch(() => ''),
+    guidanceFile: effects.every(onlyReads) ? '' : await workspace.resolve('AGENTS.md').catch(() => ''),
     folders,
     planning: isPlanning(log.events),
     hasSandbox: wantsSandbox && !(await scope.sandbox.problem()),

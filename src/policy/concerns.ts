@@ -11,7 +11,7 @@ export interface Situation {
   hidden: readonly string[];
   /** Where the workspace's AGENTS.md leads. */
   guidanceFile: string;
-  /** Those of the call's paths that are folders. */
+  /** Those of the call's paths outside the workspace that are folders. */
   folders: readonly string[];
   planning: boolean;
   hasSandbox: boolean;

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { codeOf, messageOf, QuiverError } from '../core/errors.ts';
 import { migrate } from './migrations.ts';
 import type { Tables } from './tables.ts';
@@ -14,16 +14,23 @@ const BUSY_TIMEOUT_MS = 10_000;
 
 /** Gives the `node:sqlite` API the shape that Kysely expects. */
 function forKysely(sqlite: DatabaseSyncInstance): SqliteDatabase {
+  // Values are bound, never spliced in, so there are only as many texts as there are queries in the code.
+  const prepared = new Map<string, SqliteStatement>();
+  function prepare(text: string): SqliteStatement {
+    const statement = sqlite.prepare(text);
+    return {
+      reader: statement.columns().length > 0,
+      all: (parameters) => statement.all(...parameters),
+      run: (parameters) => statement.run(...parameters),
+      iterate: (parameters) => statement.iterate(...parameters),
+    };
+  }
   return {
     close: () => sqlite.close(),
     prepare(text) {
-      const statement = sqlite.prepare(text);
-      return {
-        reader: statement.columns().length > 0,
-        all: (parameters) => statement.all(...parameters),
-        run: (parameters) => statement.run(...parameters),
-        iterate: (parameters) => statement.iterate(...parameters),
-      };
+      const statement = prepared.get(text) ?? prepare(text);
+      prepared.set(text, statement);
+      return statement;
     },
   };
 }
