@@ -94,7 +94,7 @@ test('the REPL has commands, takes a paste as one message, survives Ctrl-C, and 
   terminal.press('C-c');
   await terminal.sees(/Stopped\..*\n›\n*$/s);
   terminal.type('/tokens');
-  await terminal.sees(/In all +100 tokens in.*\n›\n*$/s);
+  await terminal.sees(/Window +110 tokens.*In all +at least 100 tokens in.*\n›\n*$/s);
   terminal.type('/nwe');
   await terminal.sees(/The nearest is \/new.*\n›\n*$/s);
   terminal.type('/new');

@@ -137,7 +137,7 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
       description: 'Show the model and the tokens that this conversation has used',
       async run(chat) {
         const events = await eventsSoFar(chat);
-        const last = eventsOf(events, 'reply').at(-1);
+        const last = eventsOf(events, 'reply').findLast((reply) => reply.usage ?? reply.estimate);
         const filled = count(last?.usage ? last.usage.input + last.usage.output : (last?.estimate ?? 0));
         const { name, contextWindow } = chat.model;
         table([
