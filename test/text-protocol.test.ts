@@ -97,14 +97,23 @@ test('turns alternate in plain text, with each tool described where it was offer
   const { system, messages } = await sent(HISTORY);
   expect(system).toContain('- read_file: Reads a file. Arguments: {path: string (Where), as?: "text"|"hex"}');
   expect(system).not.toContain('bash');
-  expect(messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'user', 'assistant', 'user']);
+  expect(messages.map(({ role }) => role)).toEqual([
+    'user',
+    'assistant',
+    'user',
+    'assistant',
+    'user',
+    'assistant',
+    'user',
+  ]);
   expect(messages.flatMap(({ calls }) => calls ?? [])).toEqual([]);
-  expect(messages[2].text).toMatch(/one.*two.*- bash: Runs a command.*Be quick\.$/s);
+  expect(messages[2].text).toMatch(/one.*two.*- bash: Runs a command/s);
+  expect(messages[4].text).toMatch(/Be quick\.$/);
 });
 
 test('each request extends the one before', async () => {
-  const [first, second, third] = await Promise.all([1, 5, 7].map((length) => sent(HISTORY.slice(0, length))));
-  for (const earlier of [first, second]) {
+  const [third, ...others] = await Promise.all([7, 1, 4, 5].map((length) => sent(HISTORY.slice(0, length))));
+  for (const earlier of others) {
     expect({ ...third, messages: third.messages.slice(0, earlier.messages.length) }).toEqual(earlier);
   }
 });

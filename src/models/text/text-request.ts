@@ -47,6 +47,9 @@ export function textRequest(request: ModelRequest): ModelRequest {
   const messages: Message[] = [];
   for (const [index, message] of request.messages.entries()) {
     const turn = turnOf(message, index > 0 && message.role !== 'assistant' ? announce(message.offered) : '');
+    // The results may have been sent already, in a request that failed, so the user's words are not added to them.
+    if (message.role === 'user' && request.messages[index - 1]?.role === 'tool')
+      messages.push({ role: 'assistant', text: 'OK.', calls: [] });
     const last = messages.at(-1);
     if (last?.role === turn.role) last.text = joined(last.text, turn.text);
     else messages.push(turn);
