@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { repairJson } from '../src/agent/repair-json.ts';
+import { requestBody } from '../src/models/openai/request.ts';
+import { HOSTED_SERVICES } from '../src/models/services.ts';
 import { call, delta, scripted, sse } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
 import { inTerminal } from './support/terminal.ts';
@@ -157,4 +159,15 @@ test('a conversation stays with its own server, however it is taken up again', a
   await machine.run(['run', '--base-url', local.url, '--model', 'c', 'private']);
   await machine.run(['continue', '--model', 'd', 'more']);
   expect([hosted, local].map(({ requests }) => requests.map(({ model }) => model).join(''))).toEqual(['', 'aabbcd']);
+});
+
+test.each([
+  ['OpenAI', { reasoning_effort: 'medium' }, { reasoning_effort: 'none' }],
+  ['Mistral', { reasoning_effort: 'high' }, { reasoning_effort: 'none' }],
+  ['OpenRouter', { reasoning: { enabled: true } }, { reasoning: { enabled: false } }],
+  ['DeepSeek', { thinking: { type: 'enabled' } }, { thinking: { type: 'disabled' } }],
+])('%s is sent the thinking switch that it documents', (service, on, off) => {
+  const { quirks } = HOSTED_SERVICES.find(({ name }) => name === service);
+  const body = (thinking) => requestBody({ system: '', tools: [], messages: [] }, { model: 'm', thinking, quirks });
+  expect([body(true), body(false)]).toMatchObject([on, off]);
 });

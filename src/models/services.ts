@@ -39,7 +39,7 @@ export const HOSTED_SERVICES: HostedService[] = [
     name: 'Mistral',
     baseUrl: 'https://api.mistral.ai/v1',
     window: 32_000,
-    quirks: { strictTurns: true, noStreamOptions: true, thinkingSwitch: 'reasoning_effort' },
+    quirks: { strictTurns: true, noStreamOptions: true, thinkingSwitch: 'reasoning_effort', effort: 'high' },
   },
 ];
 

@@ -44,12 +44,12 @@ function wireMessage(message: Message, quirks: Quirks): Fields {
   };
 }
 
-function thinkingFields(on: boolean, { thinkingSwitch }: Quirks): Fields {
+function thinkingFields(on: boolean, { thinkingSwitch, effort }: Quirks): Fields {
   switch (thinkingSwitch) {
     case 'reasoning':
       return { reasoning: { enabled: on } };
     case 'reasoning_effort':
-      return { reasoning_effort: on ? 'medium' : 'none' };
+      return { reasoning_effort: on ? (effort ?? 'medium') : 'none' };
     case 'thinking':
       return { thinking: { type: on ? 'enabled' : 'disabled' } };
     default:

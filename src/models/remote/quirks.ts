@@ -9,6 +9,8 @@ export const Quirks = z
     outputLimit: z.number(),
     /** The parameter that turns reasoning on or off. `budget` is that of Anthropic's earlier models. */
     thinkingSwitch: z.enum(['chat_template_kwargs', 'reasoning', 'reasoning_effort', 'thinking', 'budget', 'none']),
+    /** The `reasoning_effort` that turns reasoning on, where `medium` is not taken. */
+    effort: z.literal('high'),
     /** Whether past replies must carry `reasoning_content`, even if empty, or must carry no reasoning at all. */
     pastReasoning: z.enum(['required', 'refused']),
     /** Past calls must carry one of Gemini's thought signatures. */
