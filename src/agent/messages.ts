@@ -1,5 +1,6 @@
 import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
 import type { Call, Message, ToolSpec } from '../core/model.ts';
+import { joined } from '../core/text.ts';
 import { cutsOf, horizonOf, visibleEvents } from './history.ts';
 import { argumentId, argumentText, attachmentId, messageId, resultId, shorten } from './pieces.ts';
 
@@ -12,8 +13,6 @@ const NO_REPLY = '(No reply.)';
 
 export const aside = (lines: string[]): string =>
   lines.length > 0 ? `<context>\n${lines.join('\n')}\n</context>` : '';
-
-export const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
 
 /**
  * Sets off text that a stranger may have written. The tag is numbered so that it does not occur in the text, which can

@@ -2,11 +2,11 @@ import { eventsOf, type LoggedEvent } from '../core/event.ts';
 import { isRecord } from '../core/json.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { checklist } from '../core/plan.ts';
-import { head, oneLine, tail } from '../core/text.ts';
+import { head, joined, oneLine, tail } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { exposureOf } from '../policy/exposure.ts';
 import { lastTurns } from './history.ts';
-import { aside, joined, untrusted, userText } from './messages.ts';
+import { aside, untrusted, userText } from './messages.ts';
 import { argumentText } from './pieces.ts';
 import { planOf } from './planning.ts';
 

@@ -19,6 +19,9 @@ export function oneLine(text: string, length: number): string {
   return line.length <= length ? line : `${head(line, length - 1)}…`;
 }
 
+/** The parts that are not empty, as paragraphs. */
+export const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
+
 /** A whole number with thousands separators, the same in every locale. */
 export function count(value: number): string {
   return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');

@@ -1,4 +1,5 @@
 import type { Call, Message, ModelRequest, ToolSpec } from '../../core/model.ts';
+import { joined } from '../../core/text.ts';
 import { toolList } from './tool-list.ts';
 
 /** The JSON stays on one line, where no backticks in it can close the fence. */
@@ -10,8 +11,6 @@ ${fenced({ name: 'TOOL_NAME', arguments: { ARGUMENT: 'value' } })}
 The result comes in the next message. Never write it yourself. When you need no tool, answer in plain words.
 
 Tools (an argument with ? is optional):`;
-
-const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
 
 function firstOffer({ tools, messages }: ModelRequest): ToolSpec[] {
   const offers = messages.map((message) => (message.role === 'assistant' ? undefined : message.offered));

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { TestContext } from 'vitest';
@@ -12,6 +12,7 @@ import { snapshotPath } from '../../../src/models/hub/cache.ts';
 import { downloadFiles } from '../../../src/models/hub/download.ts';
 import { listFiles } from '../../../src/models/hub/listing.ts';
 import { hubFromEnvironment } from '../../../src/models/hub/settings.ts';
+import { needsProgram } from '../../support/programs.ts';
 import { scratch } from '../../support/quiver.ts';
 import { convertToGguf } from './convert.ts';
 
@@ -21,12 +22,8 @@ const QUANT = 'Q8_0';
 export const CACHE = join(homedir(), '.cache', 'quiver-tests');
 const MODEL = join(CACHE, `${REPO.split('/')[1]}-${QUANT}.gguf`);
 
-/** Skips the test without `program`, or fails it where programs are required. */
 export function needProgram(context: TestContext, program: string): void {
-  if (process.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, program)))) return;
-  const reason = `${program} is not on the PATH: install llama.cpp (conda-forge has it as 'llama.cpp=*=cpu*').`;
-  if (process.env.QUIVER_TEST_REQUIRE_PROGRAMS === '1') throw new Error(reason);
-  context.skip(reason);
+  needsProgram(context, program, "Install llama.cpp; conda-forge has it as 'llama.cpp=*=cpu*'.");
 }
 
 async function downloadWeights(signal: AbortSignal): Promise<string> {
