@@ -6,7 +6,7 @@ import { type OfferPreview, type PastTurn, previewOffer } from './agent/preview.
 import { systemPrompt } from './agent/prompt.ts';
 import { type Receipt, receiptOf } from './agent/receipt.ts';
 import { resolveCall } from './agent/resolve-call.ts';
-import { type CallScope, maxCharsFor } from './agent/scope.ts';
+import { type CallScope, maxCharsFor, type Steering } from './agent/scope.ts';
 import type { UserMessage } from './agent/turn.ts';
 import { type Config, publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
@@ -56,7 +56,7 @@ interface Watched {
 export interface RunOptions extends Watched {
   model: Model;
   /** Asked before each round for what the user has sent meanwhile. */
-  takeSteering?(): string[];
+  takeSteering?(): Promise<Steering[]>;
 }
 
 export interface RunResult {
@@ -128,7 +128,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       const text = "Waiting for another run's command in this workspace.";
       return (await undo()).checkpoint({
         ...request,
-        onWait: () => bus.publish(log.id, { type: 'delta', kind: 'notice', text }),
+        onWait: () => log.show({ kind: 'notice', text }),
       });
     },
     preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
@@ -143,7 +143,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     work: (log: SessionLog) => Promise<Result>,
   ): Promise<Result> {
     const log = await sessions.hold(id);
-    const unsubscribe = onEvent && bus.subscribe(id, onEvent);
+    const unsubscribe = onEvent && bus.events.subscribe(id, onEvent);
     try {
       return await work(log);
     } finally {
@@ -162,13 +162,12 @@ export async function createApp(options: AppOptions): Promise<App> {
       sessions.create({ kind: 'conversation', title: redact.all(title), workspace: workspace.root }),
     run: (id, message, run) =>
       holding(id, run, async (log) => {
-        const { model, signal, takeSteering = () => [] } = run;
+        const { model, signal, takeSteering = async () => [] } = run;
         const price = config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name];
         const scope = {
           ...scopeFor(log, signal, model),
           model,
           price,
-          bus,
           takeSteering,
           limits: config,
           timeZone: config.timezone,

@@ -216,7 +216,7 @@ test.each(['native', 'text'])(
             const next = queue.shift() ?? 'The end.';
             return typeof next === 'function' ? next(request, response) : next;
           };
-          const takeSteering = () => (steer && queue.length === 1 ? ['Be quick.'] : []);
+          const takeSteering = () => (steer && queue.length === 1 ? [{ text: 'Be quick.' }] : []);
           ({ session } = await runScript(await machine.app(), text, script, {
             session,
             onEvent,

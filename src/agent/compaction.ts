@@ -1,4 +1,4 @@
-import type { EventOf, LoggedEvent } from '../core/event.ts';
+import { type EventOf, type LoggedEvent, nextSeq } from '../core/event.ts';
 import type { ToolSpec } from '../core/model.ts';
 import { head } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
@@ -43,7 +43,7 @@ class Draft {
 
   get events(): LoggedEvent[] {
     const { events } = this.#scope.log;
-    return [...events, { ...this.event, seq: events.length + 1, at: '' }];
+    return [...events, { ...this.event, seq: nextSeq(events), at: '' }];
   }
 
   size(): number {
@@ -66,8 +66,8 @@ async function summarise(
   tokens: number,
   scope: RunScope,
 ): Promise<Pick<Compaction, 'usage' | 'cost'> & { summary: string }> {
-  const { model, signal, log, bus } = scope;
-  const tell = (text: string): void => bus.publish(log.id, { type: 'delta', kind: 'notice', text });
+  const { model, signal, log } = scope;
+  const tell = (text: string): void => log.show({ kind: 'notice', text });
   tell('Summarising the earlier conversation to make room.');
   const earlier = horizonOf(log.events).recap
     ? log.events.findLast((event) => event.type === 'compaction' && event.recap)
@@ -135,7 +135,7 @@ export async function compact(tools: ToolSpec[], scope: RunScope): Promise<void>
   const calls = visible.flatMap((event) => (event.type === 'reply' && event.seq === lastRound ? event.calls : []));
   const from = keepFrom(visible, free / 4);
   // With this many calls in one round, each result would be cut to nothing, and a summary of them says more.
-  if (calls.length * CALL_TOKENS > free / 2 && size > room) await recapUpTo(log.events.length + 1);
+  if (calls.length * CALL_TOKENS > free / 2 && size > room) await recapUpTo(nextSeq(log.events));
   // A summary takes a request of its own, so it waits until cutting no longer frees a quarter of the room.
   else if (size > fixed + free * 0.75 && visible.some(({ type, seq }) => type === 'reply' && seq < from))
     await recapUpTo(from);

@@ -31,7 +31,9 @@ async function rounds(scope: RunScope): Promise<Stop> {
   for (let round = 0; round < limits.max_rounds; round++) {
     signal.throwIfAborted();
     if (tokensLeft <= 0) return atLimit('max_tokens', scope);
-    for (const text of scope.takeSteering()) await log.append({ type: 'steer', text: scope.redact.known(text) });
+    for (const { id, text } of await scope.takeSteering()) {
+      await log.append({ type: 'steer', id, text: scope.redact.known(text) });
+    }
 
     const start = log.events.length;
     const { calls, ...reply } = await nextReply(scope);
@@ -87,7 +89,7 @@ async function reviewPlan(scope: RunScope, approved: boolean): Promise<UserMessa
 }
 
 async function work(message: UserMessage | undefined, approvesPlan: boolean, scope: RunScope): Promise<Stop> {
-  const { log, bus } = scope;
+  const { log } = scope;
   // A plan can be approved in advance only once the user has been shown it.
   const shown =
     answerOf(log.events) !== undefined && eventsOf(lastTurns(log.events, 1), 'end').at(-1) === log.events.at(-1);
@@ -96,7 +98,7 @@ async function work(message: UserMessage | undefined, approvesPlan: boolean, sco
   for (let next = message; ; approved = false) {
     if (next) await recordMessage(next, scope.timeZone, scope);
     const earlier = answerOf(log.events);
-    if (earlier && !approved) bus.publish(log.id, { type: 'delta', kind: 'text', text: earlier });
+    if (earlier && !approved) log.show({ kind: 'text', text: earlier });
     const stop: Stop = earlier ? { reason: 'done' } : await rounds(scope);
     if (stop.reason !== 'done' || !isPlanning(log.events)) return stop;
     const outcome = await reviewPlan(scope, approved);

@@ -2,7 +2,7 @@ import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
 import type { ToolSpec } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import { specTokens } from '../core/tool-spec.ts';
-import { budgetFor, chooseOffer, type Need, type Offer, specsOf } from '../selection/offer.ts';
+import { budgetFor, chooseOffer, type Need, type Offer, specFor, specsOf } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { cutsOf, lastTurns, visibleEvents } from './history.ts';
 import { PLAN_TOOL, planOf } from './planning.ts';
@@ -74,7 +74,11 @@ export function nextOffer(
   const last = lastOffer(events, toolbox);
   const unchanged = last?.size === offer.size && offered.every((tool) => last.has(tool));
   if (unchanged && guidance.length === 0) return { specs };
-  const tools = offered.map((tool) => ({ name: tool.name, why: offer.get(tool) ?? '' }));
-  const tokens = specs.reduce((sum, spec) => sum + specTokens(spec), 0);
+  const tools = offered.map((tool) => ({
+    name: tool.name,
+    why: offer.get(tool) ?? '',
+    tokens: specTokens(specFor(tool, toolbox)),
+  }));
+  const tokens = tools.reduce((sum, tool) => sum + tool.tokens, 0);
   return { specs, change: { type: 'offer', tools, guidance, tokens } };
 }

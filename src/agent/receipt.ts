@@ -1,5 +1,6 @@
+// The web app builds its receipts with this file too, so it imports only types.
 import type { Change } from '../core/change.ts';
-import { type EventOf, eventsOf, type SessionEvent } from '../core/event.ts';
+import type { EventOf, SessionEvent } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { PlanStep } from '../core/plan.ts';
 
@@ -46,8 +47,12 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
       events.findLastIndex((event) => event.type === 'input'),
     ),
   );
-  const calls = new Map(eventsOf(run, 'reply').flatMap((reply) => reply.calls.map((call) => [call.id, call] as const)));
-  const results = eventsOf(run, 'call_finished').map((result) => ({ call: calls.get(result.callId), result }));
+  const calls = new Map(
+    run.flatMap((event) => (event.type === 'reply' ? event.calls : [])).map((call) => [call.id, call]),
+  );
+  const results = run
+    .filter((event) => event.type === 'call_finished')
+    .map((result) => ({ call: calls.get(result.callId), result }));
   const having = (...outcomes: string[]): CallRecord[] =>
     results.filter(({ result }) => outcomes.includes(result.outcome));
   const keyOf = ({ call }: CallRecord): string => JSON.stringify([call?.name, call?.arguments]);
@@ -63,6 +68,6 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
     unknown: having('unknown'),
     notRun: having('skipped'),
     irreversible: results.flatMap(({ result }) => result.irreversible ?? []),
-    plan: hasPlan ? eventsOf(events, 'plan').at(-1)?.steps : undefined,
+    plan: hasPlan ? events.findLast((event) => event.type === 'plan')?.steps : undefined,
   };
 }

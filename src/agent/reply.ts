@@ -25,7 +25,7 @@ async function prepare({ log, toolbox, model }: RunScope): Promise<ModelRequest>
 }
 
 /** What the model had said when the user stopped it is kept. */
-async function generate(request: ModelRequest, { log, model, signal, bus }: RunScope): Promise<ModelReply> {
+async function generate(request: ModelRequest, { log, model, signal }: RunScope): Promise<ModelReply> {
   let said = { text: '', reasoning: '' };
   try {
     return await model.generate(request, {
@@ -33,7 +33,7 @@ async function generate(request: ModelRequest, { log, model, signal, bus }: RunS
       onDelta(delta) {
         if (delta.kind === 'retract') said = { text: '', reasoning: '' };
         else if (delta.kind !== 'notice') said[delta.kind] += delta.text;
-        bus.publish(log.id, { type: 'delta', ...delta });
+        log.show(delta);
       },
     });
   } catch (error) {
@@ -66,7 +66,7 @@ export async function nextReply(scope: RunScope): Promise<Reply> {
       const calls = written.map((call, index) =>
         resolveCall(call, toolbox, call.cutOff || (reply.cutOff && index === written.length - 1)),
       );
-      const bill = { ...billFor(reply.usage, scope), estimate: tokensOf(request) };
+      const bill = { ...billFor(reply.usage, scope), estimate: tokensOf(request), window: model.contextWindow };
       await log.append({ type: 'reply', model: model.name, ...reply, ...bill, calls: calls.map(({ call }) => call) });
       return { ...reply, callInReasoning, calls };
     } catch (error) {

@@ -1,6 +1,6 @@
 import type { BlobStore } from '../core/blobs.ts';
 import type { Price } from '../core/endpoint.ts';
-import type { Bus, SessionLog } from '../core/event.ts';
+import type { EventOf, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts';
 import type { Asker } from '../core/question.ts';
@@ -34,14 +34,15 @@ export interface CallScope {
   redact: Redactor;
 }
 
+export type Steering = Omit<EventOf<'steer'>, 'type'>;
+
 export interface RunScope extends CallScope {
   model: Model;
   price: Price | undefined;
-  bus: Bus;
   limits: { max_rounds: number; max_tool_calls: number; max_seconds?: number; max_tokens?: number };
   timeZone: string | undefined;
   /** What the user has sent since it was last asked. */
-  takeSteering(): string[];
+  takeSteering(): Promise<Steering[]>;
 }
 
 /** What a request used, as it is logged. */

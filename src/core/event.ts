@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Change } from './change.ts';
 import { Call, type Delta, Replay, Usage } from './model.ts';
 import { PlanStep } from './plan.ts';
-import { Approval, Clarification, PlanReview, Verdict } from './question.ts';
+import { Answer, Approval, Clarification, PlanReview } from './question.ts';
 import { Mark } from './tool.ts';
 import { Leftover } from './undo.ts';
 
@@ -10,6 +10,8 @@ const System = z.object({ type: z.literal('system'), text: z.string() });
 
 const Input = z.object({
   type: z.literal('input'),
+  /** What its sender called the message, so that it is recorded only once. */
+  id: z.string().optional(),
   text: z.string(),
   /** `text` is what the model sees; where it was cut, `artifact` holds the whole. */
   attachments: z.array(z.object({ name: z.string(), text: z.string(), artifact: z.string().optional() })),
@@ -21,7 +23,7 @@ const Input = z.object({
 
 const Offer = z.object({
   type: z.literal('offer'),
-  tools: z.array(z.object({ name: z.string(), why: z.string() })),
+  tools: z.array(z.object({ name: z.string(), why: z.string(), tokens: z.number().optional() })),
   /** For the families that are new in this offer. It joins the latest message and stays there. */
   guidance: z.array(z.string()),
   tokens: z.number(),
@@ -38,8 +40,12 @@ const Reply = z.object({
   cost: z.number().optional(),
   /** Quiver's own count of the request, by which later counts are corrected. */
   estimate: z.number().optional(),
+  /** The model's window in tokens, where it is known. */
+  window: z.number().optional(),
   /** It was interrupted or ran out of room. */
   cutOff: z.boolean().optional(),
+  /** Set where a client handed the reply in as history, so that what lay behind it is unknown. */
+  marks: z.array(Mark).optional(),
 });
 
 const Question = z.object({
@@ -48,10 +54,10 @@ const Question = z.object({
   question: z.discriminatedUnion('kind', [Approval, Clarification, PlanReview]),
 });
 
-const Answer = z.object({
+const Answered = z.object({
   type: z.literal('answer'),
   callId: z.string().optional(),
-  answer: z.union([Verdict, z.object({ kind: z.literal('text'), text: z.string() })]),
+  answer: Answer,
 });
 
 const CallStarted = z.object({ type: z.literal('call_started'), call: Call });
@@ -82,7 +88,7 @@ const CallFinished = z.object({
 const Trim = z.object({ type: z.literal('trim'), from: z.number() });
 
 /** What the user sent while a run was going. */
-const Steer = z.object({ type: z.literal('steer'), text: z.string() });
+const Steer = z.object({ type: z.literal('steer'), id: z.string().optional(), text: z.string() });
 
 /** What Quiver told a model that was stuck or had stalled. */
 const Nudge = z.object({ type: z.literal('nudge'), text: z.string() });
@@ -102,7 +108,19 @@ const Compaction = z.object({
 const Plan = z.object({ type: z.literal('plan'), steps: z.array(PlanStep) });
 
 /** The user undid the run whose message has this `seq`. `reversed` holds the start of the report. */
-const Undo = z.object({ type: z.literal('undo'), run: z.number(), reversed: z.array(z.string()) });
+const Undo = z.object({
+  type: z.literal('undo'),
+  run: z.number(),
+  reversed: z.array(z.string()),
+  /** How many changes were left as they are, though force would reverse them. */
+  conflicts: z.number().optional(),
+});
+
+/**
+ * The user took back the message whose `seq` is `from`, and all that followed it, to send it anew. The log keeps those
+ * events, and the conversation goes on without them. `kept` is what they changed, which is still so.
+ */
+const Rewind = z.object({ type: z.literal('rewind'), from: z.number(), kept: z.array(z.string()) });
 
 const End = z.object({
   type: z.literal('end'),
@@ -129,7 +147,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Offer,
   Reply,
   Question,
-  Answer,
+  Answered,
   CallStarted,
   CallFinished,
   Steer,
@@ -137,6 +155,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Compaction,
   Plan,
   Undo,
+  Rewind,
   Trim,
   End,
 ]);
@@ -147,24 +166,24 @@ export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, {
 /** `seq` counts from 1 within the session; `at` is an ISO time. */
 export type LoggedEvent = SessionEvent & { seq: number; at: string };
 
-/** Seen only by those who are listening at the time. The `reply` that follows holds all that the deltas said. */
-export type LiveEvent = LoggedEvent | ({ type: 'delta' } & Delta);
+/** Not stored: the `reply` that follows holds all that the deltas said. `after` is the `seq` of the event before it. */
+export type LiveDelta = { type: 'delta'; after: number } & Delta;
+
+export type LiveEvent = LoggedEvent | LiveDelta;
 
 /** A session that one runner holds. */
 export interface SessionLog {
   readonly id: string;
+  /** The conversation as it stands, which is without the events that a rewind took back. */
   readonly events: readonly LoggedEvent[];
   /** Resolves once the event is stored. Rejects if another runner has taken the session. */
   append(event: SessionEvent): Promise<void>;
+  /** Shows a delta to whoever is watching. */
+  show(delta: Delta): void;
   release(): Promise<void>;
 }
 
-/** Carries a session's events to whoever is watching it. */
-export interface Bus {
-  publish(sessionId: string, event: LiveEvent): void;
-  /** Returns the function that ends the subscription. */
-  subscribe(sessionId: string, listener: (event: LiveEvent) => void): () => void;
-}
+export const nextSeq = (events: readonly LoggedEvent[]): number => (events.at(-1)?.seq ?? 0) + 1;
 
 export function eventsOf<Type extends SessionEvent['type']>(
   events: readonly SessionEvent[],

@@ -27,6 +27,10 @@ export const Verdict = z.discriminatedUnion('kind', [
 ]);
 export type Verdict = z.infer<typeof Verdict>;
 
+/** A verdict on an approval or a plan, or the text that answers a clarification. */
+export const Answer = z.union([Verdict, z.object({ kind: z.literal('text'), text: z.string() })]);
+export type Answer = z.infer<typeof Answer>;
+
 /** A person who can answer. Every method rejects once `signal` aborts. */
 export interface Asker {
   approve(question: Approval, signal: AbortSignal): Promise<Verdict>;

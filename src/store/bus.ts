@@ -1,14 +1,43 @@
 import { EventEmitter } from 'node:events';
-import type { Bus } from '../core/event.ts';
+import type { Bus, Channel } from '../core/bus.ts';
+import type { LiveDelta, LiveEvent } from '../core/event.ts';
 
-/** The bus of a Quiver that runs as one process. */
-export function createLocalBus(): Bus {
+function channel<Message>(): Channel<Message> {
   const emitter = new EventEmitter().setMaxListeners(0);
   return {
-    publish: (sessionId, event) => void emitter.emit(`session:${sessionId}`, event),
+    publish: (sessionId, message) => void emitter.emit(`session:${sessionId}`, message),
     subscribe(sessionId, listener) {
       emitter.on(`session:${sessionId}`, listener);
       return () => void emitter.off(`session:${sessionId}`, listener);
+    },
+  };
+}
+
+/** The bus of a Quiver that runs as one process. */
+export function createLocalBus(): Bus {
+  const events = channel<LiveEvent>();
+  const drafts = new Map<string, Map<LiveDelta['kind'], LiveDelta>>();
+
+  function keepDraft(sessionId: string, event: LiveEvent): void {
+    if (event.type !== 'delta' || event.kind === 'retract') {
+      drafts.delete(sessionId);
+    } else if (event.kind !== 'notice') {
+      const draft = drafts.get(sessionId) ?? new Map<LiveDelta['kind'], LiveDelta>();
+      draft.set(event.kind, { ...event, text: (draft.get(event.kind)?.text ?? '') + event.text });
+      drafts.set(sessionId, draft);
+    }
+  }
+  return {
+    signals: channel(),
+    events: {
+      publish(sessionId, event) {
+        keepDraft(sessionId, event);
+        events.publish(sessionId, event);
+      },
+      subscribe(sessionId, listener) {
+        for (const delta of drafts.get(sessionId)?.values() ?? []) listener(delta);
+        return events.subscribe(sessionId, listener);
+      },
     },
   };
 }

@@ -1,5 +1,7 @@
+import type { Bus } from '../core/bus.ts';
 import { messageOf, QuiverError } from '../core/errors.ts';
-import { type Bus, type LoggedEvent, SessionEvent, type SessionLog } from '../core/event.ts';
+import { type LoggedEvent, nextSeq, SessionEvent, type SessionLog } from '../core/event.ts';
+import { conversationOf, extend } from '../core/rewind.ts';
 import { isAlive, ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
 
@@ -40,7 +42,7 @@ async function takeLease(db: Database, userId: string, id: string): Promise<numb
 /** Makes the caller the session's one runner until it calls `release`. */
 export async function holdSession(db: Database, bus: Bus, userId: string, id: string): Promise<SessionLog> {
   const lease = await takeLease(db, userId, id);
-  const events = await readEvents(db, userId, id);
+  const events = conversationOf(await readEvents(db, userId, id));
   const mine = { id, user_id: userId, lease };
   const held = db.updateTable('sessions').where((where) => where.and(mine));
   // A renewal that fails costs nothing by itself: every append checks the lease.
@@ -52,7 +54,7 @@ export async function holdSession(db: Database, bus: Bus, userId: string, id: st
   const heartbeat = setInterval(renew, LEASE_MS / 3).unref();
 
   async function store(event: SessionEvent): Promise<void> {
-    const logged = { seq: events.length + 1, at: new Date().toISOString(), ...event };
+    const logged = { seq: nextSeq(events), at: new Date().toISOString(), ...event };
     const { numInsertedOrUpdatedRows } = await db
       .insertInto('events')
       .columns(['session_id', 'user_id', 'seq', 'type', 'payload', 'created_at'])
@@ -74,8 +76,8 @@ export async function holdSession(db: Database, bus: Bus, userId: string, id: st
         throw new QuiverError(`Cannot save the session: ${messageOf(error)}.`, { cause: error });
       });
     if (numInsertedOrUpdatedRows === 0n) throw new QuiverError(`Another process has taken over session ${id}.`);
-    events.push(logged);
-    bus.publish(id, logged);
+    extend(events, logged);
+    bus.events.publish(id, logged);
   }
 
   let queue: Promise<unknown> = Promise.resolve();
@@ -87,6 +89,7 @@ export async function holdSession(db: Database, bus: Bus, userId: string, id: st
       queue = stored.catch(() => undefined);
       return stored;
     },
+    show: (delta) => bus.events.publish(id, { type: 'delta', after: nextSeq(events) - 1, ...delta }),
     async release() {
       clearInterval(heartbeat);
       await queue;

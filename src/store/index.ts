@@ -1,6 +1,6 @@
 import type { BlobStore } from '../core/blobs.ts';
+import type { Bus } from '../core/bus.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
-import type { Bus } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Journal } from '../core/undo.ts';
 import { blobStore } from './blobs.ts';

@@ -1,4 +1,5 @@
-import type { Bus, LoggedEvent, SessionLog } from '../core/event.ts';
+import type { Bus } from '../core/bus.ts';
+import type { LoggedEvent, SessionLog } from '../core/event.ts';
 import { shortId } from '../core/ids.ts';
 import { oneLine } from '../core/text.ts';
 import type { Database } from './database.ts';

@@ -81,7 +81,12 @@ export async function converse(
     const planned = message && options.plan ? { ...message, mode: 'plan' as const } : message;
     inbox?.listen();
     const result = await app
-      .run(sessionId, planned, { model, signal, onEvent, takeSteering: () => inbox?.takeSteering() ?? [] })
+      .run(sessionId, planned, {
+        model,
+        signal,
+        onEvent,
+        takeSteering: async () => inbox?.takeSteering().map((text) => ({ text })) ?? [],
+      })
       .finally(() => {
         inbox?.pause();
         view.close();

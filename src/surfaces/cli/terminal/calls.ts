@@ -1,26 +1,11 @@
 import type { CallResult } from '../../../agent/call.ts';
+import { callSummary } from '../../../core/call-summary.ts';
 import type { Change } from '../../../core/change.ts';
 import type { Call } from '../../../core/model.ts';
 import { oneLine, plural } from '../../../core/text.ts';
 import { inert, type Paint } from './style.ts';
 
-const SUMMARY_CHARS = 72;
-const VALUE_CHARS = 40;
-
-function shortValues(value: unknown): string[] {
-  if (Array.isArray(value)) return [value.flatMap((item) => shortValues(item).slice(0, 1)).join(', ')];
-  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(shortValues);
-  return [String(value)];
-}
-
-/** A call's arguments in a few words. Long texts are left to the diff, unless there is nothing else. */
-export function summaryOf(call: Call): string {
-  const [first = '', ...others] = Object.entries(call.arguments).map(([key, value]) =>
-    typeof value === 'number' || typeof value === 'boolean' ? `${key}=${value}` : shortValues(value).join(' '),
-  );
-  const short = others.filter((value) => value.length <= VALUE_CHARS && !value.includes('\n'));
-  return inert(oneLine([first, ...short].join('  '), SUMMARY_CHARS));
-}
+export const summaryOf = (call: Call): string => inert(callSummary(call));
 
 /** Why a call failed: the notice that ends a command's output, or else the start of the error. */
 function reasonOf({ text }: CallResult): string {

@@ -1,0 +1,4 @@
+// The web app checks these before it sends anything, so this file imports nothing.
+export const MAX_ATTACHMENTS = 20;
+export const MAX_ATTACHMENT_BYTES = 16_000_000;
+export const MAX_MESSAGE_CHARS = 200_000;

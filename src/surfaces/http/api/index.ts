@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { accountRoutes } from './account.ts';
+import { openAiRoutes } from './openai.ts';
+import type { ParamsOf, RouteTable } from './route.ts';
+import { sessionRoutes } from './sessions.ts';
+import { settingsRoutes } from './settings.ts';
+
+export const ROUTES = {
+  'GET /healthz': {
+    summary: 'Whether the server is up and its database answers',
+    access: 'public',
+    response: z.object({ ok: z.boolean() }),
+  },
+  'GET /api/openapi.json': { summary: 'This document', access: 'public', response: z.looseObject({}) },
+  ...accountRoutes,
+  ...sessionRoutes,
+  ...settingsRoutes,
+  ...openAiRoutes,
+} satisfies RouteTable;
+
+export type Routes = typeof ROUTES;
+export type RouteKey = keyof Routes;
+
+/** What a client sends to a route. */
+export type RequestOf<Key extends RouteKey> = (unknown extends ParamsOf<Key> ? unknown : { params: ParamsOf<Key> }) &
+  (Routes[Key] extends { query: infer Query } ? { query?: z.input<Query> } : unknown) &
+  (Routes[Key] extends { body: infer Body } ? { body: z.input<Body> } : unknown) &
+  (Routes[Key] extends { upload: true } ? { file: Blob } : unknown);
+
+export type ResponseOf<Key extends RouteKey> = Routes[Key] extends { response: infer Schema }
+  ? z.output<Schema>
+  : undefined;

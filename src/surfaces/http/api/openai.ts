@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import type { RouteTable } from './route.ts';
+import { RunReport } from './sessions.ts';
+
+const onlyText = { error: 'must be text: Quiver takes no images, audio or files here' };
+const Content = z.union([z.string(), z.array(z.object({ type: z.literal('text'), text: z.string() }))], onlyText);
+
+const ownTools = 'Quiver calls its own tools and never yours';
+
+/** Fields that only tune sampling are passed over. Those that an answer would silently fail to honour are refused. */
+export const ChatRequest = z.object({
+  model: z.string().max(4096).default('quiver').describe('`quiver` for the default, or an id from /v1/models.'),
+  messages: z
+    .array(
+      z.object({
+        role: z.enum(['system', 'developer', 'user', 'assistant'], { error: `must not be a tool's: ${ownTools}` }),
+        content: Content.nullish(),
+      }),
+    )
+    .min(1)
+    .max(5000),
+  stream: z.boolean().nullish(),
+  stream_options: z.object({ include_usage: z.boolean().optional() }).nullish(),
+  n: z.literal(1, { error: 'must be 1' }).nullish(),
+  tool_choice: z
+    .enum(['auto', 'none'], { error: `must be "auto" or "none": ${ownTools}` })
+    .nullish()
+    .describe('`none` runs in chat mode.'),
+  response_format: z.object({ type: z.literal('text', { error: 'must be "text"' }) }).nullish(),
+});
+export type ChatRequest = z.infer<typeof ChatRequest>;
+
+export const openAiRoutes = {
+  'GET /v1/models': {
+    summary: 'The models, as OpenAI lists them',
+    access: 'user',
+    response: z.object({
+      object: z.literal('list'),
+      data: z.array(
+        z.object({ id: z.string(), object: z.literal('model'), created: z.number(), owned_by: z.string() }),
+      ),
+    }),
+  },
+  'POST /v1/chat/completions': {
+    summary: "Talk to the agent through OpenAI's protocol",
+    access: 'user',
+    body: ChatRequest,
+    maxBytes: 4_000_000,
+    response: z.object({
+      id: z.string(),
+      object: z.literal('chat.completion'),
+      created: z.number(),
+      model: z.string(),
+      choices: z.array(
+        z.object({
+          index: z.number(),
+          message: z.object({ role: z.literal('assistant'), content: z.string() }),
+          finish_reason: z.enum(['stop', 'length']),
+        }),
+      ),
+      usage: z
+        .object({ prompt_tokens: z.number(), completion_tokens: z.number(), total_tokens: z.number() })
+        .optional(),
+      quiver: RunReport,
+    }),
+    produces: ['application/json', 'text/event-stream'],
+  },
+} satisfies RouteTable;
