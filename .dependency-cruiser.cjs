@@ -13,6 +13,9 @@ const MAY_IMPORT = {
   surfaces: ['core', 'host', 'config', 'store', 'models', 'agent', 'app.ts'],
 };
 
+/** The files of src/ whose code the web app may bundle. Their changes rebuild it. */
+const SHARED = require('./web/shared.json');
+
 module.exports = {
   forbidden: [
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
@@ -33,7 +36,25 @@ module.exports = {
       from: { path: '^src/(policy|selection)/' },
       to: { dependencyTypes: ['core'] },
     },
-    { name: 'no-development-packages', severity: 'error', from: {}, to: { dependencyTypes: ['npm-dev'] } },
+    {
+      name: 'no-development-packages',
+      severity: 'error',
+      from: { path: '^src/' },
+      to: { dependencyTypes: ['npm-dev'] },
+    },
+    { name: 'the-server-imports-no-web-app', severity: 'error', from: { path: '^src/' }, to: { path: '^web/' } },
+    {
+      name: 'the-web-app-bundles-only-shared-files',
+      severity: 'error',
+      from: { path: ['^web/', ...SHARED] },
+      to: { path: '^(src|node_modules/zod)/', pathNot: SHARED, dependencyTypesNot: ['type-only'] },
+    },
+    {
+      name: 'the-web-app-needs-no-node',
+      severity: 'error',
+      from: { path: ['^web/', ...SHARED] },
+      to: { dependencyTypes: ['core'] },
+    },
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

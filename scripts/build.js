@@ -11,6 +11,8 @@ await build({
   platform: 'node',
   target: 'node20',
   fixedExtension: false,
+  // dist/web is built by a step of its own.
+  clean: ['dist/*.js', 'dist/.built-from'],
   deps: { alwaysBundle: [STARTUP], onlyBundle: false },
   // Its default entry is a UMD file whose requires a bundler cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },

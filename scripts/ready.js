@@ -22,12 +22,18 @@ function fingerprint(paths) {
   return hash.digest('hex');
 }
 
-function step({ label, inputs, stamp, command: [program, ...args] }) {
+const filesIn = (folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path));
+
+function step({ label, inputs, stamp, env, command: [program, ...args] }) {
   const stampPath = join(root, stamp);
   const wanted = fingerprint(inputs);
   if (existsSync(stampPath) && readFileSync(stampPath, 'utf8') === wanted) return;
   console.error(`${label}…`);
-  const { status, error } = spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2] });
+  const { status, error } = spawnSync(program, args, {
+    cwd: root,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 2, 2],
+  });
   if (status !== 0) fail(`${label} failed${error ? `: ${error.message}` : '; see above'}.`);
   writeFileSync(stampPath, wanted);
 }
@@ -59,12 +65,15 @@ step({
 });
 step({
   label: 'Building',
-  inputs: [
-    'package.json',
-    'package-lock.json',
-    'scripts/build.js',
-    ...readdirSync(join(root, 'src'), { recursive: true }).map((path) => join('src', path)),
-  ],
+  inputs: ['package.json', 'package-lock.json', 'scripts/build.js', ...filesIn('src')],
   stamp: 'dist/.built-from',
   command: [process.execPath, 'scripts/build.js'],
+});
+step({
+  label: 'Building the web app',
+  inputs: ['package-lock.json', ...filesIn('web'), ...JSON.parse(readFileSync(join(root, 'web/shared.json'), 'utf8'))],
+  stamp: 'dist/web/.built-from',
+  // Any other value, left by the user's shell, would bundle React's development build.
+  env: { NODE_ENV: 'production' },
+  command: [process.execPath, 'node_modules/vite/bin/vite.js', 'build', 'web'],
 });

@@ -1,0 +1,6 @@
+import type { ReactNode } from 'react';
+import { SoloPage } from '../ui/page.tsx';
+
+export function ChooseModel(): ReactNode {
+  return <SoloPage title="Choose a model" wide />;
+}

@@ -1,0 +1,71 @@
+import {
+  createHashHistory,
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  redirect,
+} from '@tanstack/react-router';
+import { ChatPage, NewChatPage } from './chat/index.tsx';
+import { Crash, NotFound } from './shell/failures.tsx';
+import { Gate } from './shell/gate.tsx';
+import { Shell } from './shell/shell.tsx';
+import { Loading } from './ui/progress.tsx';
+
+const root = createRootRoute();
+const gate = createRoute({ getParentRoute: () => root, id: 'gate', component: Gate });
+const shell = createRoute({ getParentRoute: () => gate, id: 'shell', component: Shell });
+
+const routeTree = root.addChildren([
+  createRoute({
+    getParentRoute: () => root,
+    path: '/setup',
+    validateSearch: ({ code = '', name = '' }): { code: string; name: string } => ({
+      code: String(code),
+      name: String(name),
+    }),
+    component: lazyRouteComponent(() => import('./entry/set-password.tsx'), 'SetPassword'),
+  }),
+  gate.addChildren([
+    createRoute({
+      getParentRoute: () => gate,
+      path: '/welcome',
+      component: lazyRouteComponent(() => import('./entry/choose-model.tsx'), 'ChooseModel'),
+    }),
+    shell.addChildren([
+      createRoute({ getParentRoute: () => shell, path: '/', component: NewChatPage }),
+      createRoute({ getParentRoute: () => shell, path: '/chat/$id', component: ChatPage }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/settings',
+        beforeLoad: () => {
+          throw redirect({ to: '/settings/$section', params: { section: 'account' }, replace: true });
+        },
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/settings/$section',
+        component: lazyRouteComponent(() => import('./settings/index.tsx'), 'Settings'),
+      }),
+    ]),
+  ]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  // The server answers 401 on every path but the static files, so the app's own paths go in the fragment.
+  history: createHashHistory(),
+  // By default values are read as JSON, which would turn a code such as 12e4 into a number.
+  parseSearch: (search) => Object.fromEntries(new URLSearchParams(search)),
+  stringifySearch: (search) => (Object.keys(search).length > 0 ? `?${new URLSearchParams(search)}` : ''),
+  notFoundMode: 'root',
+  defaultErrorComponent: Crash,
+  defaultNotFoundComponent: NotFound,
+  defaultPendingComponent: () => <Loading />,
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

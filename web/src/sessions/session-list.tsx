@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function SessionList(): ReactNode {
+  return <div className="flex-1" />;
+}

@@ -1,0 +1,36 @@
+import { Link } from '@tanstack/react-router';
+import { PanelLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { SessionList } from '../sessions/session-list.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { Logo } from '../ui/logo.tsx';
+import { PAGES } from './pages.ts';
+import { UserMenu } from './user-menu.tsx';
+
+export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
+  return (
+    <div className="flex h-full flex-col bg-side">
+      <div className="flex h-13 shrink-0 items-center gap-2.5 pr-2 pl-4">
+        <Logo className="size-6.5" />
+        <span className="flex-1 font-semibold text-[1.0625rem] tracking-tight">Quiver</span>
+        <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} />
+      </div>
+      <nav aria-label="Pages" className="px-2 pt-1">
+        {PAGES.map(({ label, icon: Icon, link }) => (
+          <Link
+            key={label}
+            {...link}
+            className="flex h-9 pointer-coarse:h-11 items-center gap-2.5 rounded-lg px-2.5 font-medium text-sm -outline-offset-2 hover:bg-hover aria-[current=page]:bg-hover"
+          >
+            <Icon className="text-muted" />
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <SessionList />
+      <div className="border-t p-2">
+        <UserMenu />
+      </div>
+    </div>
+  );
+}
