@@ -6,7 +6,8 @@ import {
   lazyRouteComponent,
   redirect,
 } from '@tanstack/react-router';
-import { ChatPage, NewChatPage } from './chat/index.tsx';
+import { ChatPage } from './chat/chat-page.tsx';
+import { NewChatPage } from './chat/new-chat-page.tsx';
 import { Crash, NotFound } from './shell/failures.tsx';
 import { Gate } from './shell/gate.tsx';
 import { Shell } from './shell/shell.tsx';

@@ -23,6 +23,9 @@ export function createStore<Value>(initial: Value): Store<Value> {
   };
 }
 
-export function useStore<Value>(store: Store<Value>): Value {
-  return useSyncExternalStore(store.subscribe, store.get);
+/** With `select`, which must give a stable value, the component renders only when that part changes. */
+export function useStore<Value>(store: Store<Value>): Value;
+export function useStore<Value, Part>(store: Store<Value>, select: (value: Value) => Part): Part;
+export function useStore<Value>(store: Store<Value>, select = (value: Value): unknown => value): unknown {
+  return useSyncExternalStore(store.subscribe, () => select(store.get()));
 }

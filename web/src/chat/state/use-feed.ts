@@ -1,0 +1,49 @@
+import { useEffect, useMemo, useState } from 'react';
+import type { LoggedEvent } from '../../../../src/core/event.ts';
+import type { State } from '../../../../src/surfaces/http/api/sessions.ts';
+import { queryClient } from '../../api/queries.ts';
+import { refreshSessions, sessionQuery } from '../../sessions/queries.ts';
+import { useStore } from '../../ui/store.ts';
+import { draftOf } from './draft.ts';
+import { createFeed, type Feed, type Log } from './feed.ts';
+
+/** A message that the run has not reached. */
+export type Waiting = State['pending'][number];
+
+/** Follows a session for as long as the component is mounted, and keeps the session's other state in step. */
+export function useFeed(id: string): { feed: Feed; log: Log; reopen(): void } {
+  const [feed, setFeed] = useState(() => createFeed(id));
+  useEffect(() => {
+    const opened = new AbortController();
+    const draft = draftOf(id);
+    let status: State['status'] | undefined;
+    function onEvent(event: LoggedEvent | State): void {
+      if (event.type === 'input' && event.mode === 'approved') draft.update({ mode: 'agent' });
+      if (event.type !== 'state') return;
+      if (event.status !== (status ?? 'idle')) refreshSessions();
+      status = event.status;
+    }
+    // An event stream cannot say why it failed. This tells a deleted session or an ended sign-in from a server that is down.
+    const onLost = (): void => void queryClient.refetchQueries(sessionQuery(id), { cancelRefetch: false });
+    feed.open({ onEvent, onLost }, opened.signal);
+    return () => {
+      opened.abort();
+      draft.forgetSent(({ accepted }) => accepted === true);
+    };
+  }, [feed, id]);
+  return { feed, log: useStore(feed.log), reopen: () => setFeed(createFeed(id)) };
+}
+
+/** The messages that have been sent, from any tab, and are not yet in the log. */
+export function useWaiting(id: string, { turns, state }: Log): Waiting[] {
+  const draft = draftOf(id);
+  const outbox = useStore(draft, (it) => it.outbox);
+  const { logged, pending } = useMemo(() => {
+    const ids = new Set(turns.flatMap((turn) => turn.events.flatMap((event) => ('id' in event ? event.id : []))));
+    return { logged: ids, pending: state?.pending.filter((message) => !ids.has(message.id)) ?? [] };
+  }, [turns, state]);
+  const isKnown = ({ id }: { id: string }): boolean => logged.has(id) || pending.some((message) => message.id === id);
+  useEffect(() => draft.forgetSent(isKnown));
+  const unknown = outbox.filter((message) => !isKnown(message));
+  return [...pending, ...unknown.map(({ id, text, files }) => ({ id, text, attachments: files.map(({ file }) => file.name) }))];
+}

@@ -1,0 +1,29 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+
+/** A quiet line that opens. What is inside is not rendered until then. */
+export function Fold({ label, children }: { label: ReactNode; children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        className="flex min-h-6 pointer-coarse:min-h-9 max-w-full items-center gap-1.5 rounded-md text-left text-muted text-sm hover:text-ink"
+      >
+        <ChevronRight className={`size-3.5 transition-transform ${open ? 'rotate-90' : ''}`} />
+        {label}
+      </button>
+      {open && <div className="mt-2 ml-1.5 flex flex-col gap-4 border-l-2 pl-3.5">{children}</div>}
+    </div>
+  );
+}
+
+export function Reasoning({ text, active }: { text: string; active?: boolean }): ReactNode {
+  return (
+    <Fold label={active ? 'Thinking…' : 'Reasoning'}>
+      <p className="wrap-anywhere whitespace-pre-wrap text-muted text-sm leading-relaxed">{text.trim()}</p>
+    </Fold>
+  );
+}

@@ -1,0 +1,60 @@
+import { memo, type ReactNode, useMemo } from 'react';
+import { type Receipt, receiptOf } from '../../../../src/agent/receipt.ts';
+import { Markdown } from '../../markdown/markdown.tsx';
+import { useChat } from '../state/chat.ts';
+import { type Item, itemsOf } from '../state/items.ts';
+import { type Logged, openQuestionOf, type Turn } from '../state/turns.ts';
+import { ApprovalCard } from './approval.tsx';
+import { CallBubble } from './call.tsx';
+import { Clarified, ClarifyCard } from './clarify.tsx';
+import { TurnActions, Unfinished } from './ending.tsx';
+import { Reasoning } from './fold.tsx';
+import { Bubble, UserMessage } from './message.tsx';
+import { ReceiptCard } from './receipt.tsx';
+
+/** A plan that was only proposed has no steps to tick, and one that was approved comes from an earlier turn. */
+function receiptFor({ events, input, plan }: Turn): Receipt {
+  const receipt = receiptOf(events);
+  return input.mode ? { ...receipt, plan: input.mode === 'approved' ? plan : undefined } : receipt;
+}
+
+function ItemView({ item, asked }: { item: Item; asked?: Logged<'question'> }): ReactNode {
+  if (item.kind !== 'call') {
+    if (item.kind === 'text') return <Markdown text={item.text} />;
+    if (item.kind === 'reasoning') return <Reasoning text={item.text} />;
+    if (item.kind === 'steer') return <Bubble text={item.text} caption="Sent during the run" />;
+    return <p className="wrap-anywhere text-[0.8125rem] text-muted">{item.text}</p>;
+  }
+  const open = asked?.callId === item.call.id ? asked : undefined;
+  if (open?.question.kind === 'clarify') return <ClarifyCard key={open.seq} seq={open.seq} question={open.question} />;
+  if (item.question?.kind === 'clarify') return <Clarified question={item.question} answer={item.answer} />;
+  return (
+    <>
+      <CallBubble item={item} />
+      {open?.question.kind === 'approval' && <ApprovalCard key={open.seq} seq={open.seq} question={open.question} />}
+    </>
+  );
+}
+
+export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactNode {
+  const { input, events, end, offer } = turn;
+  const idle = useChat().status === 'idle';
+  const items = useMemo(() => itemsOf(events), [events]);
+  const going = isLatest && !idle && !end;
+  const receipt = useMemo(() => (going ? undefined : receiptFor(turn)), [going, turn]);
+  const hadTools = Boolean(offer?.tools.length) || items.some(({ kind }) => kind === 'call');
+  const asked = going ? openQuestionOf(turn) : undefined;
+  const unfinished = !going && (end ? end.reason !== 'done' : isLatest);
+  return (
+    <article className="flex flex-col gap-4">
+      <UserMessage input={input} editable={idle && turn.supersededBy === undefined} />
+      <h2 className="sr-only">Quiver said</h2>
+      {items.map((item) => (
+        <ItemView key={item.key} item={item} asked={asked} />
+      ))}
+      {unfinished && <Unfinished end={end} resumable={isLatest && idle} />}
+      {receipt && hadTools && <ReceiptCard turn={turn} receipt={receipt} />}
+      {!going && <TurnActions turn={turn} retriable={isLatest && idle} />}
+    </article>
+  );
+});
