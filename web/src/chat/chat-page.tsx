@@ -34,7 +34,13 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
   const [inspected, setInspected] = useState<number | 'latest'>();
   const toggle = useRef<HTMLButtonElement>(null);
   const chat = useMemo(
-    (): Chat => ({ id, workspace, status, choice: { mode, model }, inspect: (seq) => setInspected(seq === latestSeq ? 'latest' : seq) }),
+    (): Chat => ({
+      id,
+      workspace,
+      status,
+      choice: { mode, model },
+      inspect: (seq) => setInspected(seq === latestSeq ? 'latest' : seq),
+    }),
     [id, workspace, status, mode, model, latestSeq],
   );
   function closeInspector(): void {
@@ -47,7 +53,13 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
       <div className="flex min-h-0 flex-1">
         <div className="relative flex min-w-0 flex-1 flex-col">
           <PageHeader title={titleOf(session)}>
-            <IconButton ref={toggle} icon={Target} label="Inspector" aria-pressed={inspected !== undefined} onClick={() => setInspected(inspected ? undefined : 'latest')} />
+            <IconButton
+              ref={toggle}
+              icon={Target}
+              label="Inspector"
+              aria-pressed={inspected !== undefined}
+              onClick={() => setInspected(inspected ? undefined : 'latest')}
+            />
             <SessionMenu session={session} label="Chat options" className={iconButtonClass()} />
           </PageHeader>
           {log.error ? (
@@ -62,7 +74,9 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
           <Dock log={log} archived={session.archived} />
           {log.loaded && <Announcer turn={latest} />}
         </div>
-        {inspected && <Inspector turn={log.turns.find(({ input }) => input.seq === inspected) ?? latest} onClose={closeInspector} />}
+        {inspected && (
+          <Inspector turn={log.turns.find(({ input }) => input.seq === inspected) ?? latest} onClose={closeInspector} />
+        )}
       </div>
     </ChatContext>
   );

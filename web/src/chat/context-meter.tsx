@@ -26,7 +26,14 @@ export function ContextMeter({ context, onClick }: { context: Context; onClick()
       {percent !== undefined && (
         <svg aria-hidden="true" viewBox="0 0 16 16" className="size-4 -rotate-90 fill-none" strokeWidth={2.5}>
           <circle cx={8} cy={8} r={6.5} className="stroke-line" />
-          <circle cx={8} cy={8} r={6.5} pathLength={100} strokeDasharray={`${percent} 100`} className={percent >= NEARLY_FULL ? 'stroke-warn' : 'stroke-accent'} />
+          <circle
+            cx={8}
+            cy={8}
+            r={6.5}
+            pathLength={100}
+            strokeDasharray={`${percent} 100`}
+            className={percent >= NEARLY_FULL ? 'stroke-warn' : 'stroke-accent'}
+          />
         </svg>
       )}
       <span className={percent === undefined ? '' : 'max-sm:hidden'}>{shown}</span>

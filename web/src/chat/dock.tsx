@@ -30,7 +30,10 @@ const PLACEHOLDERS = {
 
 function Banner({ children }: { children: ReactNode }): ReactNode {
   return (
-    <div role="status" className="flex min-h-10 items-center gap-2.5 rounded-xl bg-hover py-1 pr-1 pl-4 text-muted text-sm">
+    <div
+      role="status"
+      className="flex min-h-10 items-center gap-2.5 rounded-xl bg-hover py-1 pr-1 pl-4 text-muted text-sm"
+    >
       {children}
     </div>
   );
@@ -66,7 +69,8 @@ export function Dock({ log, archived }: { log: Log; archived: boolean }): ReactN
 
   const review = asked?.question.kind === 'plan' ? asked.question : undefined;
   const isCurrent = latest?.input.mode === 'approved' || latest?.events.some(({ type }) => type === 'plan');
-  const steps = review?.steps ?? (isCurrent || latest?.plan?.some((step) => step.status !== 'done') ? latest?.plan : undefined);
+  const steps =
+    review?.steps ?? (isCurrent || latest?.plan?.some((step) => step.status !== 'done') ? latest?.plan : undefined);
   const context = contextOf(log.turns.filter((turn) => turn.supersededBy === undefined));
   return (
     <div className={DOCK}>
@@ -78,8 +82,7 @@ export function Dock({ log, archived }: { log: Log; archived: boolean }): ReactN
       )}
       {status === 'elsewhere' && (
         <Banner>
-          <SquareTerminal />
-          A terminal is running this chat. Its questions are answered there.
+          <SquareTerminal />A terminal is running this chat. Its questions are answered there.
         </Banner>
       )}
       {archived && (

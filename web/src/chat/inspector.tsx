@@ -49,7 +49,9 @@ function Offer({ turn: { offer, events, input } }: { turn: Turn }): ReactNode {
           </p>
         </>
       )}
-      {offer.seq < input.seq && <p className="text-muted text-xs">Kept from an earlier message, so that the model’s cache still holds.</p>}
+      {offer.seq < input.seq && (
+        <p className="text-muted text-xs">Kept from an earlier message, so that the model’s cache still holds.</p>
+      )}
       <ul aria-label="Offered tools" className="mt-1 flex flex-col gap-2.5">
         {offer.tools
           .toSorted((a, b) => Number(called.has(b.name)) - Number(called.has(a.name)))
@@ -85,7 +87,11 @@ function Tokens({ turn }: { turn: Turn }): ReactNode {
   };
   return (
     <Section title="Context" figure={describeContext(context)}>
-      {context.window ? <Progress label="Context used" value={context.used / context.window} /> : <p className="text-muted text-xs">The size of this model’s window is not known.</p>}
+      {context.window ? (
+        <Progress label="Context used" value={context.used / context.window} />
+      ) : (
+        <p className="text-muted text-xs">The size of this model’s window is not known.</p>
+      )}
       {figures && (
         <>
           <dl className="mt-1 flex justify-between gap-3">
@@ -107,7 +113,10 @@ function Tokens({ turn }: { turn: Turn }): ReactNode {
 }
 
 function Details({ turn }: { turn: Turn }): ReactNode {
-  const notes = [...turn.input.notes, ...turn.events.flatMap((event) => (event.type === 'offer' ? event.guidance : []))];
+  const notes = [
+    ...turn.input.notes,
+    ...turn.events.flatMap((event) => (event.type === 'offer' ? event.guidance : [])),
+  ];
   return (
     <div>
       <p className="wrap-anywhere px-4 pb-3.5 text-muted">“{oneLine(turn.input.text, 90)}”</p>
@@ -147,7 +156,11 @@ export function Inspector({ turn, onClose }: { turn: Turn | undefined; onClose()
       {panel}
     </aside>
   ) : (
-    <Modal label="Inspector" onClose={onClose} className="ml-auto h-dvh max-h-none w-[min(22rem,90vw)] bg-side pt-[env(safe-area-inset-top)] pb-[env(safe-area-inset-bottom)]">
+    <Modal
+      label="Inspector"
+      onClose={onClose}
+      className="ml-auto h-dvh max-h-none w-[min(22rem,90vw)] bg-side pt-[env(safe-area-inset-top)] pb-[env(safe-area-inset-bottom)]"
+    >
       {panel}
     </Modal>
   );

@@ -15,9 +15,24 @@ import { Bubble } from './transcript/message.tsx';
 import { COLUMN } from './transcript/transcript.tsx';
 
 const STARTERS = [
-  { label: 'Look around', icon: FolderSearch, mode: 'agent', text: 'List the files in my workspace and tell me what is there.' },
-  { label: 'Plan a tidy-up', icon: ListChecks, mode: 'plan', text: 'Sort the files in my workspace into sensible folders.' },
-  { label: 'Work it out', icon: Calculator, mode: 'agent', text: 'What does 2,500 grow to in 12 years at 4.5% a year?' },
+  {
+    label: 'Look around',
+    icon: FolderSearch,
+    mode: 'agent',
+    text: 'List the files in my workspace and tell me what is there.',
+  },
+  {
+    label: 'Plan a tidy-up',
+    icon: ListChecks,
+    mode: 'plan',
+    text: 'Sort the files in my workspace into sensible folders.',
+  },
+  {
+    label: 'Work it out',
+    icon: Calculator,
+    mode: 'agent',
+    text: 'What does 2,500 grow to in 12 years at 4.5% a year?',
+  },
 ] as const;
 
 const PROMISES = {
@@ -53,11 +68,19 @@ export function NewChatPage(): ReactNode {
         <div className="flex min-h-0 flex-1 flex-col items-center justify-center overflow-hidden px-6 pb-8 text-center md:justify-end">
           <Logo className="mb-5 size-12" />
           <h2 className="font-semibold text-[1.75rem] leading-tight tracking-tight">What are we aiming for?</h2>
-          <p className="mt-2 text-balance text-muted">{me.hasModel ? PROMISES[mode] : 'No model has been chosen yet. Ask an admin to choose one.'}</p>
+          <p className="mt-2 text-balance text-muted">
+            {me.hasModel ? PROMISES[mode] : 'No model has been chosen yet. Ask an admin to choose one.'}
+          </p>
         </div>
       )}
       <div className={DOCK}>
-        <Composer draft={draft} choice={{ mode, model }} placeholder="Ask anything, or give Quiver a task…" held={Boolean(sending)} onSend={send} />
+        <Composer
+          draft={draft}
+          choice={{ mode, model }}
+          placeholder="Ask anything, or give Quiver a task…"
+          held={Boolean(sending)}
+          onSend={send}
+        />
       </div>
       {!sending && (
         <div className="flex flex-[1.15] items-start justify-center gap-2 max-md:hidden">

@@ -23,7 +23,13 @@ function Review({ seq }: { seq: number }): ReactNode {
   return (
     <div className="flex flex-col gap-2 border-t p-3">
       {revising ? (
-        <ReplyForm label="What should change?" action="Revise" disabled={locked} onSend={(reason) => mutate({ kind: 'no', reason })} onCancel={() => setRevising(false)} />
+        <ReplyForm
+          label="What should change?"
+          action="Revise"
+          disabled={locked}
+          onSend={(reason) => mutate({ kind: 'no', reason })}
+          onCancel={() => setRevising(false)}
+        />
       ) : (
         <div className="flex flex-wrap gap-2">
           <Button variant="primary" disabled={locked} onClick={() => mutate({ kind: 'once' })}>
@@ -32,7 +38,12 @@ function Review({ seq }: { seq: number }): ReactNode {
           <Button disabled={locked} autoFocus={revising === false} onClick={() => setRevising(true)}>
             Revise…
           </Button>
-          <Button variant="ghost" className="ml-auto" disabled={locked} onClick={() => mutate({ kind: 'no', reason: '' })}>
+          <Button
+            variant="ghost"
+            className="ml-auto"
+            disabled={locked}
+            onClick={() => mutate({ kind: 'no', reason: '' })}
+          >
             Not now
           </Button>
         </div>
@@ -59,7 +70,9 @@ export function PlanWindow({ steps, review }: { steps: PlanStep[]; review?: numb
       >
         <ListChecks className="text-accent" />
         <span className="font-medium">{review ? 'Review the plan' : 'Plan'}</span>
-        <span className="flex-1 text-left text-muted">{review ? plural(steps.length, 'step') : `${done} of ${steps.length} done`}</span>
+        <span className="flex-1 text-left text-muted">
+          {review ? plural(steps.length, 'step') : `${done} of ${steps.length} done`}
+        </span>
         <ChevronUp className={`size-3.5 text-muted transition-transform ${open ? 'rotate-180' : ''}`} />
       </button>
       {open && (

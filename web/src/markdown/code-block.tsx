@@ -6,7 +6,11 @@ import { Scrollable } from '../ui/scrollable.tsx';
 const MAX_HIGHLIGHTED_CHARS = 30_000;
 
 const Highlighted = memo(function Highlighted({ code, language }: { code: string; language: string }): ReactNode {
-  const { data } = useQuery({ queryKey: ['highlighter'], queryFn: () => import('./highlight.tsx'), staleTime: 'static' });
+  const { data } = useQuery({
+    queryKey: ['highlighter'],
+    queryFn: () => import('./highlight.tsx'),
+    staleTime: 'static',
+  });
   return data ? data.highlight(code, language) : code;
 });
 

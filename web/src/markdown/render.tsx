@@ -11,8 +11,9 @@ const isOwn = (token: Token): token is MarkedToken => typeof token.type === 'str
 
 /** The parser is given only the one character reference, so no markup can reach it. */
 const decoded = (text: string): string =>
-  text.replace(/&(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z]\w{1,31});/gi, (reference) =>
-    new DOMParser().parseFromString(`<body>${reference}`, 'text/html').body.textContent,
+  text.replace(
+    /&(?:#\d{1,7}|#x[\da-f]{1,6}|[a-z]\w{1,31});/gi,
+    (reference) => new DOMParser().parseFromString(`<body>${reference}`, 'text/html').body.textContent,
   );
 
 function link(href: string, children: ReactNode): ReactNode {
@@ -27,7 +28,9 @@ function link(href: string, children: ReactNode): ReactNode {
 
 function table({ header, rows }: Tokens.Table, depth: number): ReactNode {
   const row = (cells: Tokens.TableCell[], tag: 'th' | 'td'): ReactNode =>
-    cells.map(({ align, tokens }, key) => createElement(tag, { key, style: { textAlign: align ?? 'start' } }, render(tokens, depth)));
+    cells.map(({ align, tokens }, key) =>
+      createElement(tag, { key, style: { textAlign: align ?? 'start' } }, render(tokens, depth)),
+    );
   return (
     <Scrollable className="rounded-xl border">
       <table>
@@ -64,11 +67,19 @@ function element(token: MarkedToken, depth: number): ReactNode {
     case 'hr':
       return createElement(token.type);
     case 'list':
-      return token.ordered ? <ol start={Number(token.start)}>{render(token.items, depth)}</ol> : <ul>{render(token.items, depth)}</ul>;
+      return token.ordered ? (
+        <ol start={Number(token.start)}>{render(token.items, depth)}</ol>
+      ) : (
+        <ul>{render(token.items, depth)}</ul>
+      );
     case 'list_item':
       return <li className={token.task ? 'task' : undefined}>{inner}</li>;
     case 'checkbox':
-      return token.checked ? <SquareCheck role="img" aria-label="Done:" className="tick" /> : <Square role="img" aria-label="To do:" className="tick" />;
+      return token.checked ? (
+        <SquareCheck role="img" aria-label="Done:" className="tick" />
+      ) : (
+        <Square role="img" aria-label="To do:" className="tick" />
+      );
     case 'table':
       return table(token, depth);
     case 'code':

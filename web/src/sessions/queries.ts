@@ -23,7 +23,9 @@ export const sessionsQuery = (words: string, archived: boolean) =>
     placeholderData: keepPreviousData,
     // Only the open session has a stream, so the end of a run in another is found by asking.
     refetchInterval: ({ state }) =>
-      state.data?.pages.some((page) => page.sessions.some(({ status }) => status === 'running' || status === 'elsewhere')) && POLL_MS,
+      state.data?.pages.some((page) =>
+        page.sessions.some(({ status }) => status === 'running' || status === 'elsewhere'),
+      ) && POLL_MS,
   });
 
 export function refreshSessions(): Promise<void> {

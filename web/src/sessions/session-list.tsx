@@ -48,7 +48,13 @@ export function SessionList(): ReactNode {
             className="h-9 pointer-coarse:h-11 w-full rounded-lg pr-2 pl-9 text-base -outline-offset-2 hover:bg-hover focus:bg-card md:pointer-fine:text-sm"
           />
         </div>
-        <IconButton icon={Archive} label="Archived chats" aria-pressed={archived} onClick={() => setArchived(!archived)} className="[&>svg]:size-4" />
+        <IconButton
+          icon={Archive}
+          label="Archived chats"
+          aria-pressed={archived}
+          onClick={() => setArchived(!archived)}
+          className="[&>svg]:size-4"
+        />
       </search>
       <nav aria-label="Chats" className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         {list.isPending && <Loading />}
@@ -57,9 +63,11 @@ export function SessionList(): ReactNode {
           <section key={heading}>
             <h2 className="px-2.5 pt-4 pb-1 font-medium text-muted text-xs">{heading}</h2>
             <ul>
-              {sessions.filter((session) => headingOf(session) === heading).map((session) => (
-                <SessionRow key={session.id} session={session} />
-              ))}
+              {sessions
+                .filter((session) => headingOf(session) === heading)
+                .map((session) => (
+                  <SessionRow key={session.id} session={session} />
+                ))}
             </ul>
           </section>
         ))}
@@ -67,7 +75,13 @@ export function SessionList(): ReactNode {
           {list.data && sessions.length === 0 && none}
         </p>
         {list.hasNextPage && (
-          <Button variant="ghost" size="sm" className="mt-1 w-full" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+          <Button
+            variant="ghost"
+            size="sm"
+            className="mt-1 w-full"
+            busy={list.isFetchingNextPage}
+            onClick={() => list.fetchNextPage()}
+          >
             Show more
           </Button>
         )}

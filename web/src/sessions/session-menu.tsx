@@ -37,7 +37,13 @@ function Rename({ session, onClose }: { session: Session; onClose(): void }): Re
         }}
       >
         <Field label="Title" error={rename.error?.message}>
-          <Input data-autofocus value={title} maxLength={200} onFocus={(event) => event.target.select()} onChange={(event) => setTitle(event.target.value)} />
+          <Input
+            data-autofocus
+            value={title}
+            maxLength={200}
+            onFocus={(event) => event.target.select()}
+            onChange={(event) => setTitle(event.target.value)}
+          />
         </Field>
         <DialogActions>
           <Button onClick={onClose}>Cancel</Button>
@@ -50,7 +56,15 @@ function Rename({ session, onClose }: { session: Session; onClose(): void }): Re
   );
 }
 
-export function SessionMenu({ session, label, className }: { session: Session; label: string; className: string }): ReactNode {
+export function SessionMenu({
+  session,
+  label,
+  className,
+}: {
+  session: Session;
+  label: string;
+  className: string;
+}): ReactNode {
   const { id, pinned, archived } = session;
   const router = useRouter();
   const [renaming, setRenaming] = useState(false);
@@ -76,7 +90,10 @@ export function SessionMenu({ session, label, className }: { session: Session; l
         <MenuItem icon={Pencil} onSelect={() => setRenaming(true)}>
           Rename
         </MenuItem>
-        <MenuItem icon={pinned ? PinOff : Pin} onSelect={() => changeSession(id, { pinned: !pinned }).catch(toastError)}>
+        <MenuItem
+          icon={pinned ? PinOff : Pin}
+          onSelect={() => changeSession(id, { pinned: !pinned }).catch(toastError)}
+        >
           {pinned ? 'Unpin' : 'Pin'}
         </MenuItem>
         <MenuItem icon={archived ? ArchiveRestore : Archive} onSelect={() => toggleArchived().catch(toastError)}>

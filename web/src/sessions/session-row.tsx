@@ -25,7 +25,9 @@ export function SessionRow({ session }: { session: Session & { excerpt?: string 
       >
         <span className="min-w-0 flex-1">
           <span className="block truncate">{titleOf(session)}</span>
-          {session.excerpt && <span className="wrap-anywhere mt-0.5 line-clamp-2 text-muted text-xs">{session.excerpt}</span>}
+          {session.excerpt && (
+            <span className="wrap-anywhere mt-0.5 line-clamp-2 text-muted text-xs">{session.excerpt}</span>
+          )}
         </span>
         {state && (
           <span role="img" aria-label={state.label} title={state.label} className="text-muted">

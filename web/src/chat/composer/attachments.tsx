@@ -24,7 +24,10 @@ export async function attach(draft: DraftStore, files: File[]): Promise<void> {
     else if (!bytes) problems.add(`${file.name} cannot be read. If it is a folder, attach the files in it.`);
     else if (attached.length >= MAX_ATTACHMENTS) problems.add(`A message can have at most ${MAX_ATTACHMENTS} files.`);
     // A copy, because the browser refuses to upload a file that has changed on disk since it was picked.
-    else draft.update({ files: [...attached, { id: randomId(), file: new File([bytes], file.name), isText: isUtf8(bytes) }] });
+    else
+      draft.update({
+        files: [...attached, { id: randomId(), file: new File([bytes], file.name), isText: isUtf8(bytes) }],
+      });
   }
   draft.update({ error: [...problems].join('\n') });
 }

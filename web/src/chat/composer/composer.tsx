@@ -58,7 +58,13 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
   };
   return (
     <>
-      <ErrorNote error={tooLong ? `A message can have at most ${count(MAX_MESSAGE_CHARS)} characters. Attach the text as a file.` : error} />
+      <ErrorNote
+        error={
+          tooLong
+            ? `A message can have at most ${count(MAX_MESSAGE_CHARS)} characters. Attach the text as a file.`
+            : error
+        }
+      />
       <div className="rounded-2xl border bg-card shadow-card transition-colors has-[textarea:focus]:border-accent/70">
         <AttachmentChips files={files} onRemove={remove} />
         <textarea
@@ -76,7 +82,12 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
           className="field-sizing-content block max-h-[35dvh] w-full resize-none px-4 pt-3.5 pb-2 text-base outline-none md:pointer-fine:text-[0.9375rem]"
         />
         <div className="flex items-center gap-0.5 px-2 pb-2">
-          <IconButton icon={Paperclip} label="Attach files" className="[&>svg]:size-4" onClick={() => picker.current?.click()} />
+          <IconButton
+            icon={Paperclip}
+            label="Attach files"
+            className="[&>svg]:size-4"
+            onClick={() => picker.current?.click()}
+          />
           <input
             ref={picker}
             type="file"
@@ -91,8 +102,24 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
           <ModelPicker model={choice.model} onChange={(model) => draft.update({ model })} />
           <div className="ml-auto flex shrink-0 items-center gap-1.5">
             {meter}
-            {onStop && <IconButton icon={Square} label="Stop" variant="secondary" className="[&>svg]:size-3 [&>svg]:fill-current" onClick={thenFocus(onStop)} />}
-            {(hasContent || !onStop) && <IconButton icon={ArrowUp} label="Send" variant="primary" disabled={!canSend} onClick={thenFocus(onSend)} />}
+            {onStop && (
+              <IconButton
+                icon={Square}
+                label="Stop"
+                variant="secondary"
+                className="[&>svg]:size-3 [&>svg]:fill-current"
+                onClick={thenFocus(onStop)}
+              />
+            )}
+            {(hasContent || !onStop) && (
+              <IconButton
+                icon={ArrowUp}
+                label="Send"
+                variant="primary"
+                disabled={!canSend}
+                onClick={thenFocus(onSend)}
+              />
+            )}
           </div>
         </div>
       </div>

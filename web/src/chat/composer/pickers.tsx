@@ -5,7 +5,8 @@ import type { Mode } from '../../../../src/surfaces/http/api/sessions.ts';
 import { modelsQuery } from '../../api/queries.ts';
 import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
 
-const TRIGGER = 'flex h-8 pointer-coarse:h-10 items-center gap-1.5 rounded-lg px-2 text-[0.8125rem] hover:bg-hover aria-expanded:bg-hover';
+const TRIGGER =
+  'flex h-8 pointer-coarse:h-10 items-center gap-1.5 rounded-lg px-2 text-[0.8125rem] hover:bg-hover aria-expanded:bg-hover';
 
 const MODES = {
   agent: { label: 'Agent', icon: Wrench, hint: 'Uses tools, and asks before what cannot be undone' },
@@ -28,7 +29,13 @@ export function ModePicker({ mode, onChange }: { mode: Mode; onChange(mode: Mode
       }
     >
       {(['agent', 'plan', 'chat'] as const).map((value) => (
-        <MenuItem key={value} icon={MODES[value].icon} hint={MODES[value].hint} checked={value === mode} onSelect={() => onChange(value)}>
+        <MenuItem
+          key={value}
+          icon={MODES[value].icon}
+          hint={MODES[value].hint}
+          checked={value === mode}
+          onSelect={() => onChange(value)}
+        >
           {MODES[value].label}
         </MenuItem>
       ))}
@@ -41,7 +48,9 @@ export function ModelPicker({ model, onChange }: { model?: string; onChange(mode
   const { data, error, refetch } = useQuery(modelsQuery);
   const chosen = model ?? data?.default;
   const name = data?.models.find(({ id }) => id === chosen)?.name ?? chosen ?? (data ? 'No model' : 'Default model');
-  const problems = error ? [error.message] : (data?.problems.map(({ endpoint, message }) => `${endpoint}: ${message}`) ?? []);
+  const problems = error
+    ? [error.message]
+    : (data?.problems.map(({ endpoint, message }) => `${endpoint}: ${message}`) ?? []);
   return (
     <Menu
       label={`Model: ${name}`}
@@ -54,7 +63,12 @@ export function ModelPicker({ model, onChange }: { model?: string; onChange(mode
       }
     >
       {data?.models.map(({ id, name, endpoint }) => (
-        <MenuItem key={id} hint={id === data.default ? `${endpoint} · default` : endpoint} checked={id === chosen} onSelect={() => onChange(id)}>
+        <MenuItem
+          key={id}
+          hint={id === data.default ? `${endpoint} · default` : endpoint}
+          checked={id === chosen}
+          onSelect={() => onChange(id)}
+        >
           {name}
         </MenuItem>
       ))}

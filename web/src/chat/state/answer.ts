@@ -23,6 +23,9 @@ export function focusComposer(): void {
 /** Answers the question with this `seq`. `locked` holds from the first press, and for a question asked in a terminal. */
 export function useAnswer(question: number): UseMutationResult<void, Error, Answer> & { locked: boolean } {
   const { id, status } = useChat();
-  const mutation = useMutation({ mutationFn: (answer: Answer) => sendAnswer(id, question, answer), onMutate: focusComposer });
+  const mutation = useMutation({
+    mutationFn: (answer: Answer) => sendAnswer(id, question, answer),
+    onMutate: focusComposer,
+  });
   return { ...mutation, locked: mutation.isPending || mutation.isSuccess || status === 'elsewhere' };
 }

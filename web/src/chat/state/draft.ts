@@ -59,7 +59,8 @@ function createDraft(key: string): DraftStore {
   return {
     ...store,
     update,
-    restore: (text, files = []) => update({ text: joined(text, store.get().text), files: [...files, ...store.get().files] }),
+    restore: (text, files = []) =>
+      update({ text: joined(text, store.get().text), files: [...files, ...store.get().files] }),
     forgetSent(test) {
       const { outbox } = store.get();
       if (outbox.some(test)) update({ outbox: outbox.filter((message) => !test(message)) });

@@ -46,11 +46,11 @@ export function createFeed(id: string): Feed {
   let standing: LoggedEvent[] = [];
   let reply = SILENT;
   let changes: Partial<Log> | undefined;
-  let frame: number | undefined;
+  let scheduled = false;
   const lastSeq = (): number => events.at(-1)?.seq ?? 0;
 
   function publish(): void {
-    frame = undefined;
+    scheduled = false;
     if (changes) log.set({ ...log.get(), ...changes, turns: turnsOf(events, standing, log.get().turns) });
     changes = undefined;
     live.set(reply);
@@ -59,7 +59,8 @@ export function createFeed(id: string): Feed {
   /** However fast events come, the page renders once a frame. */
   function update(fields?: Partial<Log>): void {
     if (fields) changes = { ...changes, ...fields };
-    frame ??= requestAnimationFrame(publish);
+    if (!scheduled) requestAnimationFrame(publish);
+    scheduled = true;
   }
 
   function receive(event: StreamEvent, listener: Listener): void {

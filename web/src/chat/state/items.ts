@@ -27,7 +27,8 @@ function noteOf(event: LoggedEvent): string | undefined {
 export function itemsOf(events: readonly LoggedEvent[]): Item[] {
   const items: Item[] = [];
   const calls = new Map<string | undefined, CallItem>();
-  const update = (id: string | undefined, fields: Partial<CallItem>): void => void Object.assign(calls.get(id) ?? {}, fields);
+  const update = (id: string | undefined, fields: Partial<CallItem>): void =>
+    void Object.assign(calls.get(id) ?? {}, fields);
   for (const event of events) {
     const say = (kind: Exclude<Item['kind'], 'call'>, text = ''): void => {
       if (text.trim()) items.push({ kind, key: `${event.seq} ${kind}`, text });

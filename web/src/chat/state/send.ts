@@ -32,7 +32,9 @@ async function deliver(id: string, message: Outgoing, options: Choice & { steer?
   try {
     const attachments = [];
     for (const { file } of message.files) {
-      attachments.push(await api('POST /api/sessions/{id}/attachments', { params: { id }, query: { name: file.name }, file }));
+      attachments.push(
+        await api('POST /api/sessions/{id}/attachments', { params: { id }, query: { name: file.name }, file }),
+      );
     }
     await api('POST /api/sessions/{id}/messages', {
       params: { id },
@@ -49,7 +51,10 @@ async function deliver(id: string, message: Outgoing, options: Choice & { steer?
 const lines = new Map<string, Promise<void>>();
 
 function enqueue(id: string, message: Outgoing, options: Choice & { steer?: boolean }): void {
-  lines.set(id, Promise.resolve(lines.get(id)).then(() => deliver(id, message, options)));
+  lines.set(
+    id,
+    Promise.resolve(lines.get(id)).then(() => deliver(id, message, options)),
+  );
 }
 
 /** Sends a session's draft. On a failure it is back in the composer, with the reason. */
@@ -65,7 +70,11 @@ export async function startChat(choice: Choice): Promise<string | undefined> {
   try {
     const title = message.text || message.files.map(({ file }) => file.name).join(', ');
     const session = await api('POST /api/sessions', { body: { title } });
-    queryClient.setQueryData(sessionQuery(session.id).queryKey, { ...session, mode: choice.mode, model: choice.model ?? null });
+    queryClient.setQueryData(sessionQuery(session.id).queryKey, {
+      ...session,
+      mode: choice.mode,
+      model: choice.model ?? null,
+    });
     draftOf(session.id).update({ ...choice, outbox: [message] });
     enqueue(session.id, message, choice);
     return session.id;
@@ -77,7 +86,10 @@ export async function startChat(choice: Choice): Promise<string | undefined> {
 
 /** Takes back the message with this `seq`, and all that followed it, and sends `text` in its place. */
 export async function resend(id: string, replaces: number, text: string, choice: Choice): Promise<void> {
-  await api('POST /api/sessions/{id}/messages', { params: { id }, body: { id: randomId(), text, replaces, ...choice } });
+  await api('POST /api/sessions/{id}/messages', {
+    params: { id },
+    body: { id: randomId(), text, replaces, ...choice },
+  });
 }
 
 export async function stop(id: string): Promise<void> {

@@ -29,7 +29,9 @@ export function follow(id: string, follower: Follower, signal: AbortSignal): voi
   function connect(): void {
     close();
     if (document.hidden || signal.aborted) return;
-    source = new EventSource(urlOf('GET /api/sessions/{id}/stream', { params: { id }, query: { after: follower.after() } }));
+    source = new EventSource(
+      urlOf('GET /api/sessions/{id}/stream', { params: { id }, query: { after: follower.after() } }),
+    );
     source.onopen = follower.onOpen;
     source.onmessage = ({ data }) => {
       wait = FIRST_WAIT_MS;

@@ -38,7 +38,11 @@ const isSame = (a: Turn, b: Turn): boolean =>
  * Groups a stretch of a log into turns. `standing` is what was in force before it. A turn that is as it was in
  * `previous` keeps its identity, so that it is not rendered again.
  */
-export function turnsOf(events: readonly LoggedEvent[], standing: readonly LoggedEvent[] = [], previous: Turn[] = []): Turn[] {
+export function turnsOf(
+  events: readonly LoggedEvent[],
+  standing: readonly LoggedEvent[] = [],
+  previous: Turn[] = [],
+): Turn[] {
   const turns: Turn[] = [];
   const first = {
     offer: standing.findLast((event) => event.type === 'offer'),

@@ -45,5 +45,8 @@ export function useWaiting(id: string, { turns, state }: Log): Waiting[] {
   const isKnown = ({ id }: { id: string }): boolean => logged.has(id) || pending.some((message) => message.id === id);
   useEffect(() => draft.forgetSent(isKnown));
   const unknown = outbox.filter((message) => !isKnown(message));
-  return [...pending, ...unknown.map(({ id, text, files }) => ({ id, text, attachments: files.map(({ file }) => file.name) }))];
+  return [
+    ...pending,
+    ...unknown.map(({ id, text, files }) => ({ id, text, attachments: files.map(({ file }) => file.name) })),
+  ];
 }

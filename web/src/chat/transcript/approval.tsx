@@ -17,7 +17,10 @@ export function ApprovalCard({ seq, question }: { seq: number; question: Approva
   const reasonsFor = (subject: string): string[] => concerns.flatMap((it) => (it.subject === subject ? it.reason : []));
   const wider = [...new Set(concerns.flatMap(({ subject, grant }) => (grant.target === subject ? [] : grant.target)))];
   return (
-    <section aria-label="Approval" className="animate-rise overflow-hidden rounded-xl border border-warn/40 bg-card shadow-card">
+    <section
+      aria-label="Approval"
+      className="animate-rise overflow-hidden rounded-xl border border-warn/40 bg-card shadow-card"
+    >
       <h3 className="flex items-center gap-2.5 bg-warn-tint px-3.5 py-2.5 font-medium text-sm text-warn">
         <ShieldQuestion />
         Your approval is needed
@@ -26,9 +29,12 @@ export function ApprovalCard({ seq, question }: { seq: number; question: Approva
         {subjects.map((subject) => (
           <div key={subject} className="wrap-anywhere">
             <p className="text-sm">
-              <code className="font-medium text-[0.8125rem]">{inert(tool)}</code> wants to {inert(reasonsFor(subject).join(', and to '))}:
+              <code className="font-medium text-[0.8125rem]">{inert(tool)}</code> wants to{' '}
+              {inert(reasonsFor(subject).join(', and to '))}:
             </p>
-            <pre className="mt-2 whitespace-pre-wrap rounded-lg border bg-sunken px-3 py-2 text-[0.8125rem]">{inert(subject)}</pre>
+            <pre className="mt-2 whitespace-pre-wrap rounded-lg border bg-sunken px-3 py-2 text-[0.8125rem]">
+              {inert(subject)}
+            </pre>
           </div>
         ))}
       </div>
@@ -56,7 +62,12 @@ export function ApprovalCard({ seq, question }: { seq: number; question: Approva
             <Button disabled={locked} onClick={() => mutate({ kind: 'always' })}>
               Always allow
             </Button>
-            <Button disabled={locked} autoFocus={refusing === false} className="sm:ml-auto" onClick={() => setRefusing(true)}>
+            <Button
+              disabled={locked}
+              autoFocus={refusing === false}
+              className="sm:ml-auto"
+              onClick={() => setRefusing(true)}
+            >
               Deny…
             </Button>
           </div>

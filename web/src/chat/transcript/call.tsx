@@ -24,9 +24,18 @@ const STATES: Record<ReturnType<typeof stateOf>, { label: string; icon: ReactNod
   unknown: { label: 'Outcome unknown', icon: <CircleHelp className="text-warn" />, tone: 'warn' },
 };
 
-const GRANTS: Record<string, string> = { once: 'Allowed once', session: 'Allowed for this chat', always: 'Always allowed' };
+const GRANTS: Record<string, string> = {
+  once: 'Allowed once',
+  session: 'Allowed for this chat',
+  always: 'Always allowed',
+};
 
-function stateOf({ result, question, answer, started }: CallItem): NonNullable<CallItem['result']>['outcome'] | 'asking' | 'running' | 'queued' {
+function stateOf({
+  result,
+  question,
+  answer,
+  started,
+}: CallItem): NonNullable<CallItem['result']>['outcome'] | 'asking' | 'running' | 'queued' {
   return result?.outcome ?? (question && !answer ? 'asking' : started ? 'running' : 'queued');
 }
 
@@ -34,7 +43,9 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
   return (
     <div className="border-t pt-2.5">
       <p className="px-3.5 pb-1 font-medium text-muted text-xs">{title}</p>
-      <Scrollable className="wrap-anywhere max-h-72 whitespace-pre-wrap px-3.5 pb-2.5 font-mono text-xs leading-5">{children}</Scrollable>
+      <Scrollable className="wrap-anywhere max-h-72 whitespace-pre-wrap px-3.5 pb-2.5 font-mono text-xs leading-5">
+        {children}
+      </Scrollable>
     </div>
   );
 }

@@ -18,7 +18,10 @@ function Asked({ text }: { text: string }): ReactNode {
 export function ClarifyCard({ seq, question }: { seq: number; question: Clarification }): ReactNode {
   const { mutate, locked, error } = useAnswer(seq);
   return (
-    <section aria-label="Question" className="flex animate-rise flex-col gap-3 rounded-xl border border-accent/40 bg-card p-3.5 font-medium shadow-card">
+    <section
+      aria-label="Question"
+      className="flex animate-rise flex-col gap-3 rounded-xl border border-accent/40 bg-card p-3.5 font-medium shadow-card"
+    >
       <Asked text={question.text} />
       {question.options.length > 0 && (
         <div className="flex flex-wrap gap-2 max-sm:flex-col">
@@ -37,7 +40,13 @@ export function ClarifyCard({ seq, question }: { seq: number; question: Clarific
       )}
       <div className="-my-1.5 flex items-center justify-between font-normal text-muted text-xs">
         {question.options.length > 0 ? 'Or type your own answer below.' : 'Type your answer below.'}
-        <Button variant="ghost" size="sm" className="-mr-1.5" disabled={locked} onClick={() => mutate({ kind: 'text', text: '' })}>
+        <Button
+          variant="ghost"
+          size="sm"
+          className="-mr-1.5"
+          disabled={locked}
+          onClick={() => mutate({ kind: 'text', text: '' })}
+        >
           Skip
         </Button>
       </div>

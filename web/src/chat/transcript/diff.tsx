@@ -25,7 +25,14 @@ function linesOf(diff: string): Line[] {
     }
     const sign = /^[-+ ]/.exec(row)?.[0];
     if (!sign) return [{ sign: '', text: row }];
-    return [{ sign, text: row.slice(1), before: sign === '+' ? undefined : before++, after: sign === '-' ? undefined : after++ }];
+    return [
+      {
+        sign,
+        text: row.slice(1),
+        before: sign === '+' ? undefined : before++,
+        after: sign === '-' ? undefined : after++,
+      },
+    ];
   });
 }
 
@@ -56,7 +63,9 @@ export function Diff({ change, whole = false }: { change: Change; whole?: boolea
           <span aria-hidden className={NUMBER}>
             {after}
           </span>
-          <span className={`w-5 shrink-0 select-none text-center ${sign === '+' ? 'text-accent' : 'text-danger'}`}>{sign}</span>
+          <span className={`w-5 shrink-0 select-none text-center ${sign === '+' ? 'text-accent' : 'text-danger'}`}>
+            {sign}
+          </span>
           <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">{text}</span>
         </div>
       ))}

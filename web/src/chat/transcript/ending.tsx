@@ -24,7 +24,9 @@ export function Unfinished({ end, resumable }: { end: Turn['end']; resumable: bo
   const failed = end?.reason === 'failed';
   const Icon = failed ? CircleAlert : CirclePause;
   return (
-    <div className={`flex min-h-11 flex-wrap items-center justify-end gap-x-2.5 gap-y-1 rounded-xl py-1.5 pr-1.5 pl-3.5 text-sm ${failed ? 'bg-danger-tint text-danger' : 'bg-sunken text-muted'}`}>
+    <div
+      className={`flex min-h-11 flex-wrap items-center justify-end gap-x-2.5 gap-y-1 rounded-xl py-1.5 pr-1.5 pl-3.5 text-sm ${failed ? 'bg-danger-tint text-danger' : 'bg-sunken text-muted'}`}
+    >
       <p className="wrap-anywhere flex flex-1 basis-40 gap-2.5 whitespace-pre-wrap py-1">
         <Icon className="mt-0.5" />
         {end?.message ?? WORDS[end?.reason ?? ''] ?? 'This run did not finish.'}
@@ -52,7 +54,13 @@ export function TurnActions({ turn, retriable }: { turn: Turn; retriable: boolea
     <div className="-mt-2 -ml-1.5 flex items-center gap-0.5">
       {reply?.text && <CopyButton text={reply.text} label="Copy answer" />}
       {retriable && input.mode !== 'approved' && (
-        <IconButton icon={RefreshCw} label="Retry" size="sm" disabled={retry.isPending} onClick={() => retry.mutate()} />
+        <IconButton
+          icon={RefreshCw}
+          label="Retry"
+          size="sm"
+          disabled={retry.isPending}
+          onClick={() => retry.mutate()}
+        />
       )}
       <button
         type="button"

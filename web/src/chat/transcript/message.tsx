@@ -68,7 +68,9 @@ export function Bubble({ text, files = [], caption, children }: BubbleProps): Re
             </p>
           </Scrollable>
         )}
-        <div className="flex pb-1 transition-opacity [@media(hover:hover)]:not-group-focus-within:not-group-hover:opacity-0">{children}</div>
+        <div className="flex pb-1 transition-opacity [@media(hover:hover)]:not-group-focus-within:not-group-hover:opacity-0">
+          {children}
+        </div>
       </div>
       {caption && <p className="text-muted text-xs">{caption}</p>}
     </div>
@@ -99,7 +101,9 @@ function Editor({ input, onClose }: { input: Logged<'input'>; onClose(): void })
         className="field-sizing-content max-h-96 min-h-20 resize-none"
       />
       <div className="flex flex-wrap items-center justify-end gap-2">
-        <p className="flex-1 basis-56 text-muted text-xs">What follows becomes an earlier version. Its changes stay until you undo them.</p>
+        <p className="flex-1 basis-56 text-muted text-xs">
+          What follows becomes an earlier version. Its changes stay until you undo them.
+        </p>
         <Button size="sm" onClick={close}>
           Cancel
         </Button>

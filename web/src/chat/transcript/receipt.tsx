@@ -34,7 +34,12 @@ function rowsOf(receipt: Receipt, short: (path: string) => string): Row[] {
     { label: 'Refused', colour: 'text-warn', items: refused.map(named) },
     { label: 'Not run', colour: 'text-warn', items: notRun.map(named) },
     { label: 'Outcome unknown', colour: 'text-warn', items: unknown.map(named) },
-    { label: 'Beyond undo', colour: 'text-warn', prose: true, items: irreversible.map(({ what, why }) => `${what} (${why})`) },
+    {
+      label: 'Beyond undo',
+      colour: 'text-warn',
+      prose: true,
+      items: irreversible.map(({ what, why }) => `${what} (${why})`),
+    },
     {
       label: 'Plan',
       colour: done === plan?.length ? 'text-accent' : 'text-warn',
@@ -67,7 +72,10 @@ export function ReceiptCard({ turn, receipt }: { turn: Turn; receipt: Receipt })
   const { control, report } = useUndo(turn);
   const { changes, moreChanges, irreversible, unknown, unwatched } = receipt;
   const mayHaveChanged = changes.length + moreChanges + unknown.length > 0;
-  const nothing = !mayHaveChanged && irreversible.length === 0 && `Nothing was changed${unwatched ? '; dependency folders are not watched' : ''}.`;
+  const nothing =
+    !mayHaveChanged &&
+    irreversible.length === 0 &&
+    `Nothing was changed${unwatched ? '; dependency folders are not watched' : ''}.`;
   if (rows.length === 0) {
     return (
       <p className="flex items-center gap-2 text-[0.8125rem] text-muted">
@@ -78,7 +86,11 @@ export function ReceiptCard({ turn, receipt }: { turn: Turn; receipt: Receipt })
   }
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls, and a landmark for each turn is too many
-    <div role="group" aria-label="Receipt" className="rounded-xl border border-edge/50 border-dashed px-3.5 pt-2 pb-3 text-sm">
+    <div
+      role="group"
+      aria-label="Receipt"
+      className="rounded-xl border border-edge/50 border-dashed px-3.5 pt-2 pb-3 text-sm"
+    >
       <div className="mb-1 flex min-h-8 items-center gap-2.5">
         <ReceiptText className="text-muted" />
         <p className="flex-1">

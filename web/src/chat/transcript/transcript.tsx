@@ -36,7 +36,8 @@ function LiveReply({ feed }: { feed: Feed }): ReactNode {
 
 function EarlierVersion({ turns }: { turns: Turn[] }): ReactNode {
   const changed = turns.some(
-    ({ undo, events }) => (!undo || undo.conflicts) && events.some((event) => event.type === 'call_finished' && event.changes?.length),
+    ({ undo, events }) =>
+      (!undo || undo.conflicts) && events.some((event) => event.type === 'call_finished' && event.changes?.length),
   );
   const label = (
     <>
@@ -85,7 +86,9 @@ export function Transcript({ feed, log, waiting }: { feed: Feed; log: Log; waiti
             Show earlier messages
           </Button>
         )}
-        {log.turns.length + waiting.length === 0 && status === 'idle' && <EmptyState icon={MessageSquare} title="No messages yet" />}
+        {log.turns.length + waiting.length === 0 && status === 'idle' && (
+          <EmptyState icon={MessageSquare} title="No messages yet" />
+        )}
         {grouped(log.turns).map((turns) =>
           turns[0].supersededBy === undefined ? (
             <TurnView key={turns[0].input.seq} turn={turns[0]} isLatest={turns[0] === latest} />

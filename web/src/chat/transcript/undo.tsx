@@ -33,11 +33,14 @@ export function useUndo({ input, undo, events }: Turn): { control: ReactNode; re
 
   async function force(): Promise<void> {
     const description = 'This overwrites what has been changed since the run. A copy of it is kept for 30 days.';
-    if (await confirm({ title: 'Undo anyway?', description, action: 'Overwrite and undo', danger: true })) request.mutate(true);
+    if (await confirm({ title: 'Undo anyway?', description, action: 'Overwrite and undo', danger: true }))
+      request.mutate(true);
   }
 
   const control = reversed ? (
-    <Badge tone={conflicts > 0 ? 'warn' : 'accent'}>{conflicts === 0 ? 'Undone' : reversed.length > 0 ? 'Partly undone' : 'Not undone'}</Badge>
+    <Badge tone={conflicts > 0 ? 'warn' : 'accent'}>
+      {conflicts === 0 ? 'Undone' : reversed.length > 0 ? 'Partly undone' : 'Not undone'}
+    </Badge>
   ) : (
     <Button {...button} onClick={() => request.mutate(false)}>
       Undo
@@ -49,8 +52,13 @@ export function useUndo({ input, undo, events }: Turn): { control: ReactNode; re
     ...(conflicts > 0 && kept.length === 0 ? [`Kept ${plural(conflicts, 'item')} that changed after the run.`] : kept),
   ];
   const report = (
-    <div role="status" className="wrap-anywhere flex flex-col gap-1 not-empty:mt-2.5 not-empty:border-t not-empty:pt-2.5">
-      {reversed?.slice(0, LISTED).map((line) => <p key={line}>{sentence(line)}</p>)}
+    <div
+      role="status"
+      className="wrap-anywhere flex flex-col gap-1 not-empty:mt-2.5 not-empty:border-t not-empty:pt-2.5"
+    >
+      {reversed?.slice(0, LISTED).map((line) => (
+        <p key={line}>{sentence(line)}</p>
+      ))}
       {reversed && reversed.length > LISTED && <p>And {plural(reversed.length - LISTED, 'other')}</p>}
       {reversed?.length === 0 && warnings.length === 0 && <p>All was already as before.</p>}
       {warnings.map((line) => (
@@ -58,7 +66,9 @@ export function useUndo({ input, undo, events }: Turn): { control: ReactNode; re
           {inert(line)}
         </p>
       ))}
-      {details?.backup && <p className="text-muted text-xs">What was replaced is kept for 30 days in {details.backup}.</p>}
+      {details?.backup && (
+        <p className="text-muted text-xs">What was replaced is kept for 30 days in {details.backup}.</p>
+      )}
       {conflicts > 0 && (
         <Button {...button} className="mt-1 self-start" onClick={force}>
           Undo anyway…
