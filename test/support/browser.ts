@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import axe from 'axe-core';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { afterAll, expect } from 'vitest';
 import { needsProgram } from './programs.ts';
 
@@ -17,7 +17,7 @@ export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 
 /** One Chromium serves all the tests of a file. */
-let launched;
+let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());
 
 /**

@@ -24,11 +24,9 @@ export function UserMenu(): ReactNode {
       trigger={
         <>
           <span
-            aria-hidden
-            className="grid size-7 shrink-0 place-items-center rounded-full bg-accent-tint font-semibold text-accent text-xs uppercase"
-          >
-            {[...me.name][0]}
-          </span>
+            data-initial={[...me.name][0]}
+            className="grid size-7 shrink-0 place-items-center rounded-full bg-accent-tint font-semibold text-accent text-xs uppercase before:content-[attr(data-initial)]"
+          />
           <span className="flex-1 truncate text-left font-medium">{me.name}</span>
           <ChevronsUpDown className="text-muted" />
         </>

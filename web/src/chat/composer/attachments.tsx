@@ -5,13 +5,8 @@ import { byteSize } from '../../../../src/core/text.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { type Attachment, type DraftStore, randomId } from '../state/draft.ts';
 
-function isUtf8(bytes: ArrayBuffer): boolean {
-  try {
-    return !new TextDecoder('utf-8', { fatal: true }).decode(bytes).includes('\0');
-  } catch {
-    return false;
-  }
-}
+/** As the server judges it. */
+const isText = (bytes: ArrayBuffer): boolean => !new Uint8Array(bytes).includes(0);
 
 /** Adds files to a draft, and says which were left out and why. */
 export async function attach(draft: DraftStore, files: File[]): Promise<void> {
@@ -26,7 +21,7 @@ export async function attach(draft: DraftStore, files: File[]): Promise<void> {
     // A copy, because the browser refuses to upload a file that has changed on disk since it was picked.
     else
       draft.update({
-        files: [...attached, { id: randomId(), file: new File([bytes], file.name), isText: isUtf8(bytes) }],
+        files: [...attached, { id: randomId(), file: new File([bytes], file.name), isText: isText(bytes) }],
       });
   }
   draft.update({ error: [...problems].join('\n') });
