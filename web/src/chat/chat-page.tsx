@@ -25,7 +25,7 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
   const waiting = useWaiting(id, log);
   const draft = draftOf(id);
   const mode = useStore(draft, (it) => it.mode) ?? session.mode;
-  const model = useStore(draft, (it) => it.model) ?? session.model ?? undefined;
+  const model = useStore(draft, (it) => it.model);
   const status = log.state?.status ?? session.status;
   const latest = latestOf(log.turns);
   const latestSeq = latest?.input.seq;
@@ -71,7 +71,7 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
           ) : (
             <Loading />
           )}
-          <Dock log={log} archived={session.archived} />
+          <Dock log={log} session={session} />
           {log.loaded && <Announcer turn={latest} />}
         </div>
         {inspected && (

@@ -1,5 +1,6 @@
 import { Archive, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
+import type { ResponseOf } from '../api/client.ts';
 import { changeSession } from '../sessions/session-menu.tsx';
 import { Button } from '../ui/button.tsx';
 import { Spinner } from '../ui/progress.tsx';
@@ -40,7 +41,7 @@ function Banner({ children }: { children: ReactNode }): ReactNode {
 }
 
 /** What stays below the transcript: the session's state, its plan and the composer. */
-export function Dock({ log, archived }: { log: Log; archived: boolean }): ReactNode {
+export function Dock({ log, session }: { log: Log; session: ResponseOf<'GET /api/sessions/{id}'> }): ReactNode {
   const { id, status, choice, inspect } = useChat();
   const draft = draftOf(id);
   const latest = latestOf(log.turns);
@@ -85,7 +86,7 @@ export function Dock({ log, archived }: { log: Log; archived: boolean }): ReactN
           <SquareTerminal />A terminal is running this chat. Its questions are answered there.
         </Banner>
       )}
-      {archived && (
+      {session.archived && (
         <Banner>
           <Archive />
           <span className="flex-1">This chat is archived.</span>
@@ -97,7 +98,7 @@ export function Dock({ log, archived }: { log: Log; archived: boolean }): ReactN
       {steps && <PlanWindow key={review && asked?.seq} steps={steps} review={review && asked?.seq} />}
       <Composer
         draft={draft}
-        choice={choice}
+        choice={{ ...choice, model: choice.model ?? session.model ?? undefined }}
         placeholder={PLACEHOLDERS[status === 'elsewhere' ? status : (asked?.question.kind ?? status)]}
         held={status === 'elsewhere'}
         meter={context && latest && <ContextMeter context={context} onClick={() => inspect(latest.input.seq)} />}

@@ -39,6 +39,12 @@ function Offer({ turn: { offer, events, input } }: { turn: Turn }): ReactNode {
   const on = families?.flatMap(({ tools }) => tools.filter((tool) => tool.on)) ?? [];
   const whole = on.reduce((sum, { tokens }) => sum + tokens, 0);
   const called = new Set(events.flatMap((event) => (event.type === 'call_started' ? event.call.name : [])));
+  const tools = offer.tools
+    .toSorted((a, b) => Number(called.has(b.name)) - Number(called.has(a.name)))
+    .map((tool) => {
+      const [, reason = tool.why, score] = /^(.*) \(([\d.]+)\)$/.exec(tool.why) ?? [];
+      return { ...tool, reason, score };
+    });
   return (
     <Section title={`${plural(offer.tools.length, 'tool')} offered`} figure={plural(offer.tokens, 'token')}>
       {whole > offer.tokens && on.length > offer.tools.length && (
@@ -52,25 +58,28 @@ function Offer({ turn: { offer, events, input } }: { turn: Turn }): ReactNode {
       {offer.seq < input.seq && (
         <p className="text-muted text-xs">Kept from an earlier message, so that the model’s cache still holds.</p>
       )}
-      <ul aria-label="Offered tools" className="mt-1 flex flex-col gap-2.5">
-        {offer.tools
-          .toSorted((a, b) => Number(called.has(b.name)) - Number(called.has(a.name)))
-          .map(({ name, why, tokens }) => (
-            <li key={name}>
-              <div className="flex h-5 items-center gap-2">
-                <span className="truncate font-mono text-[0.8125rem]">{name}</span>
-                {called.has(name) && <Badge tone="accent">called</Badge>}
-                {tokens !== undefined && (
-                  <span className="ml-auto text-muted text-xs tabular-nums">
-                    {count(tokens)}
-                    <span className="sr-only"> tokens</span>
-                  </span>
-                )}
-              </div>
-              <p className="text-muted text-xs first-letter:uppercase">{why}</p>
-            </li>
-          ))}
-      </ul>
+      {[...new Set(tools.map(({ reason }) => reason))].map((reason) => (
+        <div key={reason} className="mt-1.5">
+          <h4 className="mb-1 text-muted text-xs first-letter:uppercase">{reason}</h4>
+          <ul className="divide-y rounded-lg border bg-card">
+            {tools
+              .filter((tool) => tool.reason === reason)
+              .map(({ name, score, tokens }) => (
+                <li key={name} className="flex h-8 items-center gap-2 px-2.5 text-xs">
+                  <span className="truncate font-mono">{name}</span>
+                  {called.has(name) && <Badge tone="accent">called</Badge>}
+                  <span className="ml-auto whitespace-nowrap text-muted">{score && `score ${score}`}</span>
+                  {tokens !== undefined && (
+                    <span className="min-w-6 text-right tabular-nums">
+                      {count(tokens)}
+                      <span className="sr-only"> tokens</span>
+                    </span>
+                  )}
+                </li>
+              ))}
+          </ul>
+        </div>
+      ))}
     </Section>
   );
 }

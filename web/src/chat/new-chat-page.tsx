@@ -68,7 +68,7 @@ export function NewChatPage(): ReactNode {
         <div className="flex min-h-0 flex-1 flex-col items-center justify-center overflow-hidden px-6 pb-8 text-center md:justify-end">
           <Logo className="mb-5 size-12" />
           <h2 className="font-semibold text-[1.75rem] leading-tight tracking-tight">What are we aiming for?</h2>
-          <p className="mt-2 text-balance text-muted">
+          <p className="mt-2 text-muted max-sm:max-w-56">
             {me.hasModel ? PROMISES[mode] : 'No model has been chosen yet. Ask an admin to choose one.'}
           </p>
         </div>

@@ -116,6 +116,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
                 icon={ArrowUp}
                 label="Send"
                 variant="primary"
+                className="disabled:bg-hover disabled:text-muted"
                 disabled={!canSend}
                 onClick={thenFocus(onSend)}
               />

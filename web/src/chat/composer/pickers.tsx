@@ -9,8 +9,8 @@ const TRIGGER =
   'flex h-8 pointer-coarse:h-10 items-center gap-1.5 rounded-lg px-2 text-[0.8125rem] hover:bg-hover aria-expanded:bg-hover';
 
 const MODES = {
-  agent: { label: 'Agent', icon: Wrench, hint: 'Uses tools, and asks before what cannot be undone' },
-  plan: { label: 'Plan', icon: ListChecks, hint: 'Only reads, then proposes steps for you to approve' },
+  agent: { label: 'Agent', icon: Wrench, hint: 'Uses tools to get it done' },
+  plan: { label: 'Plan', icon: ListChecks, hint: 'Proposes steps for you to approve' },
   chat: { label: 'Chat', icon: MessageCircle, hint: 'Only talks, with no tools' },
 };
 

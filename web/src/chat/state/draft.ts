@@ -20,6 +20,8 @@ export interface Outgoing {
   files: Attachment[];
   /** The server has it. */
   accepted?: boolean;
+  /** The session's state has listed it, and from then on says whether it waits. */
+  listed?: boolean;
 }
 
 /** What the user is writing in one session. */
@@ -32,7 +34,7 @@ export interface Draft {
   /** Why the last message came back. */
   error?: unknown;
   failed?: Outgoing;
-  /** Shown as sent until the session's stream tells of them. */
+  /** Sent, and kept until they are in the log, so that a failure or a stop can give their files back. */
   outbox: Outgoing[];
 }
 
@@ -41,6 +43,7 @@ export interface DraftStore extends Store<Draft> {
   /** Puts a message back, ahead of whatever has been typed since. */
   restore(text: string, files?: Attachment[]): void;
   forgetSent(test: (message: Outgoing) => boolean): void;
+  markSent(id: string, mark: 'accepted' | 'listed'): void;
 }
 
 const drafts = new Map<string, DraftStore>();
@@ -61,6 +64,11 @@ function createDraft(key: string): DraftStore {
     update,
     restore: (text, files = []) =>
       update({ text: joined(text, store.get().text), files: [...files, ...store.get().files] }),
+    markSent(id, mark) {
+      const { outbox } = store.get();
+      const unmarked = outbox.find((message) => message.id === id && !message[mark]);
+      if (unmarked) update({ outbox: outbox.map((it) => (it === unmarked ? { ...it, [mark]: true } : it)) });
+    },
     forgetSent(test) {
       const { outbox } = store.get();
       if (outbox.some(test)) update({ outbox: outbox.filter((message) => !test(message)) });

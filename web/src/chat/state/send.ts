@@ -1,3 +1,4 @@
+import { joined } from '../../../../src/core/text.ts';
 import type { Mode } from '../../../../src/surfaces/http/api/sessions.ts';
 import { api } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
@@ -40,7 +41,7 @@ async function deliver(id: string, message: Outgoing, options: Choice & { steer?
       params: { id },
       body: { id: message.id, text: message.text, attachments, ...options },
     });
-    draft.update({ outbox: draft.get().outbox.map((it) => (it.id === message.id ? { ...it, accepted: true } : it)) });
+    draft.markSent(message.id, 'accepted');
     refreshSessions();
   } catch (error) {
     giveBack(draft, message, error);
@@ -95,6 +96,8 @@ export async function resend(id: string, replaces: number, text: string, choice:
 export async function stop(id: string): Promise<void> {
   await lines.get(id);
   const { unsent } = await api('POST /api/sessions/{id}/stop', { params: { id } });
-  draftOf(id).forgetSent(({ accepted }) => accepted === true);
-  draftOf(id).restore(unsent.join('\n\n'));
+  const draft = draftOf(id);
+  const files = draft.get().outbox.flatMap((it) => (it.accepted && unsent.includes(it.text) ? it.files : []));
+  draft.forgetSent(({ accepted }) => accepted === true);
+  draft.restore(joined(...unsent), files);
 }

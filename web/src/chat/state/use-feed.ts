@@ -43,8 +43,11 @@ export function useWaiting(id: string, { turns, state }: Log): Waiting[] {
     return { logged: ids, pending: state?.pending.filter((message) => !ids.has(message.id)) ?? [] };
   }, [turns, state]);
   const isKnown = ({ id }: { id: string }): boolean => logged.has(id) || pending.some((message) => message.id === id);
-  useEffect(() => draft.forgetSent(isKnown));
-  const unknown = outbox.filter((message) => !isKnown(message));
+  useEffect(() => {
+    draft.forgetSent((message) => logged.has(message.id));
+    for (const message of pending) draft.markSent(message.id, 'listed');
+  });
+  const unknown = outbox.filter((message) => !message.listed && !isKnown(message));
   return [
     ...pending,
     ...unknown.map(({ id, text, files }) => ({ id, text, attachments: files.map(({ file }) => file.name) })),

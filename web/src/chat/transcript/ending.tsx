@@ -27,7 +27,7 @@ export function Unfinished({ end, resumable }: { end: Turn['end']; resumable: bo
     <div
       className={`flex min-h-11 flex-wrap items-center justify-end gap-x-2.5 gap-y-1 rounded-xl py-1.5 pr-1.5 pl-3.5 text-sm ${failed ? 'bg-danger-tint text-danger' : 'bg-sunken text-muted'}`}
     >
-      <p className="wrap-anywhere flex flex-1 basis-40 gap-2.5 whitespace-pre-wrap py-1">
+      <p className="wrap-anywhere flex flex-auto gap-2.5 sm:flex-1 whitespace-pre-wrap py-1">
         <Icon className="mt-0.5" />
         {end?.message ?? WORDS[end?.reason ?? ''] ?? 'This run did not finish.'}
       </p>
@@ -40,7 +40,7 @@ export function Unfinished({ end, resumable }: { end: Turn['end']; resumable: bo
   );
 }
 
-export function TurnActions({ turn, retriable }: { turn: Turn; retriable: boolean }): ReactNode {
+export function TurnActions({ turn, retriable, note }: { turn: Turn; retriable: boolean; note?: string }): ReactNode {
   const { id, choice, inspect } = useChat();
   const { input, offer, events } = turn;
   const reply = events.findLast((event) => event.type === 'reply');
@@ -51,7 +51,7 @@ export function TurnActions({ turn, retriable }: { turn: Turn; retriable: boolea
     onError: toastError,
   });
   return (
-    <div className="-mt-2 -ml-1.5 flex items-center gap-0.5">
+    <div className="-mt-2 -ml-1.5 flex flex-wrap items-center gap-0.5">
       {reply?.text && <CopyButton text={reply.text} label="Copy answer" />}
       {retriable && input.mode !== 'approved' && (
         <IconButton
@@ -70,7 +70,8 @@ export function TurnActions({ turn, retriable }: { turn: Turn; retriable: boolea
         <Target className="size-3.75" />
         {offer?.tools.length ? plural(offer.tools.length, 'tool') : 'No tools'} offered
       </button>
-      <span className="truncate pl-1.5 text-muted text-xs">{reply?.model}</span>
+      {note && <span className="px-1.5 text-muted text-xs">{note}</span>}
+      <span className="ml-auto max-w-56 truncate text-muted text-xs max-sm:hidden">{reply?.model}</span>
     </div>
   );
 }

@@ -66,24 +66,22 @@ function Items({ items, prose }: Row): ReactNode {
   );
 }
 
+const mayHaveChanged = ({ changes, moreChanges, unknown }: Receipt): boolean =>
+  changes.length + moreChanges + unknown.length > 0;
+
+/** Says so, where it is certain that a run changed nothing. */
+export function nothingChanged(receipt: Receipt): string | undefined {
+  if (mayHaveChanged(receipt) || receipt.irreversible.length > 0) return undefined;
+  return `Nothing was changed${receipt.unwatched ? '; dependency folders are not watched' : ''}`;
+}
+
+/** Whether there is more to say than that nothing was changed. */
+export const hasEntries = (receipt: Receipt): boolean => rowsOf(receipt, String).length > 0;
+
 /** What a run really did, from its calls' results and never from what the model said. */
 export function ReceiptCard({ turn, receipt }: { turn: Turn; receipt: Receipt }): ReactNode {
   const rows = rowsOf(receipt, useShortPath());
   const { control, report } = useUndo(turn);
-  const { changes, moreChanges, irreversible, unknown, unwatched } = receipt;
-  const mayHaveChanged = changes.length + moreChanges + unknown.length > 0;
-  const nothing =
-    !mayHaveChanged &&
-    irreversible.length === 0 &&
-    `Nothing was changed${unwatched ? '; dependency folders are not watched' : ''}.`;
-  if (rows.length === 0) {
-    return (
-      <p className="flex items-center gap-2 text-[0.8125rem] text-muted">
-        <ReceiptText className="size-3.5" />
-        {nothing}
-      </p>
-    );
-  }
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls, and a landmark for each turn is too many
     <div
@@ -94,9 +92,10 @@ export function ReceiptCard({ turn, receipt }: { turn: Turn; receipt: Receipt })
       <div className="mb-1 flex min-h-8 items-center gap-2.5">
         <ReceiptText className="text-muted" />
         <p className="flex-1">
-          <span className="mr-1.5 font-medium">Receipt</span> <span className="text-muted">{nothing}</span>
+          <span className="mr-1.5 font-medium">Receipt</span>{' '}
+          <span className="text-muted">{nothingChanged(receipt)}</span>
         </p>
-        {mayHaveChanged && control}
+        {mayHaveChanged(receipt) && control}
       </div>
       <dl className="grid grid-cols-[fit-content(35%)_1fr] items-baseline gap-x-4 gap-y-1 sm:pl-6.5">
         {rows.map((row) => (

@@ -3,6 +3,8 @@ import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { IconButton } from '../../ui/button.tsx';
 
 const NEAR_PX = 48;
+const FADED_EDGES =
+  'before:pointer-events-none before:absolute before:inset-x-0 before:top-0 before:z-10 before:h-3 before:bg-linear-to-b before:from-page after:pointer-events-none after:absolute after:inset-x-0 after:bottom-0 after:h-3 after:bg-linear-to-t after:from-page';
 
 interface ScrollerProps {
   /** Changes when something is added at the top, which must not move what is being read. */
@@ -54,7 +56,7 @@ export function Scroller({ head, sent, children }: ScrollerProps): ReactNode {
   }, [sent]);
 
   return (
-    <div className="relative min-h-0 flex-1">
+    <div className={`relative min-h-0 flex-1 ${FADED_EDGES}`}>
       <div ref={ref} className="relative h-full overflow-y-auto [scrollbar-gutter:stable_both-edges]">
         {children}
       </div>

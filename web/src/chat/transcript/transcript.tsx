@@ -69,7 +69,7 @@ function grouped(turns: Turn[]): [Turn, ...Turn[]][] {
 
 export function Transcript({ feed, log, waiting }: { feed: Feed; log: Log; waiting: Waiting[] }): ReactNode {
   const { id, status } = useChat();
-  const sent = useStore(draftOf(id), ({ outbox }) => outbox.at(-1)?.id);
+  const sent = useStore(draftOf(id), ({ outbox }) => outbox.findLast(({ listed }) => !listed)?.id);
   const earlier = useMutation({ mutationFn: feed.loadEarlier, onError: toastError });
   const latest = latestOf(log.turns);
   const going = status !== 'idle' && latest !== undefined && !latest.end;

@@ -10,7 +10,7 @@ import { Clarified, ClarifyCard } from './clarify.tsx';
 import { TurnActions, Unfinished } from './ending.tsx';
 import { Reasoning } from './fold.tsx';
 import { Bubble, UserMessage } from './message.tsx';
-import { ReceiptCard } from './receipt.tsx';
+import { hasEntries, nothingChanged, ReceiptCard } from './receipt.tsx';
 
 /** A plan that was only proposed has no steps to tick, and one that was approved comes from an earlier turn. */
 function receiptFor({ events, input, plan }: Turn): Receipt {
@@ -53,8 +53,14 @@ export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn;
         <ItemView key={item.key} item={item} asked={asked} />
       ))}
       {unfinished && <Unfinished end={end} resumable={isLatest && idle} />}
-      {receipt && hadTools && <ReceiptCard turn={turn} receipt={receipt} />}
-      {!going && <TurnActions turn={turn} retriable={isLatest && idle} />}
+      {receipt && hasEntries(receipt) && <ReceiptCard turn={turn} receipt={receipt} />}
+      {receipt && (
+        <TurnActions
+          turn={turn}
+          retriable={isLatest && idle}
+          note={hadTools && !hasEntries(receipt) ? nothingChanged(receipt) : undefined}
+        />
+      )}
     </article>
   );
 });

@@ -54,7 +54,7 @@ export function useUndo({ input, undo, events }: Turn): { control: ReactNode; re
   const report = (
     <div
       role="status"
-      className="wrap-anywhere flex flex-col gap-1 not-empty:mt-2.5 not-empty:border-t not-empty:pt-2.5"
+      className="wrap-anywhere flex flex-col gap-1 not-empty:mt-2.5 not-empty:border-t not-empty:pt-2.5 sm:pl-6.5"
     >
       {reversed?.slice(0, LISTED).map((line) => (
         <p key={line}>{sentence(line)}</p>
