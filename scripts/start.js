@@ -1,4 +1,4 @@
-// `npm start`: runs Quiver from this checkout, in the folder where the user typed the command.
+// `npm start`: runs Quiver from this checkout, in the folder where the user typed the command. Bare, it serves the web app.
 import './ready.js';
 
 if (process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
@@ -6,4 +6,5 @@ if (process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
 for (const name of Object.keys(process.env)) {
   if (/^npm_(package_|lifecycle_|config_local_prefix$)/.test(name)) delete process.env[name];
 }
+if (process.argv.length === 2) process.argv.push('serve');
 await import('../dist/main.js');

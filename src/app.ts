@@ -11,6 +11,7 @@ import type { UserMessage } from './agent/turn.ts';
 import { type Config, publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
 import type { ModelFacts } from './core/endpoint.ts';
+import { QuiverError } from './core/errors.ts';
 import type { LiveEvent, SessionLog } from './core/event.ts';
 import type { Grants } from './core/grant.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type RawCall } from './core/model.ts';
@@ -19,16 +20,16 @@ import type { Asker } from './core/question.ts';
 import type { Sandbox } from './core/sandbox.ts';
 import { createRedactor } from './core/secrets.ts';
 import { oneLine } from './core/text.ts';
-import type { Tool } from './core/tool.ts';
+import type { Family, Tool } from './core/tool.ts';
 import { runId, type UndoReport } from './core/undo.ts';
 import { type Spending, spendingOf } from './core/usage.ts';
+import { OWNER, type User } from './core/user.ts';
 import type { Workspace } from './core/workspace.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
 import { matches, permit, unknownEntries } from './policy/permit.ts';
 import { createToolbox, type Toolbox } from './selection/toolbox.ts';
-import { openStorage } from './store/index.ts';
-import { OWNER } from './store/migrations.ts';
+import { openStore, type Store } from './store/index.ts';
 import type { Sessions } from './store/sessions.ts';
 import { builtinTools } from './tools/catalog.ts';
 
@@ -46,6 +47,10 @@ export interface AppOptions {
   ephemeral?: boolean;
   /** Added to the built-in catalog. */
   tools?: Tool[];
+  /** Permits no tool at all. */
+  chatOnly?: boolean;
+  /** For a server: whom to act as, in a store that stays open. Without it the app opens its own, as the owner. */
+  shared?: { store: Store; user: User };
 }
 
 interface Watched {
@@ -57,6 +62,8 @@ export interface RunOptions extends Watched {
   model: Model;
   /** Asked before each round for what the user has sent meanwhile. */
   takeSteering?(): Promise<Steering[]>;
+  /** Stops the run and logs no more, as a crash would, so that another process can go on with it. `run` then rejects. */
+  suspend?: AbortSignal;
 }
 
 export interface RunResult {
@@ -92,38 +99,53 @@ export interface App {
   close(): Promise<void>;
 }
 
+/** The families of the built-in tools. */
+export const FAMILIES: Family[] = [...new Set(builtinTools.map((tool) => tool.family))];
+
+/** `log`, of which nothing more is stored once `suspend` has aborted. */
+function until(suspend: AbortSignal, log: SessionLog): SessionLog {
+  return { ...log, append: (event) => (suspend.aborted ? Promise.reject(suspend.reason) : log.append(event)) };
+}
+
+async function openAsOwner({ config, ephemeral }: AppOptions): Promise<{ store: Store; user: User }> {
+  const store = await openStore(databasePath(config.home), { ephemeral });
+  const user = await store.users.find({ id: OWNER });
+  if (!user) throw new QuiverError(`${databasePath(config.home)} has no owner. Restore it from a backup.`);
+  return { store, user };
+}
+
 /** The one place where the parts are built and joined. */
 export async function createApp(options: AppOptions): Promise<App> {
-  const { config, asker, approveAll = false, allow = [] } = options;
-  const catalog = [...builtinTools, ...(options.tools ?? [])];
-  const toolbox = createToolbox(catalog, permit(catalog, { filter: config.filter, attended: asker !== undefined }));
+  const { config, asker, approveAll = false, allow = [], chatOnly = false } = options;
   const workspace = await openWorkspace(options.workspace, await hiddenPaths(config.home, options.workspace));
-  const storage = await openStorage(databasePath(config.home), {
-    userId: OWNER,
-    workspace: workspace.root,
-    ephemeral: options.ephemeral,
-  });
-  const { bus, sessions, blobs, grants, journal, modelFacts } = storage;
-  const ownData = workspaceData(config.home, OWNER, workspace.root);
-  const sandbox = createSandbox(workspace, join(ownData, 'sandbox'));
+  const { store, user } = options.shared ?? (await openAsOwner(options));
+  const catalog = options.tools ? [...builtinTools, ...options.tools] : builtinTools;
+  const restrictions = { filter: config.filter, user, chatOnly, attended: asker !== undefined };
+  const toolbox = createToolbox(catalog, permit(catalog, restrictions));
+  const own = store.of(user.id);
+  const { sessions, blobs, grants, modelFacts } = own;
+  const journal = own.journal(workspace.root);
+  const ownData = workspaceData(config.home, user.id, workspace.root);
+  const member = user.role !== 'admin';
+  const sandbox = createSandbox(workspace, join(ownData, 'sandbox'), { personal: user.id === OWNER });
   const redact = createRedactor(config.secrets, process.env);
   const undo = once(async () =>
     (await import('./undo/index.ts')).createUndo({
       workspace,
       journal,
       folder: ownData,
-      backups: backupsFolder(config.home, OWNER),
+      backups: backupsFolder(config.home, user.id),
       reversers: new Map(
         catalog.flatMap(({ family }) => (family.reverse ? [[family.name, family.reverse] as const] : [])),
       ),
-      forgetBefore: storage.forgetBefore,
+      forgetBefore: own.forgetBefore,
     }),
   );
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
   const { enabled, disabled } = config.filter;
 
   const scopeFor = (log: SessionLog, signal: AbortSignal, model?: Model): CallScope => ({
-    ...{ log, signal, toolbox, workspace, sandbox, asker, blobs, grants, journal, redact },
+    ...{ log, signal, toolbox, member, workspace, sandbox, asker, blobs, grants, journal, redact },
     async checkpoint(request) {
       const text = "Waiting for another run's command in this workspace.";
       return (await undo()).checkpoint({
@@ -143,7 +165,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     work: (log: SessionLog) => Promise<Result>,
   ): Promise<Result> {
     const log = await sessions.hold(id);
-    const unsubscribe = onEvent && bus.events.subscribe(id, onEvent);
+    const unsubscribe = onEvent && store.bus.events.subscribe(id, onEvent);
     try {
       return await work(log);
     } finally {
@@ -161,8 +183,11 @@ export async function createApp(options: AppOptions): Promise<App> {
     newSession: (title) =>
       sessions.create({ kind: 'conversation', title: redact.all(title), workspace: workspace.root }),
     run: (id, message, run) =>
-      holding(id, run, async (log) => {
-        const { model, signal, takeSteering = async () => [] } = run;
+      holding(id, run, async (held) => {
+        const { model, suspend, takeSteering = async () => [] } = run;
+        const [log, signal] = suspend
+          ? [until(suspend, held), AbortSignal.any([run.signal, suspend])]
+          : [held, run.signal];
         const price = config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name];
         const scope = {
           ...scopeFor(log, signal, model),
@@ -170,11 +195,11 @@ export async function createApp(options: AppOptions): Promise<App> {
           price,
           takeSteering,
           limits: config,
-          timeZone: config.timezone,
+          timeZone: config.timezone ?? user.timezone ?? undefined,
         };
-        const start = log.events.length;
+        const start = log.history.length;
         const ending = await runAgent(message, scope, { approvesPlan: approveAll || allow.includes(PLAN_TOOL) });
-        const spending = { run: spendingOf(log.events.slice(start)), session: spendingOf(log.events) };
+        const spending = { run: spendingOf(log.history.slice(start)), session: spendingOf(log.history) };
         return { ending, receipt: receiptOf(log.events), spending };
       }),
     async call(call, watched) {
@@ -193,10 +218,11 @@ export async function createApp(options: AppOptions): Promise<App> {
       // Holding the session keeps a run that is still going from being undone, and lets the model hear of it.
       return holding(run.sessionId, request, async (log) => {
         const report = await reverse(run, request);
-        const input = log.events.findLast(
+        const input = log.history.findLast(
           (event) => event.seq <= run.run && event.type === 'input' && event.mode !== 'approved',
         );
-        await log.append({ type: 'undo', run: run.run, reversed: report.reversed.slice(0, 20) });
+        const conflicts = report.conflicts.length || undefined;
+        await log.append({ type: 'undo', run: run.run, reversed: report.reversed.slice(0, 20), conflicts });
         return { id: runId(run), request: input?.type === 'input' ? oneLine(input.text, 72) : undefined, report };
       });
     },
@@ -204,6 +230,6 @@ export async function createApp(options: AppOptions): Promise<App> {
       const system = await systemPrompt(workspace, maxCharsFor(assumedWindow));
       return previewOffer(request, history, { toolbox, contextWindow: assumedWindow, system });
     },
-    close: storage.close,
+    close: options.shared ? async () => undefined : store.close,
   };
 }

@@ -151,7 +151,12 @@ test('disabling one more entry never permits more', () => {
       enabled: enabled && { entries: enabled, source: 'a' },
       disabled: [{ entries: disabled, source: 'b' }],
     };
-    return permit(builtinTools, { filter, attended: false }).flatMap((tool) => (tool.permitted ? tool.name : []));
+    return permit(builtinTools, {
+      filter,
+      attended: false,
+      chatOnly: false,
+      user: { role: 'admin', families: [], toolsOff: [] },
+    }).flatMap((tool) => (tool.permitted ? tool.name : []));
   };
   fc.assert(
     fc.property(

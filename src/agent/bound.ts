@@ -21,7 +21,8 @@ export async function bound(
   const amount = dropped > 0 ? byteSize(dropped + missing) : `${count(missing)} characters`;
   // A lone call has no next round in which to read on.
   const reader =
-    scope.log.events[0]?.type === 'system' && scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
+    scope.log.events.some(({ type }) => type === 'system') &&
+    scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
   const advice = reader
     ? ` Read on with ${reader.name} ${JSON.stringify({ id: artifact, offset: start.length })}.`
     : '';

@@ -10,7 +10,7 @@ import { isPlanning, proposedPlan } from './planning.ts';
 import { settleOpenCalls } from './recovery.ts';
 import { nextReply } from './reply.ts';
 import type { RunScope } from './scope.ts';
-import { recordMessage, type UserMessage } from './turn.ts';
+import { recordMessage, recordSystem, type UserMessage } from './turn.ts';
 
 export type Ending = EventOf<'end'>;
 type Stop = Omit<Ending, 'type'>;
@@ -95,6 +95,7 @@ async function work(message: UserMessage | undefined, approvesPlan: boolean, sco
     answerOf(log.events) !== undefined && eventsOf(lastTurns(log.events, 1), 'end').at(-1) === log.events.at(-1);
   let approved = approvesPlan && !message && shown;
   await runCalls(await settleOpenCalls(scope, !message), scope);
+  await recordSystem(scope);
   for (let next = message; ; approved = false) {
     if (next) await recordMessage(next, scope.timeZone, scope);
     const earlier = answerOf(log.events);

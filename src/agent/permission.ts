@@ -27,6 +27,7 @@ export async function situationOf(effects: Effect[], scope: CallScope): Promise<
     hidden: workspace.hidden,
     guidanceFile: effects.every(onlyReads) ? '' : await workspace.resolve('AGENTS.md').catch(() => ''),
     folders,
+    member: scope.member,
     planning: isPlanning(log.events),
     hasSandbox: wantsSandbox && !(await scope.sandbox.problem()),
     exposure: exposureOf(log.events),

@@ -17,6 +17,8 @@ export interface CallScope {
   log: SessionLog;
   blobs: BlobStore;
   toolbox: Toolbox;
+  /** The user is no admin. */
+  member: boolean;
   workspace: Workspace;
   sandbox: Sandbox;
   journal: Journal;

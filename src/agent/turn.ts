@@ -6,13 +6,19 @@ import { lastTurns } from './history.ts';
 import { requestOf } from './offering.ts';
 import { planNotes } from './planning.ts';
 import { systemPrompt, timeNote } from './prompt.ts';
+import { rewindTo } from './rewind.ts';
 import type { CallScope } from './scope.ts';
 
 export interface UserMessage {
+  id?: string;
   text: string;
   attachments?: { name: string; text: string }[];
   /** `plan` starts plan mode. */
   mode?: EventOf<'input'>['mode'];
+  /** The `seq` of an earlier message that this one takes the place of. */
+  replaces?: number;
+  /** More for the model to be told beside it. */
+  notes?: string[];
 }
 
 /** However many attachments share a message, each keeps this much. */
@@ -27,7 +33,12 @@ export function notesFor(request: string, toolbox: Toolbox, timeZone: string | u
     : [time];
 }
 
-/** Logs the user's message, after the system prompt if it is the session's first. */
+/** Logs the system prompt, unless the session has one. */
+export async function recordSystem({ log, workspace, redact, maxChars }: CallScope): Promise<void> {
+  if (eventsOf(log.events, 'system').length > 0) return;
+  await log.append({ type: 'system', text: redact.all(await systemPrompt(workspace, maxChars())) });
+}
+
 export async function recordMessage(
   message: UserMessage,
   timeZone: string | undefined,
@@ -35,9 +46,7 @@ export async function recordMessage(
 ): Promise<void> {
   const { log, toolbox } = scope;
   const maxChars = scope.maxChars();
-  if (eventsOf(log.events, 'system').length === 0) {
-    await log.append({ type: 'system', text: scope.redact.all(await systemPrompt(scope.workspace, maxChars)) });
-  }
+  if (message.replaces !== undefined) await rewindTo(message.replaces, scope);
   const given = message.attachments ?? [];
   // Smallest first, so that what a short attachment leaves of its share goes to the longer ones.
   const limits = new Map<unknown, number>();
@@ -54,10 +63,14 @@ export async function recordMessage(
     })),
   );
   const undone = eventsOf(lastTurns(log.events, 1), 'undo').flatMap((event) => event.reversed);
+  const kept = eventsOf(lastTurns(log.events, 1), 'rewind').flatMap((event) => event.kept);
   const notes = [
+    ...(message.notes ?? []).map(scope.redact.known),
     ...notesFor(requestOf({ text: message.text, attachments }), toolbox, timeZone),
+    ...(kept.length > 0 ? [`An earlier attempt was taken back, but not what it did: ${kept.join(', ')}.`] : []),
     ...(undone.length > 0 ? [`The user has undone your earlier work: ${undone.join(', ')}.`] : []),
     ...planNotes(message.mode, log.events, toolbox),
   ];
-  await log.append({ type: 'input', text: scope.redact.known(message.text), attachments, notes, mode: message.mode });
+  const { id, text, mode } = message;
+  await log.append({ type: 'input', id, text: scope.redact.known(text), attachments, notes, mode });
 }

@@ -6,7 +6,9 @@ import { UsageError } from '../core/errors.ts';
 import type { FilterList } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
+import { configPath, secretKeyPath } from './paths.ts';
 import { type Endpoints, OdekFile, ProjectFile, SCALAR_KEYS, Scalars, UserFile } from './schema.ts';
+import { unseal } from './secret-box.ts';
 
 /** What one source of configuration says. */
 export interface Layer {
@@ -68,14 +70,23 @@ function typedScalars(find: (key: keyof Scalars) => { source: string; typed: str
 }
 
 /** odek's file comes first in each pair, so that within a layer Quiver's `enabled` wins. */
-export function userLayers(path: string): Layer[] {
+export function userLayers(home: string): Layer[] {
+  const path = configPath(home);
   const odekPath = join(homedir(), '.odek', 'config.json');
   const odek = readConfigFile(odekPath, OdekFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
   const { tools, planning, network, endpoints, prices, ...values } = file?.values ?? {};
-  const warnings = file?.otherKeys.map(
-    (key) => `${file.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
+  const warnings = (file?.otherKeys ?? []).map(
+    (key) => `${file?.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
   );
+  for (const holder of [values, ...Object.values(endpoints ?? {})].filter((it) => it.api_key)) {
+    holder.api_key = unseal(home, holder.api_key ?? '');
+    if (holder.api_key === undefined) {
+      warnings.push(
+        `${path}: an API key was sealed with another secret key. Restore ${secretKeyPath(home)} or QUIVER_SECRET_KEY, or enter the API key again.`,
+      );
+    }
+  }
   return [
     { values: {}, ...lists(odek?.values, odekPath) },
     { values, ...lists({ tools, planning }, path), allowHosts: network?.allow_hosts, endpoints, prices, warnings },

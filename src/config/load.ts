@@ -2,8 +2,8 @@ import type { Price } from '../core/endpoint.ts';
 import type { ToolFilter } from '../core/filter.ts';
 import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, userLayers } from './layers.ts';
 import { overlay, type Settings } from './model-choice.ts';
-import { configPath, dataFolder } from './paths.ts';
-import { DEFAULT_LIMITS, LIMIT_KEYS } from './schema.ts';
+import { dataFolder } from './paths.ts';
+import { DEFAULT_LIMITS, type Endpoints, LIMIT_KEYS } from './schema.ts';
 
 export interface Config extends Settings {
   /** Quiver's data folder. */
@@ -14,6 +14,7 @@ export interface Config extends Settings {
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
   endpointNames: string[];
+  endpoints: Endpoints;
   /** By `ENDPOINT/MODEL` or by model. */
   prices: Record<string, Price>;
   /** Every configured key, in use or not. */
@@ -38,6 +39,7 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
   return {
     ...values,
     endpointNames: Object.keys(endpoints),
+    endpoints,
     prices,
     secrets: [
       ...layers.map((layer) => layer.values.api_key),
@@ -55,14 +57,15 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
   };
 }
 
-/** From lowest to highest: the user's file, the files in `projectFolders`, the environment, the flags. */
-export function loadConfig(options: { projectFolders: string[]; flags?: Flags }): Config {
+/** From lowest to highest: the user's file, the files in `projectFolders`, the environment, the flags, a session's `choice`. */
+export function loadConfig(options: { projectFolders: string[]; flags?: Flags; choice?: Flags }): Config {
   const home = dataFolder();
   const layers = [
-    ...userLayers(configPath(home)),
+    ...userLayers(home),
     ...[...new Set(options.projectFolders)].flatMap(projectLayers),
     ...environmentLayers(process.env),
     flagLayer(options.flags ?? {}),
+    flagLayer(options.choice ?? {}),
   ];
   return { home, ...merge(layers) };
 }

@@ -23,7 +23,7 @@ export const OF_ANOTHER_SERVER = {
 };
 
 /** The settings that `ENDPOINT` or `ENDPOINT/MODEL` stands for. */
-function namedEndpoint(choice: string, endpoints: Endpoints): Settings | undefined {
+export function namedEndpoint(choice: string, endpoints: Endpoints): Settings | undefined {
   const [name = '', ...rest] = choice.split('/');
   if (!Object.hasOwn(endpoints, name) || !endpoints[name]) return undefined;
   const { api_key_env, ...endpoint } = endpoints[name];

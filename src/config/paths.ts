@@ -10,19 +10,26 @@ export function dataFolder(): string {
 
 export const configPath = (home: string): string => join(home, 'config.json');
 export const databasePath = (home: string): string => join(home, 'quiver.db');
+export const secretKeyPath = (home: string): string => join(home, 'secret.key');
 export const historyPath = (home: string): string => join(home, 'history');
 export const backupsFolder = (home: string, user: string): string => join(home, 'overwritten', user);
+export const workspacesFolder = (home: string, user: string): string => join(home, 'workspaces', user);
 
 /** Holds a workspace's snapshots, and its sandbox's temporary files and package cache. */
 export function workspaceData(home: string, user: string, root: string): string {
-  return join(home, 'workspaces', user, createHash('sha256').update(root).digest('hex').slice(0, 16));
+  return join(workspacesFolder(home, user), createHash('sha256').update(root).digest('hex').slice(0, 16));
 }
 
 /** The whole data folder is off limits, unless the workspace lies inside it; then only what Quiver keeps there is. */
 export async function hiddenPaths(home: string, workspace: string): Promise<string[]> {
   if (!isInside(await realDestination(home), await realDestination(workspace))) return [home, configPath(home)];
   return [
-    ...[configPath(home), historyPath(home), ...['', '-wal', '-shm'].map((end) => databasePath(home) + end)],
+    ...[
+      configPath(home),
+      secretKeyPath(home),
+      historyPath(home),
+      ...['', '-wal', '-shm'].map((end) => databasePath(home) + end),
+    ],
     ...['engine', 'workspaces', 'overwritten'].map((folder) => join(home, folder)),
   ];
 }

@@ -1,19 +1,34 @@
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { applyEdits, modify } from 'jsonc-parser';
 import { realDestination } from '../host/workspace.ts';
 import { readConfigText } from './file.ts';
 import { configPath } from './paths.ts';
-import type { Scalars } from './schema.ts';
+import type { Endpoints, Scalars } from './schema.ts';
+import { seal } from './secret-box.ts';
+
+export type SettingsChange = Scalars & {
+  /** Only the named endpoints change, and of each only the given keys. */
+  endpoints?: Record<string, Partial<Endpoints[string]> | undefined>;
+};
+
+function editsOf(change: object, above: string[] = []): { path: string[]; value: unknown }[] {
+  return Object.entries(change).flatMap(([key, value]) =>
+    typeof value === 'object' ? editsOf(value, [...above, key]) : { path: [...above, key], value },
+  );
+}
 
 /** Sets keys in the user's file and removes those given as undefined. Other keys and comments stay. */
-export async function saveSettings(home: string, values: Scalars): Promise<void> {
-  await mkdir(home, { recursive: true, mode: 0o700 });
-  const path = await realDestination(configPath(home));
-  let text = readConfigText(path)?.trim() || '{}';
-  for (const [key, value] of Object.entries(values)) {
-    text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+export async function saveSettings(home: string, change: SettingsChange): Promise<void> {
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const file = await realDestination(configPath(home));
+  // Nothing is awaited from here on, so two changes in one process cannot overwrite each other.
+  let text = readConfigText(file)?.trim() || '{}';
+  // Removing a key fails where its object is missing, so what is set goes first.
+  for (const { path, value } of editsOf(change).sort((a, b) => +(a.value === undefined) - +(b.value === undefined))) {
+    const stored = path.at(-1) === 'api_key' && typeof value === 'string' ? seal(home, value) : value;
+    text = applyEdits(text, modify(text, path, stored, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
   }
-  const draft = `${path}.${process.pid}.tmp`;
-  await writeFile(draft, `${text}\n`, { mode: 0o600, flush: true });
-  await rename(draft, path);
+  const draft = `${file}.${process.pid}.tmp`;
+  writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
+  renameSync(draft, file);
 }

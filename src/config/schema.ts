@@ -51,6 +51,15 @@ export const Scalars = z
     max_tool_calls: wholeNumber(0, 100_000).describe('Tool calls in one run. Default: 500.'),
     max_seconds: wholeNumber(1, 1_000_000).describe('Time for one run. Default: no limit.'),
     max_tokens: wholeNumber(1, 10_000_000_000).describe('Tokens in and out in one run. Default: no limit.'),
+    addr: text
+      .regex(/^(\[[\da-f:.]+\]|[\w.-]+):\d{1,5}$/i, { error: 'must be a host and a port, such as 127.0.0.1:7483' })
+      .refine((addr) => Number(addr.split(':').at(-1)) < 65_536, { error: 'must have a port below 65536' })
+      .describe('Where `serve` listens. Default: `127.0.0.1:7483`, or the port in `PORT`.'),
+    public_url: text
+      .refine((url) => URL.canParse(url) && /^https?:\/\/[^/?#@]+\/?$/i.test(url), {
+        error: 'must be an http(s) address with no path, such as https://quiver.example.org',
+      })
+      .describe('The address at which a reverse proxy offers the server.'),
   })
   .partial();
 export type Scalars = z.infer<typeof Scalars>;

@@ -4,6 +4,12 @@ export class QuiverError extends Error {}
 /** The command line or the configuration is wrong. */
 export class UsageError extends QuiverError {}
 
+/** What was named does not exist, or is another user's. */
+export class NotFound extends QuiverError {}
+
+/** The request is sound, but not as things stand now. */
+export class Conflict extends QuiverError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -44,8 +44,8 @@ const Reply = z.object({
   window: z.number().optional(),
   /** It was interrupted or ran out of room. */
   cutOff: z.boolean().optional(),
-  /** Set where a client handed the reply in as history, so that what lay behind it is unknown. */
-  marks: z.array(Mark).optional(),
+  /** A client gave it as history, so what lay behind it is unknown. */
+  handedIn: z.boolean().optional(),
 });
 
 const Question = z.object({
@@ -176,6 +176,8 @@ export interface SessionLog {
   readonly id: string;
   /** The conversation as it stands, which is without the events that a rewind took back. */
   readonly events: readonly LoggedEvent[];
+  /** Every event, also those that were taken back. */
+  readonly history: readonly LoggedEvent[];
   /** Resolves once the event is stored. Rejects if another runner has taken the session. */
   append(event: SessionEvent): Promise<void>;
   /** Shows a delta to whoever is watching. */

@@ -15,7 +15,7 @@ function keyLinesIn(text: string): string[] {
 
 /** Each match ends with its `secret` group. */
 const SHAPES = [
-  /(?<![\w-])(?<secret>(?:sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-|AIza)(?=[\w-]{0,40}\d)[\w-]{20,})/g,
+  /(?<![\w-])(?<secret>(?:sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|glpat-|npm_|qvr_|xox[abprs]-|AIza)(?=[\w-]{0,40}\d)[\w-]{20,})/g,
   /\b(?<secret>(?:AKIA|ASIA)[A-Z\d]{16})\b/g,
   /(?<![\w-])(?<secret>eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})/g,
   // A password that repeats the user name, as in postgres:postgres, is a placeholder.

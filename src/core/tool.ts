@@ -70,6 +70,8 @@ export interface ToolDefinition<Input> {
   aliases?: string[];
   /** Disabling any of these disables this tool too, because it does their job by another name. */
   coveredBy?: string[];
+  /** No member can be given it. */
+  adminOnly?: boolean;
   /** Offered along with this tool. */
   helpers?: string[];
   /**

@@ -33,5 +33,9 @@ export interface User extends Rights {
   createdAt: string;
 }
 
+/** What every member has. None of it reads a file or runs a command. */
+export const MEMBERS_FAMILIES = ['agent', 'documents', 'notes'];
+export const MEMBERS_TOOLS = ['web_search', 'web_fetch', 'math_eval'];
+
 /** The preset for someone who shares a home with the owner. Each of these holds only that user's own data. */
 export const HOUSEHOLD = ['memory', 'skills', 'calendar', 'tasks', 'email'];

@@ -1,6 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { codeOf } from '../core/errors.ts';
+import { once } from '../core/once.ts';
 
 const HAS_PROC = process.platform === 'linux';
 
@@ -22,9 +23,7 @@ function birthOf(pid: number): string | undefined {
 }
 
 /** Names this process to others. */
-export function ownIdentity(): string {
-  return `${process.pid} ${birthOf(process.pid)} ${machine()}`;
-}
+export const ownIdentity = once((): string => `${process.pid} ${birthOf(process.pid)} ${machine()}`);
 
 /** Undefined for a process on another machine, of which nothing can be known from here. */
 export function isAlive(identity: string): boolean | undefined {

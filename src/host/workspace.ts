@@ -34,10 +34,16 @@ export function expandHome(path: string): string {
  */
 export async function defaultRoot(folder: string, user: string): Promise<string> {
   const [real, home] = await Promise.all([realpath(folder), realDestination(homedir())]);
-  if (real !== home && real !== '/') return folder;
-  const own = join(home, 'Quiver', user);
-  await mkdir(own, { recursive: true });
-  return own;
+  return real !== home && real !== '/' ? folder : makeUserFolder(user);
+}
+
+export const userFolder = async (name: string): Promise<string> =>
+  join(await realDestination(homedir()), 'Quiver', name);
+
+export async function makeUserFolder(name: string): Promise<string> {
+  const folder = await userFolder(name);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  return folder;
 }
 
 export async function openWorkspace(folder: string, hidden: string[]): Promise<Workspace> {

@@ -13,6 +13,8 @@ export interface Situation {
   guidanceFile: string;
   /** Those of the call's paths outside the workspace that are folders. */
   folders: readonly string[];
+  /** The user is no admin. */
+  member: boolean;
   planning: boolean;
   hasSandbox: boolean;
   /** Why the files could not be saved for undo, if they could not. */

@@ -14,8 +14,20 @@ export interface Consent {
   grants: readonly GrantTarget[];
 }
 
+/** What could reach another user's data. The reason names no path, since a real path tells where a link leads. */
+function denialToMember(effect: Effect, { workspace, hasSandbox }: Situation): string | undefined {
+  if ('path' in effect && !isInside(workspace, effect.path))
+    return 'Only an admin may use files outside the workspace.';
+  if (effect.kind === 'command' && !(effect.sandboxed && hasSandbox))
+    return 'Only an admin may run commands without a sandbox.';
+  return effect.kind === 'configure' ? "Only an admin may change Quiver's configuration." : undefined;
+}
+
 /** Why nobody may approve this effect, written for the model. */
-function denialOf(effect: Effect, { hidden, planning, allowHosts, exposure }: Situation): string | undefined {
+function denialOf(effect: Effect, situation: Situation): string | undefined {
+  const { member, hidden, planning, allowHosts, exposure } = situation;
+  const toMember = member && denialToMember(effect, situation);
+  if (toMember) return toMember;
   if ('path' in effect && hidden.some((folder) => isInside(folder, effect.path))) {
     return `${effect.path} is part of Quiver's own configuration or data, which no tool may touch.`;
   }
@@ -24,8 +36,8 @@ function denialOf(effect: Effect, { hidden, planning, allowHosts, exposure }: Si
   }
   if (effect.kind === 'fetch' && effect.privateAddress) {
     const host = hostOf(effect.url);
-    if (!allowHosts.includes(host) && !exposure.typedUrls.has(urlKey(effect.url))) {
-      return `${host} is a private address. The user can add it to network.allow_hosts.`;
+    if (!allowHosts.includes(host) && (member || !exposure.typedUrls.has(urlKey(effect.url)))) {
+      return `${host} is a private address. ${member ? 'An admin' : 'The user'} can add it to network.allow_hosts.`;
     }
   }
   return undefined;

@@ -46,6 +46,9 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
         exposure.outside = name;
         exposure.private = true;
       }
+    } else if ((event.type === 'reply' && event.handedIn) || (event.type === 'rewind' && event.kept.length > 0)) {
+      exposure.outside = 'an earlier part of this conversation';
+      exposure.private = true;
     } else if (event.type === 'call_started') {
       calls.set(event.call.id, event.call.arguments);
     } else if (event.type === 'call_finished') {

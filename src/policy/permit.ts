@@ -1,10 +1,15 @@
 import type { FilterList, ToolFilter } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
+import type { Rights, User } from '../core/user.ts';
+import { lackingRight } from './rights.ts';
 
 /** All that narrows the catalog. */
 export interface Restrictions {
   filter: ToolFilter;
+  user: Rights & Pick<User, 'toolsOff'>;
+  /** Chat mode, which has no tools. */
+  chatOnly: boolean;
   /** Whether someone can answer a question on this surface. */
   attended: boolean;
 }
@@ -34,18 +39,32 @@ export function matches(entry: string, tool: Tool): boolean {
 
 const names = (list: FilterList, tool: Tool): boolean => list.entries.some((entry) => matches(entry, tool));
 
-/** Why `tool` may not run, or undefined when it may. */
-function objection(tool: Tool, catalog: Map<string, Tool>, { filter, attended }: Restrictions): string | undefined {
-  if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
-  const covers = (tool.coveredBy ?? []).flatMap((name) => catalog.get(name) ?? []);
-  for (const list of filter.disabled) {
-    if (names(list, tool)) return `disabled by ${list.source}`;
-    const cover = covers.find((other) => names(list, other));
-    if (cover) return `disabled with ${cover.name} by ${list.source}`;
-  }
-  const { enabled } = filter;
+/** How a list comes to turn `tool` off, if it does. */
+function turnsOff(list: FilterList, tool: Tool, catalog: Map<string, Tool>): string | undefined {
+  if (names(list, tool)) return `disabled by ${list.source}`;
+  const cover = (tool.coveredBy ?? []).flatMap((name) => catalog.get(name) ?? []).find((other) => names(list, other));
+  return cover && `disabled with ${cover.name} by ${list.source}`;
+}
+
+function unlisted(tool: Tool, { enabled }: ToolFilter): string | undefined {
   if (!enabled || names(enabled, tool) || (tool.appears && enabled.entries.length > 0)) return undefined;
   return `not among the tools enabled by ${enabled.source}`;
+}
+
+/** Why `tool` may not run, or undefined when it may. What the user cannot change comes first. */
+function objection(
+  tool: Tool,
+  catalog: Map<string, Tool>,
+  { filter, user, chatOnly, attended }: Restrictions,
+): string | undefined {
+  if (chatOnly) return 'chat mode has no tools; agent mode has';
+  if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
+  return (
+    filter.disabled.map((list) => turnsOff(list, tool, catalog)).find(Boolean) ??
+    unlisted(tool, filter) ??
+    lackingRight(tool, user) ??
+    turnsOff({ entries: user.toolsOff, source: 'your own Settings' }, tool, catalog)
+  );
 }
 
 const WHEN_OFFERED = {

@@ -19,6 +19,9 @@ export interface Toolbox {
 /** Names match whatever their letter case and separators: `readFile` is `read_file`. */
 const keyOf = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
+/** A server makes a toolbox for every run, all from one catalog. */
+const rankers = new WeakMap<Tool[], Ranker>();
+
 export function createToolbox(catalog: Tool[], status: ToolStatus[]): Toolbox {
   const named = catalog.flatMap((tool) => [tool.name, ...(tool.aliases ?? [])].map((name) => [name, tool] as const));
   const exact = new Map(named);
@@ -26,9 +29,9 @@ export function createToolbox(catalog: Tool[], status: ToolStatus[]): Toolbox {
   const lookUp = (name: string): Tool | undefined => exact.get(name) ?? loose.get(keyOf(name));
   const refusals = new Map(status.flatMap((entry) => (entry.permitted ? [] : [[entry.name, entry.reason] as const])));
   // Built on first use: a run whose tools all fit the budget never ranks.
-  let ranker: Ranker | undefined;
   const rank: Ranker = (request) => {
-    ranker ??= createRanker(catalog.filter((tool) => !tool.appears));
+    const ranker = rankers.get(catalog) ?? createRanker(catalog.filter((tool) => !tool.appears));
+    rankers.set(catalog, ranker);
     return ranker(request);
   };
   return {

@@ -1,23 +1,44 @@
 import type { Bus } from '../core/bus.ts';
-import { messageOf, QuiverError } from '../core/errors.ts';
+import { Conflict, messageOf, NotFound, QuiverError } from '../core/errors.ts';
 import { type LoggedEvent, nextSeq, SessionEvent, type SessionLog } from '../core/event.ts';
 import { conversationOf, extend } from '../core/rewind.ts';
 import { isAlive, ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
+import type { Tables } from './tables.ts';
 
 /** How long a holder on another machine is believed after its last sign of life. */
 const LEASE_MS = 30_000;
 
 const leaseEnd = (): string => new Date(Date.now() + LEASE_MS).toISOString();
 
-export async function readEvents(db: Database, userId: string, sessionId: string): Promise<LoggedEvent[]> {
-  const rows = await db
+/** Both ends are left out. With `last`, only that many of the latest events that fit. */
+export interface EventRange {
+  after?: number;
+  before?: number;
+  types?: SessionEvent['type'][];
+  last?: number;
+}
+
+export async function readEvents(
+  db: Database,
+  userId: string,
+  sessionId: string,
+  { after = 0, before, types, last }: EventRange = {},
+): Promise<LoggedEvent[]> {
+  let query = db
     .selectFrom('events')
     .select(['seq', 'payload', 'created_at'])
     .where((where) => where.and({ session_id: sessionId, user_id: userId }))
-    .orderBy('seq')
-    .execute();
+    .where('seq', '>', after);
+  if (before !== undefined) query = query.where('seq', '<', before);
+  if (types) query = query.where('type', 'in', types);
+  if (last !== undefined) query = query.limit(last);
+  const rows = (await query.orderBy('seq', 'desc').execute()).reverse();
   return rows.map((row) => ({ seq: row.seq, at: row.created_at, ...SessionEvent.parse(JSON.parse(row.payload)) }));
+}
+
+export function isHeld({ holder, held_until }: Pick<Tables['sessions'], 'holder' | 'held_until'>): boolean {
+  return holder !== null && (isAlive(holder) ?? (held_until ?? '') > new Date().toISOString());
 }
 
 /** Takes the session's lease and returns its number. */
@@ -27,9 +48,9 @@ async function takeLease(db: Database, userId: string, id: string): Promise<numb
     .select(['lease', 'holder', 'held_until'])
     .where((where) => where.and({ id, user_id: userId }))
     .executeTakeFirst();
-  if (!row) throw new QuiverError(`Session ${id} no longer exists.`);
-  const busy = new QuiverError(`Session ${id} is running in another process. Wait for it to finish, or stop it.`);
-  if (row.holder && (isAlive(row.holder) ?? (row.held_until ?? '') > new Date().toISOString())) throw busy;
+  if (!row) throw new NotFound(`Session ${id} no longer exists.`);
+  const busy = new Conflict(`Session ${id} is running in another process. Wait for it to finish, or stop it.`);
+  if (isHeld(row)) throw busy;
   const { numUpdatedRows } = await db
     .updateTable('sessions')
     .set({ lease: row.lease + 1, holder: ownIdentity(), held_until: leaseEnd(), updated_at: new Date().toISOString() })
@@ -42,7 +63,8 @@ async function takeLease(db: Database, userId: string, id: string): Promise<numb
 /** Makes the caller the session's one runner until it calls `release`. */
 export async function holdSession(db: Database, bus: Bus, userId: string, id: string): Promise<SessionLog> {
   const lease = await takeLease(db, userId, id);
-  const events = conversationOf(await readEvents(db, userId, id));
+  const history = await readEvents(db, userId, id);
+  const events = conversationOf(history);
   const mine = { id, user_id: userId, lease };
   const held = db.updateTable('sessions').where((where) => where.and(mine));
   // A renewal that fails costs nothing by itself: every append checks the lease.
@@ -76,6 +98,7 @@ export async function holdSession(db: Database, bus: Bus, userId: string, id: st
         throw new QuiverError(`Cannot save the session: ${messageOf(error)}.`, { cause: error });
       });
     if (numInsertedOrUpdatedRows === 0n) throw new QuiverError(`Another process has taken over session ${id}.`);
+    history.push(logged);
     extend(events, logged);
     bus.events.publish(id, logged);
   }
@@ -84,6 +107,7 @@ export async function holdSession(db: Database, bus: Bus, userId: string, id: st
   return {
     id,
     events,
+    history,
     append(event) {
       const stored = queue.then(() => store(event));
       queue = stored.catch(() => undefined);

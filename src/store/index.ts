@@ -1,54 +1,76 @@
+import { existsSync } from 'node:fs';
+import { sql } from 'kysely';
 import type { BlobStore } from '../core/blobs.ts';
 import type { Bus } from '../core/bus.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import type { Grants } from '../core/grant.ts';
+import type { Jobs } from '../core/jobs.ts';
 import type { Journal } from '../core/undo.ts';
 import { blobStore } from './blobs.ts';
 import { createLocalBus } from './bus.ts';
+import { type Credentials, credentialStore } from './credentials.ts';
 import { type Database, IN_MEMORY, openDatabase } from './database.ts';
 import { grantStore } from './grants.ts';
+import { type Inbox, inboxStore } from './inbox.ts';
+import { createLocalJobs } from './jobs.ts';
 import { journalStore } from './journal.ts';
 import { modelFactStore } from './model-facts.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
+import { type Users, userStore } from './users.ts';
 
-/** All that is stored for one user, with the journal of one workspace. */
-export interface Storage {
-  bus: Bus;
+/** All that is stored for one user. Nothing in it reaches another's rows. */
+export interface UserStore {
   sessions: Sessions;
+  inbox: Inbox;
   blobs: BlobStore;
   grants: Grants;
-  journal: Journal;
   modelFacts: ModelFacts;
+  journal(workspace: string): Journal;
   /** Deletes the undo steps, and the records of lone calls, from before `cutoff`. */
   forgetBefore(cutoff: Date): Promise<void>;
+}
+
+export interface Store {
+  bus: Bus;
+  jobs: Jobs;
+  users: Users;
+  credentials: Credentials;
+  of(userId: string): UserStore;
+  /** Rejects unless the database answers. */
+  ping(): Promise<void>;
   close(): Promise<void>;
 }
 
-/** With `ephemeral`, sessions stay in memory, and the file is opened only when a grant or an undo step needs it. */
-export async function openStorage(
-  path: string,
-  { userId, workspace, ephemeral }: { userId: string; workspace: string; ephemeral?: boolean },
-): Promise<Storage> {
+/** With `ephemeral`, sessions stay in memory, and the file is created only when a grant or an undo step needs it. */
+export async function openStore(path: string, { ephemeral = false } = {}): Promise<Store> {
   const db = await openDatabase(ephemeral ? IN_MEMORY : path);
   let file: Promise<Database> | undefined = ephemeral ? undefined : Promise.resolve(db);
   const lasting = (): Promise<Database> => (file ??= openDatabase(path));
   const bus = createLocalBus();
   return {
     bus,
-    sessions: sessionStore(db, bus, userId),
-    blobs: blobStore(db, userId),
-    grants: grantStore(db, lasting, userId),
-    journal: journalStore(lasting, userId, workspace),
-    modelFacts: modelFactStore(db, userId),
-    async forgetBefore(cutoff) {
-      const [store, time] = [await lasting(), cutoff.toISOString()];
-      await store.deleteFrom('undo_steps').where('user_id', '=', userId).where('created_at', '<', time).execute();
-      await store
-        .deleteFrom('sessions')
-        .where((where) => where.and({ user_id: userId, kind: 'call' }))
-        .where('updated_at', '<', time)
-        .execute();
-    },
+    jobs: createLocalJobs(db),
+    // What a user has turned off holds in a run that is not saved too.
+    users: userStore(existsSync(path) ? await lasting() : db),
+    credentials: credentialStore(db),
+    of: (userId) => ({
+      sessions: sessionStore(db, bus, userId),
+      inbox: inboxStore(db, userId),
+      blobs: blobStore(db, userId),
+      grants: grantStore(db, lasting, userId),
+      modelFacts: modelFactStore(db, userId),
+      journal: (workspace) => journalStore(lasting, userId, workspace),
+      async forgetBefore(cutoff) {
+        const [store, time] = [await lasting(), cutoff.toISOString()];
+        await store.deleteFrom('undo_steps').where('user_id', '=', userId).where('created_at', '<', time).execute();
+        await store
+          .deleteFrom('sessions')
+          .where((where) => where.and({ user_id: userId, kind: 'call' }))
+          .where('updated_at', '<', time)
+          .execute();
+      },
+    }),
+    ping: async () => void (await sql`select 1 from users limit 1`.execute(db)),
     async close() {
       for (const open of new Set([db, await file?.catch(() => undefined)])) await open?.destroy();
     },

@@ -1,9 +1,17 @@
-import { type Kysely, sql } from 'kysely';
+import { type CreateTableBuilder, type Kysely, sql } from 'kysely';
 import { QuiverError } from '../core/errors.ts';
+import { OWNER } from '../core/user.ts';
 import type { Tables } from './tables.ts';
 
-/** The admin whom the terminal acts as. */
-export const OWNER = 'owner';
+/** A table whose rows go with their user, with these columns of text. */
+function ownedTable(db: Kysely<Tables>, name: string, texts: string[]): CreateTableBuilder<string, string> {
+  return texts.reduce(
+    (table, column) => table.addColumn(column, 'text', (it) => it.notNull()),
+    db.schema
+      .createTable<string>(name)
+      .addColumn<string>('user_id', 'text', (it) => it.notNull().references('users.id').onDelete('cascade')),
+  );
+}
 
 async function createCore(db: Kysely<Tables>): Promise<void> {
   await db.schema
@@ -53,18 +61,11 @@ async function createCore(db: Kysely<Tables>): Promise<void> {
 }
 
 async function addGrantsAndUndo(db: Kysely<Tables>): Promise<void> {
-  const ownedTable = (name: string, texts: string[]) =>
-    [...texts, 'workspace', 'created_at'].reduce(
-      (table, column) => table.addColumn(column, 'text', (it) => it.notNull()),
-      db.schema
-        .createTable<string>(name)
-        .addColumn<string>('user_id', 'text', (it) => it.notNull().references('users.id').onDelete('cascade')),
-    );
-  await ownedTable('grants', ['tool', 'rule', 'target'])
+  await ownedTable(db, 'grants', ['tool', 'rule', 'target', 'workspace', 'created_at'])
     .addColumn('id', 'text', (column) => column.primaryKey())
     .addColumn('session_id', 'text', (column) => column.references('sessions.id').onDelete('cascade'))
     .execute();
-  await ownedTable('undo_steps', ['session_id', 'kind', 'data'])
+  await ownedTable(db, 'undo_steps', ['session_id', 'kind', 'data', 'workspace', 'created_at'])
     .addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
     .addColumn('run', 'integer', (column) => column.notNull())
     .addColumn('tried', 'integer', (column) => column.notNull())
@@ -87,8 +88,59 @@ async function addModelFacts(db: Kysely<Tables>): Promise<void> {
     .execute();
 }
 
+async function addAccounts(db: Kysely<Tables>): Promise<void> {
+  const users = db.schema.alterTable('users');
+  for (const name of ['password_hash', 'timezone']) await users.addColumn(name, 'text').execute();
+  for (const name of ['families', 'tools_off']) {
+    await users.addColumn(name, 'text', (column) => column.notNull().defaultTo('[]')).execute();
+  }
+  await ownedTable(db, 'credentials', ['kind', 'name', 'created_at', 'expires_at'])
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('hash', 'text', (column) => column.notNull().unique())
+    .addColumn('used_at', 'text')
+    .execute();
+}
+
+async function addBackgroundRuns(db: Kysely<Tables>): Promise<void> {
+  await db.schema.alterTable('sessions').addColumn('ticket', 'text').execute();
+  await db.schema.createIndex('sessions_by_ticket').on('sessions').column('ticket').execute();
+  await ownedTable(db, 'inbox', ['id', 'entry'])
+    .addColumn('place', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('session_id', 'text', (column) => column.notNull().references('sessions.id').onDelete('cascade'))
+    .addUniqueConstraint('inbox_once', ['session_id', 'id'])
+    .execute();
+  await ownedTable(db, 'jobs', ['kind', 'lane', 'payload', 'holder'])
+    .addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('crashes', 'integer', (column) => column.notNull())
+    .execute();
+}
+
+async function addSessionSearch(db: Kysely<Tables>): Promise<void> {
+  const sessions = db.schema.alterTable('sessions');
+  for (const name of ['pinned', 'archived']) {
+    await sessions.addColumn(name, 'integer', (column) => column.notNull().defaultTo(0)).execute();
+  }
+  await sessions.addColumn('indexed_to', 'integer').execute();
+  await ownedTable(db, 'passages', ['kind', 'ref', 'text'])
+    .addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('part', 'integer', (column) => column.notNull())
+    .addUniqueConstraint('passages_once', ['user_id', 'kind', 'ref', 'part'])
+    .execute();
+  const add = 'insert into passage_words (rowid, text) values (new.id, new.text);';
+  const drop = "insert into passage_words (passage_words, rowid, text) values ('delete', old.id, old.text);";
+  for (const statement of [
+    "create virtual table passage_words using fts5(text, content = passages, content_rowid = id, tokenize = 'unicode61 remove_diacritics 2')",
+    "insert into passage_words (passage_words, rank) values ('secure-delete', 1)",
+    `create trigger passage_added after insert on passages begin ${add} end`,
+    `create trigger passage_changed after update on passages begin ${drop} ${add} end`,
+    `create trigger passage_removed after delete on passages begin ${drop} end`,
+  ]) {
+    await sql.raw(statement).execute(db);
+  }
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
-const MIGRATIONS = [createCore, addGrantsAndUndo, addModelFacts];
+const MIGRATIONS = [createCore, addGrantsAndUndo, addModelFacts, addAccounts, addBackgroundRuns, addSessionSearch];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
   const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(db);

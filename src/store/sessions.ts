@@ -2,9 +2,12 @@ import type { Bus } from '../core/bus.ts';
 import type { LoggedEvent, SessionLog } from '../core/event.ts';
 import { shortId } from '../core/ids.ts';
 import { oneLine } from '../core/text.ts';
+import { ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
-import { holdSession, readEvents } from './event-log.ts';
+import { type EventRange, holdSession, isHeld, readEvents } from './event-log.ts';
+import { CHAT, searchSessions } from './session-search.ts';
 import type { Tables } from './tables.ts';
+import { textIndex } from './text-index.ts';
 
 export interface SessionInfo {
   id: string;
@@ -12,72 +15,142 @@ export interface SessionInfo {
   workspace: string;
   createdAt: string;
   updatedAt: string;
+  pinned: boolean;
+  archived: boolean;
+  /** `running` and `waiting`, for an answer, are of what came by the inbox. `elsewhere`: another process holds it. */
+  status: 'idle' | 'running' | 'waiting' | 'elsewhere';
+}
+
+export interface SessionFilter {
+  workspace?: string;
+  idPrefix?: string;
+  archived?: boolean;
+  pinnedFirst?: boolean;
+  limit: number;
+  offset?: number;
 }
 
 /** One user's sessions. */
 export interface Sessions {
   create(options: { kind: Tables['sessions']['kind']; title: string; workspace: string }): Promise<string>;
   /** Conversations, latest first. */
-  list(options: { workspace?: string; idPrefix?: string; limit: number }): Promise<SessionInfo[]>;
+  list(filter: SessionFilter): Promise<SessionInfo[]>;
+  /** The conversation with this id. */
+  get(id: string): Promise<SessionInfo | undefined>;
+  /** The conversations whose title or one of whose messages has these words, best first. */
+  search(words: string, limit: number): Promise<{ id: string; excerpt?: string }[]>;
   exists(id: string): Promise<boolean>;
+  update(id: string, change: Partial<Pick<SessionInfo, 'title' | 'pinned' | 'archived'>>): Promise<void>;
   choices(id: string): Promise<unknown>;
   setChoices(id: string, choices: unknown): Promise<void>;
-  events(id: string): Promise<LoggedEvent[]>;
+  /** A ticket lets a client that knows no ids find its session again, once. */
+  setTicket(id: string, ticket: string): Promise<void>;
+  redeemTicket(ticket: string): Promise<string | undefined>;
+  /** From the whole log, so with those that a rewind took back. */
+  events(id: string, range?: EventRange): Promise<LoggedEvent[]>;
   hold(id: string): Promise<SessionLog>;
+  /** Whether any process, this one too, holds it now. */
+  isHeld(id: string): Promise<boolean>;
   /** Deletes the session with its events and blobs, unless it is running. */
   delete(id: string): Promise<void>;
 }
 
 const TITLE_LENGTH = 72;
 
+function conversations(db: Database, userId: string) {
+  return db
+    .selectFrom('sessions')
+    .select(['id', 'title', 'workspace', 'created_at as createdAt', 'updated_at as updatedAt'])
+    .select(['pinned', 'archived', 'holder', 'held_until'])
+    .select(({ selectFrom }) => [
+      selectFrom('inbox').select('place').whereRef('session_id', '=', 'sessions.id').limit(1).as('pending'),
+      selectFrom('events')
+        .select('type')
+        .whereRef('session_id', '=', 'sessions.id')
+        .orderBy('seq', 'desc')
+        .limit(1)
+        .as('last'),
+    ])
+    .where((where) => where.and({ user_id: userId, kind: 'conversation' }));
+}
+
+type Row = Awaited<ReturnType<ReturnType<typeof conversations>['execute']>>[number];
+
+function infoOf({ pinned, archived, holder, held_until, pending, last, ...info }: Row): SessionInfo {
+  const elsewhere = isHeld({ holder, held_until }) && holder !== ownIdentity();
+  const busy = last === 'question' ? 'waiting' : 'running';
+  const status = pending !== null ? busy : elsewhere ? 'elsewhere' : 'idle';
+  return { ...info, pinned: pinned === 1, archived: archived === 1, status };
+}
+
 export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
+  const index = textIndex(db, userId);
   const rowOf = (id: string) =>
     db
       .selectFrom('sessions')
-      .select('choices')
+      .select(['choices', 'holder', 'held_until'])
       .where((where) => where.and({ id, user_id: userId }))
       .executeTakeFirst();
+  const updateOf = (id: string) => db.updateTable('sessions').where((where) => where.and({ id, user_id: userId }));
   return {
     async create({ kind, title, workspace }) {
       const id = shortId(8);
       const now = new Date().toISOString();
-      const row = {
-        id,
-        user_id: userId,
-        kind,
-        title: oneLine(title, TITLE_LENGTH),
-        workspace,
-        choices: '{}',
-        lease: 0,
-      };
+      const row = { id, user_id: userId, kind, title: oneLine(title, TITLE_LENGTH), workspace };
       await db
         .insertInto('sessions')
-        .values({ ...row, created_at: now, updated_at: now })
+        .values({ ...row, choices: '{}', lease: 0, created_at: now, updated_at: now })
         .execute();
       return id;
     },
-    list({ workspace, idPrefix, limit }) {
-      let query = db
-        .selectFrom('sessions')
-        .select(['id', 'title', 'workspace', 'created_at as createdAt', 'updated_at as updatedAt'])
-        .where((where) => where.and({ user_id: userId, kind: 'conversation' }));
+    async list({ workspace, idPrefix, archived, pinnedFirst, limit, offset = 0 }) {
+      let query = conversations(db, userId);
       if (workspace !== undefined) query = query.where('workspace', '=', workspace);
+      if (archived !== undefined) query = query.where('archived', '=', +archived);
       if (idPrefix !== undefined) {
         query = query.where(({ fn, val }) => fn('substr', ['id', val(1), val(idPrefix.length)]), '=', idPrefix);
       }
-      return query.orderBy('updated_at', 'desc').limit(limit).execute();
+      if (pinnedFirst) query = query.orderBy('pinned', 'desc');
+      return (await query.orderBy('updated_at', 'desc').limit(limit).offset(offset).execute()).map(infoOf);
     },
+    get: async (id) => (await conversations(db, userId).where('id', '=', id).execute()).map(infoOf)[0],
+    search: (words, limit) => searchSessions(db, index, { userId, words, limit }),
     exists: async (id) => (await rowOf(id)) !== undefined,
+    async update(id, { title, pinned, archived }) {
+      if (title !== undefined)
+        await updateOf(id)
+          .set({ title: oneLine(title, 200), indexed_to: null })
+          .execute();
+      if (pinned !== undefined) await updateOf(id).set({ pinned: +pinned }).execute();
+      if (archived !== undefined) await updateOf(id).set({ archived: +archived }).execute();
+    },
     choices: async (id) => JSON.parse((await rowOf(id))?.choices ?? '{}'),
     async setChoices(id, choices) {
-      const query = db.updateTable('sessions').set({ choices: JSON.stringify(choices) });
-      await query.where((where) => where.and({ id, user_id: userId })).execute();
+      await updateOf(id)
+        .set({ choices: JSON.stringify(choices) })
+        .execute();
     },
-    events: (id) => readEvents(db, userId, id),
+    async setTicket(id, ticket) {
+      await updateOf(id).set({ ticket }).execute();
+    },
+    async redeemTicket(ticket) {
+      const holder = db
+        .selectFrom('sessions')
+        .select('id')
+        .where((where) => where.and({ ticket, user_id: userId }));
+      const query = db.updateTable('sessions').set({ ticket: null }).where('id', '=', holder.limit(1));
+      return (await query.returning('id').executeTakeFirst())?.id;
+    },
+    events: (id, range) => readEvents(db, userId, id, range),
     hold: (id) => holdSession(db, bus, userId, id),
+    async isHeld(id) {
+      const row = await rowOf(id);
+      return row !== undefined && isHeld(row);
+    },
     async delete(id) {
       const log = await holdSession(db, bus, userId, id);
       try {
+        await index.remove(CHAT, id);
         await db
           .deleteFrom('sessions')
           .where((where) => where.and({ id, user_id: userId }))

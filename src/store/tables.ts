@@ -2,7 +2,27 @@ import type { Generated } from 'kysely';
 
 /** The database as the latest migration leaves it. Times are ISO text, which sorts rightly in every dialect. */
 export interface Tables {
-  users: { id: string; name: string; role: 'admin' | 'member'; created_at: string };
+  users: {
+    id: string;
+    name: string;
+    role: 'admin' | 'member';
+    created_at: string;
+    password_hash: string | null;
+    timezone: string | null;
+    /** JSON lists. */
+    families: Generated<string>;
+    tools_off: Generated<string>;
+  };
+  credentials: {
+    id: string;
+    user_id: string;
+    kind: 'browser' | 'token' | 'link';
+    name: string;
+    hash: string;
+    created_at: string;
+    expires_at: string;
+    used_at: string | null;
+  };
   sessions: {
     id: string;
     user_id: string;
@@ -18,6 +38,11 @@ export interface Tables {
     lease: number;
     holder: string | null;
     held_until: string | null;
+    ticket: string | null;
+    pinned: Generated<number>;
+    archived: Generated<number>;
+    /** The last event that the text index has. Null until it has the title. */
+    indexed_to: number | null;
   };
   /** `payload` is JSON text, so that key order, and with it the bytes sent to the model, never change. */
   events: { session_id: string; user_id: string; seq: number; type: string; payload: string; created_at: string };
@@ -45,5 +70,18 @@ export interface Tables {
   };
   /** `value` is JSON text. */
   model_facts: { user_id: string; key: string; value: string; learnt_at: string };
+  /** `entry` and `payload` are JSON text. */
+  inbox: { place: Generated<number>; user_id: string; session_id: string; id: string; entry: string };
+  jobs: {
+    id: Generated<number>;
+    user_id: string;
+    kind: string;
+    lane: string;
+    payload: string;
+    holder: string;
+    crashes: number;
+  };
+  /** Triggers keep the full-text table `passage_words` in step with it. */
+  passages: { id: Generated<number>; user_id: string; kind: string; ref: string; part: number; text: string };
   blobs: { id: string; session_id: string; user_id: string; content: Uint8Array };
 }

@@ -9,18 +9,7 @@ export const CERTIFICATE_VARIABLES = [
 /** Only these pass. No list of what is secret could be complete. */
 const INHERITED = new RegExp(
   `^(${[
-    ...[
-      'USER',
-      'LOGNAME',
-      'SHELL',
-      'LANG',
-      'LANGUAGE',
-      'LC_\\w+',
-      'TZ',
-      'CI',
-      'EMAIL',
-      'GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)',
-    ],
+    ...['USER', 'LOGNAME', 'SHELL', 'LANG', 'LANGUAGE', 'LC_\\w+', 'TZ', 'CI'],
     ...['CC', 'CXX', '(C|CXX|CPP|LD|RUST|GO)FLAGS', 'PKG_CONFIG_PATH', 'NODE_ENV', 'PYTHONPATH'],
     ...[
       'VIRTUAL_ENV',
@@ -33,6 +22,7 @@ const INHERITED = new RegExp(
     ...['VOLTA_HOME', 'ASDF_(DATA_)?DIR', 'DEVELOPER_DIR', 'SDKROOT', ...CERTIFICATE_VARIABLES],
   ].join('|')})$`,
 );
+const IDENTITY = /^(EMAIL|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
 const REGISTRIES = /^(npm_config_registry|pip_(extra_)?index_url|uv_(default_index|index_url)|goproxy)$/i;
 const PROXIES = /^(https?|all|no)_proxy$/i;
 
@@ -72,11 +62,14 @@ export const holdsCredentials = (url: string): boolean => /:\/\/[^/\s]*@/.test(u
 export function sandboxEnvironment(
   home: string,
   { temp, cache, settings }: Places,
-  network: boolean,
+  { network, personal }: { network: boolean; personal: boolean },
 ): Record<string, string | undefined> {
   const inherited = Object.entries(process.env).filter(
     ([name, value = '']) =>
-      INHERITED.test(name) || (REGISTRIES.test(name) && !holdsCredentials(value)) || (network && PROXIES.test(name)),
+      INHERITED.test(name) ||
+      (personal && IDENTITY.test(name)) ||
+      (REGISTRIES.test(name) && !holdsCredentials(value)) ||
+      (network && PROXIES.test(name) && (personal || !holdsCredentials(value))),
   );
   return {
     ...Object.fromEntries(inherited),

@@ -27,8 +27,11 @@ function probe(
   });
 }
 
-/** `folder` is where this workspace's sandbox keeps its temporary files and package cache. Nothing is done until it is needed. */
-export function createSandbox(workspace: Workspace, folder: string): Sandbox {
+/**
+ * `folder` is where this workspace's sandbox keeps its temporary files and package cache. With `personal`, commands
+ * get the git identity and npm settings of the account that Quiver runs as. Nothing is done until it is needed.
+ */
+export function createSandbox(workspace: Workspace, folder: string, { personal }: { personal: boolean }): Sandbox {
   const backend = process.platform === 'darwin' ? seatbelt : bubblewrap;
   const program = once(() => findProgram(backend.program, workspace.root));
   const problem = once(() => probe(backend, program()));
@@ -39,7 +42,7 @@ export function createSandbox(workspace: Workspace, folder: string): Sandbox {
       return realpath(join(folder, name));
     };
     const own = { temp: await make('tmp'), cache: await make('cache'), settings: await make('settings') };
-    await writeUserSettings(own.settings, backend.placesInside(own).settings, workspace.root);
+    if (personal) await writeUserSettings(own.settings, backend.placesInside(own).settings, workspace.root);
     return own;
   });
   return {
@@ -50,7 +53,7 @@ export function createSandbox(workspace: Workspace, folder: string): Sandbox {
       const own = await ownFolders();
       return {
         argv: [path, ...backend.argumentsFor({ ...view(), own, network, readOnly }), ...argv],
-        env: sandboxEnvironment(view().home, backend.placesInside(own), network),
+        env: sandboxEnvironment(view().home, backend.placesInside(own), { network, personal }),
       };
     },
   };

@@ -1,5 +1,6 @@
 import { messageOf, QuiverError } from '../../core/errors.ts';
 import type { GenerateOptions, Model, ModelReply, ModelRequest } from '../../core/model.ts';
+import { orAbort } from '../../core/or-abort.ts';
 import { byteSize, oneLine } from '../../core/text.ts';
 import type { Watch } from '../hub/download.ts';
 import { fetchModel } from '../hub/fetch-model.ts';
@@ -29,16 +30,6 @@ function memoryShortage(bytes: number, builds: Build[]): string | undefined {
   const needed = bytes + WORKING_BYTES;
   if (needed <= memoryLimit() || builds.some(({ gpu }) => gpu === 'cuda' || gpu === 'vulkan')) return undefined;
   return `it needs at least ${byteSize(needed)} of memory and this machine has ${byteSize(memoryLimit())}`;
-}
-
-/** Rejects as soon as `signal` aborts, while `work` may take a moment longer to stop. */
-function orAbort<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }
 
 function asModel(name: string, engine: Engine, chatTemplate: string | undefined): Model {

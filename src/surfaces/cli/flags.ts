@@ -30,6 +30,12 @@ export const Options = z.object({
   json: toggle,
   jsonl: toggle,
   limit: text,
+  addr: text,
+  publicUrl: text,
+  admin: toggle,
+  household: toggle,
+  family: list,
+  link: toggle,
 });
 export type Options = z.infer<typeof Options>;
 
@@ -42,13 +48,15 @@ export function configFlags(options: Options): Flags {
     max_tool_calls: options.maxToolCalls,
     max_seconds: options.maxSeconds,
     max_tokens: options.maxTokens,
+    addr: options.addr,
+    public_url: options.publicUrl,
     tool: options.enable,
     no_tool: options.disable,
     planning: options.planning,
   };
 }
 
-function repeatable(command: Command, flags: string, key: keyof Options, description: string): Command {
+export function repeatable(command: Command, flags: string, key: keyof Options, description: string): Command {
   const option = command.createOption(flags, description);
   // Left to itself, commander would read --no-tool as the negation of --tool.
   option.negate = false;

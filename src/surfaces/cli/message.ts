@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import type { UserMessage } from '../../agent/turn.ts';
 import { decodeText } from '../../core/decode.ts';
 import { codeOf, messageOf, UsageError } from '../../core/errors.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../core/limits.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
 import { expandHome } from '../../host/workspace.ts';
 import { note } from './terminal/screen.ts';
@@ -17,8 +18,6 @@ export interface Request {
   piped?: string;
 }
 
-const MAX_BYTES = 16_000_000;
-const MAX_ATTACHMENTS = 20;
 const MAX_PIPED_REQUEST_CHARS = 8000;
 const WAIT_NOTICE_MS = 2000;
 /** `@path` or `@"a path"` at the start of a word, which an email address is not. */
@@ -30,7 +29,7 @@ async function readText(source: Readable, name: string): Promise<string> {
   try {
     for await (const chunk of source) {
       size += chunk.length;
-      if (size > MAX_BYTES)
+      if (size > MAX_ATTACHMENT_BYTES)
         throw new Error('it is larger than 16 MB. Name the file in your request, and Quiver reads it in parts');
       chunks.push(chunk);
     }

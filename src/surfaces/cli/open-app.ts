@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type App, createApp } from '../../app.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
+import { OWNER } from '../../core/user.ts';
 import { defaultRoot, expandHome } from '../../host/workspace.ts';
-import { OWNER } from '../../store/migrations.ts';
 import { configFlags, type Options } from './flags.ts';
 import { terminalAsker } from './terminal/asker.ts';
 import { note, warn } from './terminal/screen.ts';

@@ -4,7 +4,7 @@ import { codeOf, messageOf, QuiverError, UsageError } from '../../core/errors.ts
 import { nearest } from '../../core/text.ts';
 import { resume, run } from './commands/run.ts';
 import { EXIT, Interrupted } from './exit-codes.ts';
-import { Options, withApprovalFlags, withModelFlags, withRunFlags, withToolFlags } from './flags.ts';
+import { Options, repeatable, withApprovalFlags, withModelFlags, withRunFlags, withToolFlags } from './flags.ts';
 import { fail, showLive, tell } from './terminal/screen.ts';
 
 /** Does a command's work, and gives its exit code unless that is 0. */
@@ -94,6 +94,38 @@ function buildProgram(setExitCode: (code: number) => void): Command {
   does(called.option('--json', 'print {ok, text, data}'), async ([name = '', json], options) =>
     (await tools()).call(name, json, options),
   );
+
+  const served = add(program, 'serve', 'serve the web app and the API')
+    .option('--addr <host:port>', 'where to listen (default 127.0.0.1:7483)')
+    .option('--public-url <url>', 'the address at which a reverse proxy offers it');
+  does(withToolFlags(withModelFlags(served)), async (_, options) =>
+    (await import('./commands/serve.ts')).serve(options),
+  );
+
+  const user = add(program, 'user', "add, list and remove the web app's users, and set passwords");
+  const users = () => import('./commands/user.ts');
+  const invited = add(user, 'add <name>', 'add a member, and print the link with which they set a password')
+    .option('--admin', 'an admin instead')
+    .option('--household', 'also give memory, skills, calendar, tasks and mail');
+  repeatable(invited, '--family <name>', 'family', 'also give this family of tools (repeatable)');
+  does(invited, async ([name = ''], options) => (await users()).add(name, options));
+  does(add(user, 'list', 'list users').option('--json', 'as JSON'), async (_, options) =>
+    (await users()).list(options),
+  );
+  const reset = add(
+    user,
+    'passwd [name]',
+    "set a password, by default the owner's; it is asked for, or read from stdin",
+  );
+  does(reset.option('--link', 'print a one-time link instead'), async ([name], options) =>
+    (await users()).passwd(name, options),
+  );
+  does(add(user, 'token [name]', 'print a new API token'), async ([name]) => (await users()).token(name));
+  const removed = add(user, 'remove <name>', 'delete a user and their data for good').option(
+    '-y, --yes',
+    'without asking',
+  );
+  does(removed, async ([name = ''], options) => (await users()).remove(name, options));
 
   does(withModelFlags(add(program, 'setup', 'choose a model')), async (_, options) =>
     (await import('./commands/setup.ts')).setup(options),

@@ -24,7 +24,7 @@ interface Choice {
 
 const FILES_SHOWN = 8;
 
-async function answered<Value>(question: Promise<Value | symbol>): Promise<Value> {
+export async function answered<Value>(question: Promise<Value | symbol>): Promise<Value> {
   const value = await question;
   if (isCancel(value) || typeof value === 'symbol') throw new Interrupted();
   return value;

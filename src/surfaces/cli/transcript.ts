@@ -40,6 +40,8 @@ export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): strin
         return event.recap ? ['*The model goes on from a summary of the above.*'] : [];
       case 'trim':
         return ['*Trimmed: from here on the model sees only the latest turns.*'];
+      case 'rewind':
+        return ['*An earlier message was taken back, with all after it, and sent anew.*'];
       case 'undo':
         return [`*Undone: ${event.reversed.join(', ') || 'nothing'}.*`];
       case 'end': {

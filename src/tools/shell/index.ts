@@ -19,6 +19,7 @@ const bash = defineTool({
 
 const hostShell = defineTool({
   name: 'host_shell',
+  adminOnly: true,
   coveredBy: ['bash'],
   description: 'Run a command outside the sandbox, for system administration: services, packages, devices.',
   input: z.object({ command: source, timeout }),

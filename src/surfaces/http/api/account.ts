@@ -96,7 +96,7 @@ export const accountRoutes = {
     response: Link.extend({ user: Account }),
   },
   'PATCH /api/users/{id}': {
-    summary: "Change a user's rights, which stops their runs",
+    summary: "Change a user's rights. Taking any away stops their runs.",
     access: 'admin',
     body: z.strictObject({ role: Role.optional(), families: Families.optional() }),
     response: Account,

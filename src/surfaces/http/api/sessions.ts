@@ -5,11 +5,10 @@ import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_MESSAGE_CHARS } from '../../
 import { Usage } from '../../../core/model.ts';
 import { Answer } from '../../../core/question.ts';
 import { Leftover } from '../../../core/undo.ts';
+import { Mode as Modes } from '../../server/entry.ts';
 import { Label, type RouteTable, wholeNumber } from './route.ts';
 
-const Mode = z
-  .enum(['chat', 'agent', 'plan'])
-  .describe('`chat` offers no tools. `plan` only reads, and ends with a plan to approve.');
+const Mode = Modes.describe('`chat` offers no tools. `plan` only reads, and ends with a plan to approve.');
 export type Mode = z.infer<typeof Mode>;
 
 const Status = z

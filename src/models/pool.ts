@@ -1,0 +1,70 @@
+import type { ModelChoice } from '../core/endpoint.ts';
+import type { Model, Progress } from '../core/model.ts';
+import { orAbort } from '../core/or-abort.ts';
+import { openModel } from './open.ts';
+
+type OpenOptions = Parameters<typeof openModel>[1];
+
+/** Opens models for many runs at once. A built-in one is loaded once and shared, and stays loaded until another is wanted. */
+export interface ModelPool {
+  /** Closing the model gives it back. */
+  lend(choice: ModelChoice, options: OpenOptions): Promise<Model>;
+  close(): Promise<void>;
+}
+
+interface Loaded {
+  model: Promise<Model>;
+  ready: boolean;
+  loading: AbortController;
+  borrowers: Set<{ onProgress(progress: Progress): void }>;
+}
+
+export function createModelPool(): ModelPool {
+  const loaded = new Map<string, Loaded>();
+
+  async function unload(key: string): Promise<void> {
+    const entry = loaded.get(key);
+    loaded.delete(key);
+    entry?.loading.abort();
+    await entry?.model.then((model) => model.close()).catch(() => undefined);
+  }
+
+  function load(key: string, choice: ModelChoice): Loaded {
+    const idle = [...loaded].flatMap(([other, { borrowers }]) => (borrowers.size === 0 ? other : []));
+    const loading = new AbortController();
+    const borrowers: Loaded['borrowers'] = new Set();
+    const onProgress = (progress: Progress): void => {
+      for (const borrower of borrowers) borrower.onProgress(progress);
+    };
+    const model = Promise.all(idle.map(unload)).then(() => openModel(choice, { signal: loading.signal, onProgress }));
+    const entry = { model, ready: false, loading, borrowers };
+    loaded.set(key, entry);
+    return entry;
+  }
+
+  return {
+    async lend(choice, options) {
+      if (choice.base_url) return openModel(choice, options);
+      const key = JSON.stringify([choice.model, choice.context_window]);
+      const entry = loaded.get(key) ?? load(key, choice);
+      const borrower = { onProgress: options.onProgress };
+      entry.borrowers.add(borrower);
+      const close = async (): Promise<void> => {
+        entry.borrowers.delete(borrower);
+        if (!entry.ready && entry.borrowers.size === 0 && loaded.get(key) === entry) await unload(key);
+      };
+      const model = await orAbort(entry.model, options.signal).catch(async (error: unknown) => {
+        await close();
+        throw error;
+      });
+      entry.ready = true;
+      return {
+        name: model.name,
+        contextWindow: model.contextWindow,
+        generate: (...args) => model.generate(...args),
+        close,
+      };
+    },
+    close: async () => void (await Promise.all([...loaded.keys()].map(unload))),
+  };
+}

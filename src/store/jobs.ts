@@ -1,0 +1,74 @@
+import { setMaxListeners } from 'node:events';
+import type { Job, JobHandler, Jobs } from '../core/jobs.ts';
+import { isAlive, ownIdentity } from '../host/process-identity.ts';
+import type { Database } from './database.ts';
+
+/** The jobs of a Quiver on one machine. A job belongs to the process that added it until that process is gone. */
+export function createLocalJobs(db: Database): Jobs {
+  const lanes = new Map<string, Promise<void>>();
+  const [draining, overdue] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, draining.signal, overdue.signal);
+  let worker: { handlers: Record<string, JobHandler>; onError(error: unknown, job: Job): void } | undefined;
+
+  async function perform(id: number, job: Job, crashes: number): Promise<void> {
+    const handler = worker?.handlers[job.kind];
+    if (!handler || draining.signal.aborted) return;
+    const count = (value: number) => db.updateTable('jobs').set({ crashes: value }).where('id', '=', id).execute();
+    // Counted beforehand, since a process that dies counts nothing.
+    await count(crashes + 1);
+    try {
+      await handler(job, { crashes, draining: draining.signal, overdue: overdue.signal });
+    } catch (error) {
+      if (draining.signal.aborted) return void (await count(crashes));
+      worker?.onError(error, job);
+    }
+    await db.deleteFrom('jobs').where('id', '=', id).execute();
+  }
+
+  function enqueue(id: number, job: Job, crashes: number): void {
+    const turn: Promise<void> = (lanes.get(job.lane) ?? Promise.resolve())
+      .then(() => perform(id, job, crashes))
+      .catch((error: unknown) => worker?.onError(error, job))
+      .finally(() => lanes.get(job.lane) === turn && lanes.delete(job.lane));
+    lanes.set(job.lane, turn);
+  }
+
+  async function adoptOrphans(): Promise<void> {
+    for (const row of await db.selectFrom('jobs').selectAll().orderBy('id').execute()) {
+      const { id, kind, lane, holder, crashes } = row;
+      // A container that is started anew looks like another machine, and SQLite is shared with no real one.
+      if (holder !== ownIdentity() && isAlive(holder)) continue;
+      const { numUpdatedRows } = await db
+        .updateTable('jobs')
+        .set({ holder: ownIdentity() })
+        .where((where) => where.and({ id, holder }))
+        .executeTakeFirst();
+      if (numUpdatedRows > 0n)
+        enqueue(id, { kind, lane, userId: row.user_id, payload: JSON.parse(row.payload) }, crashes);
+    }
+  }
+
+  return {
+    async add(job) {
+      const { kind, lane, userId, payload } = job;
+      const { id } = await db
+        .insertInto('jobs')
+        .values({ kind, lane, user_id: userId, payload: JSON.stringify(payload), holder: ownIdentity(), crashes: 0 })
+        .returning('id')
+        .executeTakeFirstOrThrow();
+      if (worker) enqueue(id, job, 0);
+    },
+    async work(handlers, onError) {
+      worker = { handlers, onError };
+      await adoptOrphans();
+      return {
+        async drain(graceMs) {
+          draining.abort();
+          const deadline = setTimeout(() => overdue.abort(), graceMs);
+          await Promise.all(lanes.values());
+          clearTimeout(deadline);
+        },
+      };
+    },
+  };
+}

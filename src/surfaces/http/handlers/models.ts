@@ -1,0 +1,50 @@
+import { Conflict } from '../../../core/errors.ts';
+import { defaultModel } from '../../../models/builtin/default-model.ts';
+import { findGgufFiles } from '../../../models/gguf-files.ts';
+import { modelName } from '../../../models/hub/shards.ts';
+import { findLocalServers } from '../../../models/local-servers.ts';
+import { builtinSpec } from '../../../models/open.ts';
+import { addressOf } from '../../../models/remote/endpoint.ts';
+import { HOSTED_SERVICES } from '../../../models/services.ts';
+import { endpointsOf, pinOf, surveyModels } from '../../server/endpoints.ts';
+import { modelLock, removeEndpoint, saveDefaultModel, saveEndpoint } from '../../server/model-settings.ts';
+import type { RouteKey } from '../api/index.ts';
+import type { Handlers } from '../handler.ts';
+
+export const modelHandlers: Handlers<
+  Extract<RouteKey, `${string} /api/${'model' | 'endpoints' | 'default-model'}${string}`>
+> = {
+  'GET /api/models': ({ server }) => surveyModels(server.config()),
+  async 'GET /api/model-sources'() {
+    const [servers, files] = await Promise.all([findLocalServers(), findGgufFiles()]);
+    const { spec, ...builtin } = defaultModel();
+    return {
+      servers,
+      files: files.map(({ path, bytes }) => ({ model: path, name: modelName(path), bytes })),
+      builtin: { model: spec, ...builtin },
+      hosted: HOSTED_SERVICES,
+    };
+  },
+  'GET /api/endpoints': async ({ server }) =>
+    endpointsOf(server.config()).map(({ name, base_url, api_key, context_window, unnamed }) => ({
+      name,
+      baseUrl: addressOf({ baseUrl: base_url, apiKey: undefined }),
+      hasKey: api_key !== undefined,
+      contextWindow: context_window ?? null,
+      locked: (unnamed && modelLock(server)) || null,
+    })),
+  'POST /api/endpoints': ({ server, body }) => saveEndpoint(server, body),
+  'DELETE /api/endpoints/{name}': ({ server, params }) => removeEndpoint(server, params.name),
+  async 'PUT /api/default-model'({ server, user, body: { model } }) {
+    const [lock, config] = [modelLock(server), server.config()];
+    if (lock) throw new Conflict(lock);
+    const isServed = endpointsOf(config).some(({ name }) => name === model.split('/')[0]);
+    if (!isServed && /^hf:|\.gguf$/i.test(model)) return server.preparer.start(user, builtinSpec(model));
+    pinOf(model, config);
+    server.preparer.cancel();
+    await saveDefaultModel(server, model);
+    return { model, state: 'ready', label: 'Ready' };
+  },
+  'GET /api/default-model/preparation': async ({ server }) => server.preparer.state() ?? null,
+  'DELETE /api/default-model/preparation': async ({ server }) => server.preparer.cancel(),
+};

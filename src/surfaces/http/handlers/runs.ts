@@ -1,0 +1,67 @@
+import { isFinished } from '../../../agent/history.ts';
+import { Conflict, NotFound } from '../../../core/errors.ts';
+import type { LoggedEvent } from '../../../core/event.ts';
+import { oneLine } from '../../../core/text.ts';
+import { runId } from '../../../core/undo.ts';
+import { giveAnswer } from '../../server/questions.ts';
+import { refuseIfElsewhere, stopSession, submit } from '../../server/submit.ts';
+import { whileConnected } from '../event-stream.ts';
+import type { Handlers } from '../handler.ts';
+import { eventsOfRun, newSession, reportOf, start } from '../headless.ts';
+
+export type RunKey =
+  'POST /api/runs' | `POST /api/sessions/{id}/${'attachments' | 'messages' | 'continue' | 'stop' | 'answer' | 'undo'}`;
+
+export const runHandlers: Handlers<RunKey> = {
+  async 'POST /api/sessions/{id}/attachments'({ context, own, session, query }) {
+    return {
+      id: await own.blobs.put(session.id, new Uint8Array(await context.req.arrayBuffer())),
+      name: oneLine(query.name, 200),
+    };
+  },
+  async 'POST /api/sessions/{id}/messages'({ server, user, own, session, body }) {
+    const { text, attachments, replaces, ...rest } = body;
+    const id = await submit(server, user, session, { ...rest, message: { text, attachments, replaces } });
+    if (session.archived) await own.sessions.update(session.id, { archived: false });
+    return { id };
+  },
+  async 'POST /api/sessions/{id}/continue'({ server, user, own, session, body }) {
+    refuseIfElsewhere(session);
+    if (session.status !== 'idle') throw new Conflict('The run is already going.');
+    if (isFinished(await own.sessions.events(session.id, { types: ['input', 'end'], last: 1 })))
+      throw new Conflict('There is no unfinished run.');
+    await submit(server, user, session, body);
+  },
+  async 'POST /api/sessions/{id}/stop'({ server, user, session }) {
+    refuseIfElsewhere(session);
+    return { unsent: await stopSession(server, user.id, session.id) };
+  },
+  async 'POST /api/sessions/{id}/answer'({ server, own, session, body }) {
+    refuseIfElsewhere(session);
+    await giveAnswer(server.store.bus, own, session.id, body);
+  },
+  async 'POST /api/sessions/{id}/undo'(request) {
+    const { server, user, session, body } = request;
+    if (session.status !== 'idle') throw new Conflict('Stop the run before you undo anything.');
+    const app = await server.open(user, { workspace: session.workspace });
+    const id = runId({ sessionId: session.id, run: body.run });
+    const undone = await whileConnected(request, ({ signal }) => app.undo({ id, force: body.force, signal }));
+    if (!undone)
+      throw new Conflict(
+        'There is nothing to undo: that run changed nothing, has been undone, or is over 30 days old.',
+      );
+    return undone.report;
+  },
+  async 'POST /api/runs'(request) {
+    const { text, session: named, wait, ...rest } = request.body;
+    const session = named === undefined ? await newSession(request, text) : await request.own.sessions.get(named);
+    if (!session) throw new NotFound('There is no such session.');
+    const started = await start(request, session, { ...rest, message: { text, attachments: [] } }, named === undefined);
+    if (!wait) return { session: session.id };
+    return whileConnected(request, async ({ signal }) => {
+      const events: LoggedEvent[] = [];
+      for await (const event of eventsOfRun(request, started, signal)) if (event.type !== 'delta') events.push(event);
+      return reportOf(session.id, events);
+    });
+  },
+};

@@ -1,0 +1,82 @@
+import type { LoggedEvent } from '../../../core/event.ts';
+import { conversationOf } from '../../../core/rewind.ts';
+import type { UserStore } from '../../../store/index.ts';
+import { transcriptOf } from '../../cli/transcript.ts';
+import { idOfPin } from '../../server/endpoints.ts';
+import { Choices } from '../../server/entry.ts';
+import { follow } from '../../server/follow.ts';
+import { refuseIfElsewhere, stopSession } from '../../server/submit.ts';
+import type { RouteKey } from '../api/index.ts';
+import { eventStream } from '../event-stream.ts';
+import type { Handlers } from '../handler.ts';
+import { newSession } from '../headless.ts';
+import type { RunKey } from './runs.ts';
+
+/** The offer and the plan in force just before `seq`. */
+async function standingAt({ sessions }: UserStore, sessionId: string, seq: number): Promise<LoggedEvent[]> {
+  const earlier = conversationOf(await sessions.events(sessionId, { before: seq, types: ['offer', 'plan', 'rewind'] }));
+  return ['offer', 'plan'].flatMap((type) => earlier.findLast((event) => event.type === type) ?? []);
+}
+
+export const sessionHandlers: Handlers<Exclude<Extract<RouteKey, `${string} /api/sessions${string}`>, RunKey>> = {
+  async 'GET /api/sessions'({ own: { sessions }, query: { q, archived, limit, offset } }) {
+    if (!q?.trim()) {
+      const found = await sessions.list({ archived: archived === 'true', pinnedFirst: true, limit: limit + 1, offset });
+      return { sessions: found.slice(0, limit), more: found.length > limit };
+    }
+    const hits = (await sessions.search(q, offset + limit + 1)).slice(offset);
+    const found = hits.slice(0, limit).map(async ({ id, excerpt }) => {
+      const session = await sessions.get(id);
+      return session ? [{ ...session, excerpt }] : [];
+    });
+    return { sessions: (await Promise.all(found)).flat(), more: hits.length > limit };
+  },
+  'POST /api/sessions': (request) => newSession(request, request.body.title),
+  async 'GET /api/sessions/{id}'({ server, own, session }) {
+    const { mode, ...pin } = Choices.parse(await own.sessions.choices(session.id));
+    return { ...session, mode, model: idOfPin(pin, server.config()) ?? null };
+  },
+  async 'PATCH /api/sessions/{id}'({ own, session, body }) {
+    await own.sessions.update(session.id, body);
+    return (await own.sessions.get(session.id)) ?? session;
+  },
+  async 'DELETE /api/sessions/{id}'({ server, user, own, session }) {
+    refuseIfElsewhere(session);
+    await stopSession(server, user.id, session.id);
+    await own.sessions.delete(session.id);
+    server.store.bus.signals.publish(session.id, { type: 'changed' });
+  },
+  async 'GET /api/sessions/{id}/events'({ own, session: { id }, query: { turns, before } }) {
+    const inputs = await own.sessions.events(id, { before, types: ['input'], last: turns + 1 });
+    const from = (inputs.length > turns && inputs[1]?.seq) || 1;
+    return {
+      events: await own.sessions.events(id, { after: from - 1, before }),
+      standing: await standingAt(own, id, from),
+      more: from > 1,
+    };
+  },
+  async 'GET /api/sessions/{id}/stream'(request) {
+    const { server, context, own, session, query } = request;
+    const after = Number(/^\d{1,9}$/.exec(context.req.header('last-event-id') ?? '')?.[0] ?? query.after);
+    return eventStream(request, async function* (signal) {
+      for await (const event of follow(server.store.bus, own, { sessionId: session.id, after, signal })) {
+        yield { data: JSON.stringify(event), id: 'seq' in event ? String(event.seq) : undefined };
+      }
+    });
+  },
+  async 'GET /api/sessions/{id}/export'({ context, own, session, query }) {
+    const events = await own.sessions.events(session.id);
+    const [text, type, extension] =
+      query.format === 'markdown'
+        ? [transcriptOf(session, events), 'text/markdown', 'md']
+        : [
+            events.map((event) => JSON.stringify({ session: session.id, ...event })).join('\n'),
+            'application/jsonl',
+            'jsonl',
+          ];
+    return context.body(`${text}\n`, 200, {
+      'content-type': `${type}; charset=utf-8`,
+      'content-disposition': `attachment; filename="quiver-${session.id}.${extension}"`,
+    });
+  },
+};

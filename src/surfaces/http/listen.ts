@@ -1,0 +1,59 @@
+import { once, setMaxListeners } from 'node:events';
+import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { getRequestListener } from '@hono/node-server';
+import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
+import { listenAddress } from '../server/address.ts';
+import { createPreparer, PREPARE_JOB } from '../server/preparation.ts';
+import { RUN_JOB, runHandler } from '../server/runner.ts';
+import type { Services } from '../server/services.ts';
+import { createHttpApp } from './app.ts';
+import { limitAttempts } from './attempts.ts';
+
+/** Within the 10 s that Docker allows by default. What is not done by then goes on after the restart. */
+const GRACE_MS = 8000;
+const GOODBYE_MS = 500;
+/** Longer than a proxy keeps an idle connection, so that none is closed just as the proxy uses it. */
+const KEEP_ALIVE_MS = 125_000;
+
+const CAUSES: Record<string, string> = {
+  EADDRINUSE: 'the port is in use, perhaps by another Quiver',
+  EACCES: 'only root may use that port',
+  EADDRNOTAVAIL: 'this machine has no such address',
+  ENOTFOUND: 'there is no such host',
+};
+
+/** Serves the app and the API, and works on jobs, until `drain` is called. */
+export async function listen(services: Services): Promise<{ port: number; drain(): Promise<void> }> {
+  const config = services.config();
+  const { host, port: wanted } = listenAddress(config);
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  await once(http.listen(wanted, host.replace(/^\[|\]$/g, '')), 'listening').catch((error: unknown) => {
+    throw new QuiverError(
+      `Cannot listen on ${host}:${wanted}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}. Choose another with --addr HOST:PORT.`,
+    );
+  });
+  const address = http.address();
+  const port = typeof address === 'object' && address ? address.port : wanted;
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const site = { host, publicUrl: config.public_url ? new URL(config.public_url) : undefined };
+  const preparer = createPreparer(services);
+  const app = createHttpApp({ ...services, site, port, preparer, attempts: limitAttempts(), closing: closing.signal });
+  http.on('request', getRequestListener(app.fetch));
+  const worker = await services.store.jobs.work(
+    { [RUN_JOB]: runHandler(services), [PREPARE_JOB]: preparer.handler },
+    (error, { kind }) => services.log.error({ job: kind, error: messageOf(error) }, 'job failed'),
+  );
+  return {
+    port,
+    async drain() {
+      const closed = new Promise((resolve) => http.close(resolve));
+      await worker.drain(GRACE_MS);
+      closing.abort();
+      await Promise.race([closed, sleep(GOODBYE_MS)]);
+      http.closeAllConnections();
+      await services.models.close();
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import { createHash } from 'node:crypto';
+import { NotFound, UsageError } from '../../../core/errors.ts';
+import { oneLine } from '../../../core/text.ts';
+import type { SessionInfo } from '../../../store/sessions.ts';
+import { defaultModelId, findPin } from '../../server/endpoints.ts';
+import type { ChatRequest } from '../api/openai.ts';
+import type { SignedIn } from '../handler.ts';
+import { newSession, type Started, start } from '../headless.ts';
+
+/** The model that stands for the server's default. */
+export const AGENT = 'quiver';
+
+interface Said {
+  role: 'system' | 'user' | 'assistant';
+  text: string;
+}
+
+export interface Exchange extends Started {
+  /** Records what the client was given, by which its next request will find this session. */
+  answered(text: string): Promise<void>;
+}
+
+const saidOf = ({ role, content }: ChatRequest['messages'][number]): Said => ({
+  role: role === 'developer' ? 'system' : role,
+  text: typeof content === 'string' ? content : (content ?? []).map(({ text }) => text).join('\n'),
+});
+
+const ticketOf = (conversation: Said[]): string =>
+  createHash('sha256')
+    .update(JSON.stringify(conversation.map(({ role, text }) => [role, text.trim()])))
+    .digest('hex');
+
+/** It is archived, since clients also send requests that are no conversation, such as for a title. */
+async function sessionFrom(request: SignedIn, history: Said[], title: string): Promise<SessionInfo> {
+  const { sessions } = request.own;
+  const session = await newSession(request, title);
+  await sessions.update(session.id, { archived: true });
+  const log = await sessions.hold(session.id);
+  try {
+    for (const { role, text } of history) {
+      if (role === 'user') await log.append({ type: 'input', text, attachments: [], notes: [] });
+      // A conversation cannot start with the model's words, so a greeting before the first message is left out.
+      if (role !== 'assistant' || log.events.length === 0) continue;
+      await log.append({ type: 'reply', model: '', text, reasoning: '', calls: [], handedIn: true });
+      await log.append({ type: 'end', reason: 'done' });
+    }
+  } finally {
+    await log.release();
+  }
+  return session;
+}
+
+function modelOf({ server }: SignedIn, name: string): string | undefined {
+  const config = server.config();
+  if (name === AGENT || name === config.model) return defaultModelId(config);
+  if (findPin(name, config)) return name;
+  throw new NotFound(`There is no model "${oneLine(name, 100)}". Use "${AGENT}", or an id from /v1/models.`);
+}
+
+/**
+ * Starts the run for a request. The protocol has no sessions, but one whose history is just what an earlier answer left
+ * goes on in that answer's session, so the model keeps its tool results and its server's cache.
+ */
+export async function startExchange(request: SignedIn, body: ChatRequest): Promise<Exchange> {
+  const { sessions } = request.own;
+  const all = body.messages.map(saidOf);
+  const last = all.findLast(({ role }) => role !== 'system');
+  if (last?.role !== 'user') throw new UsageError("The last message must be a user's.");
+  const model = modelOf(request, body.model);
+  const history = all.filter((said) => said !== last);
+  const earlier = await sessions.get((await sessions.redeemTicket(ticketOf(history))) ?? '');
+  const session = earlier ?? (await sessionFrom(request, history, all.find(({ role }) => role === 'user')?.text ?? ''));
+  const notes = earlier
+    ? []
+    : history.flatMap(({ role, text }) =>
+        role === 'system' && text.trim() ? `Instructions for this conversation: ${text}` : [],
+      );
+  const mode = body.tool_choice === 'none' ? 'chat' : 'agent';
+  const started = await start(
+    request,
+    session,
+    { message: { text: last.text, attachments: [], notes }, mode, model, allow: [] },
+    !earlier,
+  );
+  return {
+    ...started,
+    answered: (text) => sessions.setTicket(session.id, ticketOf([...all, { role: 'assistant', text }])),
+  };
+}

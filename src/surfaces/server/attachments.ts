@@ -1,0 +1,58 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import type { UserMessage } from '../../agent/turn.ts';
+import { decodeText } from '../../core/decode.ts';
+import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
+import { byteSize, head } from '../../core/text.ts';
+import { isInside, type Workspace } from '../../core/workspace.ts';
+import type { UserStore } from '../../store/index.ts';
+import type { Entry } from './entry.ts';
+
+type Attachment = NonNullable<UserMessage['attachments']>[number];
+
+const UPLOADS = 'uploads';
+
+/** Never replaces a file, and never follows a link. */
+async function saveUpload(name: string, bytes: Uint8Array, workspace: Workspace): Promise<string> {
+  const folder = await workspace.resolve(UPLOADS);
+  if (!isInside(workspace.root, folder)) throw new QuiverError(`${UPLOADS} is a link that leads out of the workspace`);
+  await mkdir(folder, { recursive: true });
+  const { name: stem, ext } = parse(name.replace(/[^\p{L}\p{M}\p{N} ()+,._-]/gu, '_').replace(/^[.-]/, '_'));
+  for (let copy = 1; ; copy++) {
+    const path = join(folder, `${head(stem, 60)}${copy > 1 ? `-${copy}` : ''}${head(ext, 12)}`);
+    try {
+      await writeFile(path, bytes, { flag: 'wx' });
+      return workspace.show(path);
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+/** Text goes to the model. Any other file is put where the tools can reach it. */
+async function fromUpload(name: string, bytes: Uint8Array, workspace: Workspace): Promise<Attachment> {
+  const text = decodeText(bytes);
+  if (text !== undefined) return { name, text };
+  const fate = await saveUpload(name, bytes, workspace).then(
+    (path) => `It is saved as ${path}.`,
+    (error: unknown) => `It could not be saved: ${messageOf(error)}.`,
+  );
+  return { name, text: `[A file of ${byteSize(bytes.length)} that is not UTF-8 text, so you cannot see it. ${fate}]` };
+}
+
+/** A message's attachments: those of the message that it replaces, whole again, and then its own. */
+export async function attachmentsOf(
+  { attachments, replaces }: NonNullable<Entry['message']>,
+  { sessionId, own, workspace }: { sessionId: string; own: UserStore; workspace: Workspace },
+): Promise<Attachment[]> {
+  const blob = async (id: string): Promise<Uint8Array> => (await own.blobs.get(sessionId, id)) ?? new Uint8Array();
+  const [replaced] = replaces
+    ? await own.sessions.events(sessionId, { after: replaces - 1, before: replaces + 1 })
+    : [];
+  const all: Attachment[] = [];
+  for (const { name, text, artifact } of replaced?.type === 'input' ? replaced.attachments : []) {
+    all.push({ name, text: artifact ? Buffer.from(await blob(artifact)).toString() : text });
+  }
+  for (const { id, name } of attachments) all.push(await fromUpload(name, await blob(id), workspace));
+  return all;
+}

@@ -1,0 +1,109 @@
+/** The model servers and models as users name them: a model's id is `ENDPOINT/MODEL`, or a built-in model's spec. */
+import type { Config } from '../../config/load.ts';
+import { namedEndpoint, type Settings } from '../../config/model-choice.ts';
+import { messageOf, UsageError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+import { modelName } from '../../models/hub/shards.ts';
+import { listModels } from '../../models/remote/list.ts';
+
+export type Endpoint = Settings & {
+  name: string;
+  base_url: string;
+  /** It is the top-level `base_url`, and not one of `endpoints`. */
+  unnamed: boolean;
+};
+
+/** How a session keeps its model. The terminal reads `model` and `baseUrl` as it would those flags. */
+export interface ModelPin {
+  model?: string;
+  baseUrl?: string;
+  contextWindow?: string;
+  endpoint?: string;
+}
+
+const LIST_TIMEOUT_MS = 4000;
+
+export function freeName(wanted: string, taken: string[]): string {
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
+
+export function endpointsOf(config: Config): Endpoint[] {
+  const named = Object.entries(config.endpoints).map(([name, { base_url }]) => ({
+    ...namedEndpoint(name, config.endpoints),
+    ...{ name, base_url, unnamed: false },
+  }));
+  const { base_url, api_key, api, model, context_window } = config;
+  if (!base_url || config.endpoint) return named;
+  const name = freeName('default', config.endpointNames);
+  return [{ name, base_url, api_key, api, model, context_window, unnamed: true }, ...named];
+}
+
+const idAt = (endpoint: string, model: string | undefined): string => (model ? `${endpoint}/${model}` : endpoint);
+
+export function defaultModelId(config: Config): string | undefined {
+  const endpoint = config.endpoint ?? endpointsOf(config).find(({ unnamed }) => unnamed)?.name;
+  return endpoint ? idAt(endpoint, config.model) : config.model;
+}
+
+/** The id of a session's model, or undefined where it follows the default. */
+export function idOfPin({ model, baseUrl }: ModelPin, config: Config): string | undefined {
+  const endpoint = endpointsOf(config).find(({ base_url }) => base_url === baseUrl);
+  return endpoint ? idAt(endpoint.name, model) : (model ?? baseUrl);
+}
+
+/** Only what the operator has set up can be chosen, so no user can make the server load a file or reach an address. */
+export function findPin(id: string, config: Config): ModelPin | undefined {
+  const [name, ...rest] = id.split('/');
+  const endpoint = endpointsOf(config).find((it) => it.name === name);
+  if (!endpoint) return !config.base_url && id === config.model ? { model: id } : undefined;
+  if (!endpoint.unnamed) return { model: id, endpoint: name };
+  return { model: rest.join('/') || undefined, baseUrl: endpoint.base_url };
+}
+
+export function pinOf(id: string, config: Config): ModelPin {
+  const pin = findPin(id, config);
+  if (!pin) throw new UsageError(`This server has no model "${oneLine(id, 100)}". Choose one from its list of models.`);
+  return pin;
+}
+
+export interface Listed {
+  id: string;
+  name: string;
+  endpoint: string;
+}
+
+export async function modelsAt(
+  { name: endpoint, base_url, api_key, api }: Omit<Endpoint, 'unnamed'>,
+  timeoutMs?: number,
+): Promise<Listed[]> {
+  const names = await listModels({ baseUrl: base_url, apiKey: api_key, api }, { timeoutMs });
+  return names.map((name) => ({ id: idAt(endpoint, name), name, endpoint }));
+}
+
+/** All that can be chosen. The default is among them even where its server does not list it, or does not answer. */
+export async function surveyModels(
+  config: Config,
+): Promise<{ default: string | null; models: Listed[]; problems: { endpoint: string; message: string }[] }> {
+  const problems: { endpoint: string; message: string }[] = [];
+  const lists = endpointsOf(config).map((endpoint) =>
+    modelsAt(endpoint, LIST_TIMEOUT_MS).catch((error: unknown) => {
+      problems.push({ endpoint: endpoint.name, message: messageOf(error) });
+      return [];
+    }),
+  );
+  const models = (await Promise.all(lists)).flat();
+  const named = defaultModelId(config);
+  const [only, other] = models.filter(({ endpoint }) => endpoint === named);
+  const id = only && !other ? only.id : named;
+  if (id && config.model && !models.some((model) => model.id === id)) {
+    const { model, base_url } = config;
+    models.unshift(
+      base_url
+        ? { id, name: model, endpoint: id.split('/')[0] ?? '' }
+        : { id, name: modelName(model), endpoint: 'built-in' },
+    );
+  }
+  return { default: id ?? null, models, problems };
+}

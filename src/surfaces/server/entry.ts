@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import type { UserStore } from '../../store/index.ts';
+
+export const Mode = z.enum(['chat', 'agent', 'plan']);
+export type Mode = z.infer<typeof Mode>;
+
+const Pin = z
+  .object({ model: z.string(), baseUrl: z.string(), contextWindow: z.string(), endpoint: z.string() })
+  .partial();
+
+/** What a session remembers of how it was last run. */
+export const Choices = Pin.extend({ mode: Mode.default('agent') });
+
+/** One thing in a session's inbox. It stays there until its run has ended, so a restart loses none. A stored format. */
+export const Entry = z.object({
+  id: z.string(),
+  /** Without one, the session goes on from where it stopped. */
+  message: z
+    .object({
+      text: z.string(),
+      /** `id` names a blob of the session. */
+      attachments: z.array(z.object({ id: z.string(), name: z.string() })),
+      replaces: z.number().optional(),
+      notes: z.array(z.string()).optional(),
+    })
+    .optional(),
+  mode: Mode,
+  pin: Pin,
+  /** A run that is going may take its text. */
+  steer: z.boolean(),
+  /** Present where nobody can be asked: the tools that are approved in advance. */
+  allow: z.array(z.string()).optional(),
+});
+export type Entry = z.infer<typeof Entry>;
+
+export async function entriesOf({ inbox }: UserStore, sessionId: string): Promise<Entry[]> {
+  return z.array(Entry).parse(await inbox.list(sessionId));
+}
+
+/** The ids of the messages that are in the log, and whether the run that each belongs to has ended. */
+export async function recordedMessages(
+  { sessions }: UserStore,
+  sessionId: string,
+): Promise<Map<string, { ended: boolean }>> {
+  const events = await sessions.events(sessionId, { types: ['input', 'steer', 'end'] });
+  const lastEnd = events.findLast(({ type }) => type === 'end')?.seq ?? 0;
+  return new Map(
+    events.flatMap((event) => ('id' in event && event.id ? [[event.id, { ended: event.seq < lastEnd }] as const] : [])),
+  );
+}

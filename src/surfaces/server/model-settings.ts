@@ -1,0 +1,97 @@
+/** Changes to the endpoints and the default model. They go to the config file, so the terminal has them too. */
+import { OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
+import { saveSettings } from '../../config/save.ts';
+import { Conflict, NotFound } from '../../core/errors.ts';
+import { isLoopback } from '../../host/http.ts';
+import { hostedService } from '../../models/services.ts';
+import { type Endpoint, endpointsOf, freeName, type Listed, modelsAt } from './endpoints.ts';
+import type { Services } from './services.ts';
+
+/** Why the default model cannot be changed: a layer above the file sets it, or holds the key for it. */
+export function modelLock({ flags }: Services): string | undefined {
+  const variable = ['QUIVER_MODEL', 'QUIVER_BASE_URL', 'QUIVER_API_KEY'].find((name) => process.env[name]?.trim());
+  const source = (flags.model && '--model') || (flags.base_url && '--base-url') || variable;
+  return source && `The server was started with ${source}. Start it without that to choose the default model here.`;
+}
+
+/** Moves a top-level `base_url` and its settings among the named endpoints, so that choosing another loses nothing. */
+async function nameTopLevel(services: Services): Promise<void> {
+  const lock = modelLock(services);
+  if (lock) throw new Conflict(lock);
+  const config = services.config();
+  const unnamed = endpointsOf(config).find((endpoint) => endpoint.unnamed);
+  if (!unnamed) return;
+  const { base_url, api_key, api, model, context_window, tool_calls, thinking } = config;
+  const { endpoint: _, ...cleared } = OF_ANOTHER_SERVER;
+  const endpoints = { [unnamed.name]: { base_url, api_key, api, model, context_window, tool_calls, thinking } };
+  await saveSettings(config.home, { ...cleared, model: unnamed.name, endpoints });
+}
+
+export async function saveDefaultModel(services: Services, model: string): Promise<void> {
+  await nameTopLevel(services);
+  await saveSettings(services.config().home, { model });
+}
+
+function nameFor(baseUrl: string): string {
+  const url = new URL(baseUrl);
+  const name = hostedService(baseUrl)?.name ?? (isLoopback(url) ? 'local' : url.hostname);
+  return (
+    name
+      .toLowerCase()
+      .replace(/[^a-z\d.]+/g, '-')
+      .replace(/^-|-$/g, '') || 'endpoint'
+  );
+}
+
+export interface EndpointChange {
+  name?: string;
+  baseUrl: string;
+  /** Null removes it, and undefined keeps it. */
+  apiKey?: string | null;
+  contextWindow?: number | null;
+}
+
+/** What does not answer is not saved over what did. */
+export async function saveEndpoint(
+  services: Services,
+  change: EndpointChange,
+): Promise<{ name: string; models: Listed[] }> {
+  const config = services.config();
+  const all = endpointsOf(config);
+  const { baseUrl: base_url, apiKey, contextWindow } = change;
+  const isMeant = (it: Endpoint): boolean =>
+    change.name ? it.name === change.name : it.base_url === base_url && !it.unnamed;
+  const earlier = all.find(isMeant);
+  const name =
+    change.name ??
+    earlier?.name ??
+    freeName(
+      nameFor(base_url),
+      all.map((it) => it.name),
+    );
+  // A key is never sent to another server than the one that it was given for.
+  const kept = earlier && new URL(earlier.base_url).origin === new URL(base_url).origin ? earlier : undefined;
+  const newKey = apiKey !== undefined || !kept;
+  const api_key = newKey ? (apiKey ?? undefined) : kept.api_key;
+  const models = await modelsAt({ name, base_url, api_key, api: kept?.api });
+  if (earlier?.unnamed) await nameTopLevel(services);
+  const saved = {
+    base_url,
+    ...(!kept && { api: undefined, tool_calls: undefined, thinking: undefined, context_window: undefined }),
+    ...(newKey && { api_key, api_key_env: undefined }),
+    ...(contextWindow !== undefined && { context_window: contextWindow ?? undefined }),
+  };
+  await saveSettings(config.home, { endpoints: { [name]: saved } });
+  return { name, models };
+}
+
+export async function removeEndpoint(services: Services, name: string): Promise<void> {
+  const endpoint = endpointsOf(services.config()).find((it) => it.name === name);
+  if (!endpoint) throw new NotFound('There is no such endpoint.');
+  if (endpoint.unnamed || services.config().endpoint === name) await nameTopLevel(services);
+  const config = services.config();
+  await saveSettings(config.home, {
+    endpoints: { [name]: undefined },
+    ...(config.endpoint === name && { model: undefined }),
+  });
+}

@@ -1,0 +1,171 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import type { App } from '../../app.ts';
+import { messageOf, QuiverError } from '../../core/errors.ts';
+import type { JobContext, JobHandler } from '../../core/jobs.ts';
+import type { Model, Progress } from '../../core/model.ts';
+import type { UserStore } from '../../store/index.ts';
+import { attachmentsOf } from './attachments.ts';
+import { type Entry, entriesOf, recordedMessages } from './entry.ts';
+import { busAsker } from './questions.ts';
+import type { Services } from './services.ts';
+
+export const RUN_JOB = 'run';
+
+const MAX_CRASHES = 3;
+const HELD_POLL_MS = 200;
+
+interface Turn extends JobContext {
+  services: Services;
+  own: UserStore;
+  userId: string;
+  sessionId: string;
+  entry: Entry;
+  /** Aborts when the user stops the session. */
+  stopped: AbortSignal;
+}
+
+/** Calls `action` if `signal` aborts, or has, before `work` is done. */
+function whenAborted<Result>(signal: AbortSignal, action: () => void, work: Promise<Result>): Promise<Result> {
+  if (signal.aborted) action();
+  signal.addEventListener('abort', action);
+  return work.finally(() => signal.removeEventListener('abort', action));
+}
+
+/** A model that cannot be opened fails its run like one that cannot answer, so the message is logged and can be retried. */
+async function lendModel(
+  { config, modelFacts }: App,
+  { services, sessionId }: Turn,
+  signal: AbortSignal,
+): Promise<Model> {
+  let shown = '';
+  const onProgress = ({ label, done = 0, total }: Progress): void => {
+    const text = total ? `${label}: ${Math.floor((100 * done) / total)}%` : label;
+    if (text !== shown) services.store.bus.events.publish(sessionId, { type: 'delta', after: 0, kind: 'notice', text });
+    shown = text;
+  };
+  try {
+    if (!config.model && !config.base_url)
+      throw new QuiverError('No model is chosen. An admin can choose one in Settings.');
+    return await services.models.lend(config, { signal, onProgress, facts: modelFacts });
+  } catch (error) {
+    return {
+      name: config.model ?? '',
+      contextWindow: undefined,
+      generate: () => Promise.reject(error),
+      close: async () => undefined,
+    };
+  }
+}
+
+/** Runs an entry, or what a restart left of its run. */
+async function run(turn: Turn, suspend: AbortController): Promise<void> {
+  const { services, own, sessionId, entry, stopped, draining } = turn;
+  const signal = AbortSignal.any([stopped, suspend.signal]);
+  while (await own.sessions.isHeld(sessionId)) await sleep(HELD_POLL_MS, undefined, { signal });
+  const recorded = await recordedMessages(own, sessionId);
+  const [user, session] = [await services.store.users.find({ id: turn.userId }), await own.sessions.get(sessionId)];
+  if (!user || !session || recorded.get(entry.id)?.ended) return;
+  if (turn.crashes >= MAX_CRASHES)
+    throw new QuiverError(`Quiver died ${MAX_CRASHES} times during this run, so it was not resumed again.`);
+
+  // A shutdown does not wait for a person.
+  const asker = busAsker(services.store.bus, sessionId, (wait) => whenAborted(draining, () => suspend.abort(), wait));
+  const { model: name, baseUrl, contextWindow } = entry.pin;
+  const app = await services.open(user, {
+    workspace: session.workspace,
+    choice: { model: name, base_url: baseUrl, context_window: contextWindow },
+    chatOnly: entry.mode === 'chat',
+    ...(entry.allow ? { allow: entry.allow } : { asker }),
+  });
+  const model = await lendModel(app, turn, signal);
+  try {
+    // Stopping hands back a message that is not in the log yet.
+    if (!recorded.has(entry.id)) signal.throwIfAborted();
+    const fresh = recorded.has(entry.id) ? undefined : entry.message;
+    const message = fresh && {
+      ...fresh,
+      id: entry.id,
+      mode: entry.mode === 'plan' ? entry.mode : undefined,
+      attachments: await attachmentsOf(fresh, { sessionId, own, workspace: app.workspace }),
+    };
+    const taken = new Set([entry.id, ...recorded.keys()]);
+    const takeSteering = async () =>
+      (await entriesOf(own, sessionId)).flatMap(({ id, steer, message }) =>
+        steer && message && !taken.has(id) && taken.add(id) ? { id, text: message.text } : [],
+      );
+    const started = Date.now();
+    const { ending } = await app.run(sessionId, message, {
+      model,
+      signal: stopped,
+      suspend: suspend.signal,
+      onEvent: asker.onEvent,
+      takeSteering,
+    });
+    services.log.info(
+      { user: user.name, session: sessionId, reason: ending.reason, ms: Date.now() - started },
+      'run ended',
+    );
+  } finally {
+    await model.close();
+  }
+}
+
+/** For a run that failed outside the agent's loop: the user still sees their message, and why it got no answer. */
+async function recordFailure({ own, sessionId, entry }: Turn, error: unknown): Promise<void> {
+  const log = await own.sessions.hold(sessionId);
+  try {
+    const { id, message } = entry;
+    if (message && !log.history.some((event) => 'id' in event && event.id === id)) {
+      await log.append({
+        type: 'input',
+        id,
+        text: message.text,
+        attachments: [],
+        notes: [],
+        mode: entry.mode === 'plan' ? 'plan' : undefined,
+      });
+    }
+    await log.append({ type: 'end', reason: 'failed', message: messageOf(error) });
+  } finally {
+    await log.release();
+  }
+}
+
+async function finish(turn: Turn): Promise<void> {
+  const suspend = new AbortController();
+  try {
+    await whenAborted(turn.overdue, () => suspend.abort(), run(turn, suspend));
+  } catch (error) {
+    if (suspend.signal.aborted) throw error;
+    if (turn.stopped.aborted) return;
+    await recordFailure(turn, error).catch((cause: unknown) => {
+      turn.services.log.error(
+        { session: turn.sessionId, error: messageOf(cause) },
+        'a failed run could not be recorded',
+      );
+    });
+  }
+}
+
+/** The job that works through a session's inbox. */
+export function runHandler(services: Services): JobHandler {
+  const { signals } = services.store.bus;
+  return async ({ userId, payload }, context) => {
+    const [sessionId, own] = [z.string().parse(payload), services.store.of(userId)];
+    for (let { crashes } = context; ; crashes = 0) {
+      const stop = new AbortController();
+      const unsubscribe = signals.subscribe(sessionId, ({ type }) => type === 'stop' && stop.abort());
+      try {
+        const [entry] = await entriesOf(own, sessionId);
+        if (!entry) return;
+        context.draining.throwIfAborted();
+        await finish({ ...context, crashes, services, own, userId, sessionId, entry, stopped: stop.signal });
+        await own.inbox.remove(sessionId, [entry.id]);
+        signals.publish(sessionId, { type: 'changed' });
+      } finally {
+        unsubscribe();
+      }
+    }
+  };
+}

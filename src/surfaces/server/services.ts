@@ -1,0 +1,54 @@
+import type { Logger } from 'pino';
+import { type App, type AppOptions, createApp } from '../../app.ts';
+import type { Flags } from '../../config/layers.ts';
+import { type Config, loadConfig } from '../../config/load.ts';
+import { OWNER, type User } from '../../core/user.ts';
+import { makeUserFolder } from '../../host/workspace.ts';
+import { createModelPool, type ModelPool } from '../../models/pool.ts';
+import type { Store } from '../../store/index.ts';
+
+export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'chatOnly'> & {
+  /** Default: the user's own folder. */
+  workspace?: string;
+  /** A session's model. */
+  choice?: Flags;
+};
+
+/** What a process that serves many users shares among them. */
+export interface Services {
+  store: Store;
+  models: ModelPool;
+  log: Logger;
+  /** Those that the process was started with. */
+  flags: Flags;
+  /** Read anew each time, so that a change to the file needs no restart. */
+  config(): Config;
+  /** Where the user's new sessions work. */
+  folderOf(user: User): Promise<string>;
+  open(user: User, options?: OpenOptions): Promise<App>;
+}
+
+export function createServices({
+  store,
+  log,
+  flags,
+  ownersFolder,
+}: Pick<Services, 'store' | 'log' | 'flags'> & { ownersFolder?: string }): Services {
+  const startedIn = process.cwd();
+  const folderOf = async ({ id, name }: User): Promise<string> =>
+    (id === OWNER && ownersFolder) || makeUserFolder(name);
+  return {
+    ...{ store, log, flags, folderOf },
+    models: createModelPool(),
+    config: () => loadConfig({ projectFolders: [startedIn], flags }),
+    async open(user, { choice, ...options } = {}) {
+      const folder = await folderOf(user);
+      const workspace = options.workspace ?? folder;
+      // A member's project file could be a link to a file that is not theirs.
+      const projectFolders = user.role === 'admin' ? [startedIn, workspace] : [startedIn];
+      const config = loadConfig({ projectFolders, flags, choice });
+      config.timezone = user.timezone ?? config.timezone;
+      return createApp({ ...options, config, workspace, shared: { store, user } });
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { onTestFinished, vi } from 'vitest';
+
+export const PASSWORD = 'correct horse battery';
+
+/** A client of the API. `call('GET /api/me')` gives the body or throws; `send` gives `{status, body, headers}`. */
+export function clientOf(url, credentials = {}) {
+  const raw = (route, body = undefined, options = {}) => {
+    const [method, path] = route.split(' ');
+    return fetch(url + path, {
+      method,
+      body: body === undefined || body instanceof Uint8Array ? body : JSON.stringify(body),
+      ...options,
+      headers: { ...credentials, ...options.headers },
+    });
+  };
+  async function send(route, body = undefined, options = {}) {
+    const response = await raw(route, body, options);
+    const text = await response.text();
+    const isJson = response.headers.get('content-type') === 'application/json';
+    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+  }
+  async function call(route, body = undefined) {
+    const answer = await send(route, body);
+    if (answer.status >= 400) throw new Error(`${route}: ${answer.status} ${JSON.stringify(answer.body)}`);
+    return answer.body;
+  }
+
+  /** Follows a session. `seen` holds all that came, and `until` gives the first event that fits and was not given before. */
+  async function follow(id, { after = 0, headers = {} } = {}) {
+    const stop = new AbortController();
+    onTestFinished(() => stop.abort());
+    const response = await raw(`GET /api/sessions/${id}/stream?after=${after}`, undefined, {
+      signal: stop.signal,
+      headers,
+    });
+    if (!response.ok) throw new Error(`The stream answered ${response.status}`);
+    const seen = [];
+    const ended = (async () => {
+      const messages = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+      for await (const { data } of messages) seen.push(JSON.parse(data));
+    })().catch(() => undefined);
+    let from = 0;
+    const until = (wanted) =>
+      vi.waitFor(
+        () => {
+          const fits =
+            typeof wanted === 'string' ? (event) => event.type === wanted || event.status === wanted : wanted;
+          const index = seen.findIndex((event, at) => at >= from && fits(event));
+          if (index < 0) throw new Error(`Still waiting for ${wanted} after ${JSON.stringify(seen.slice(-5))}`);
+          from = index + 1;
+          return seen[index];
+        },
+        { timeout: 30_000, interval: 10 },
+      );
+    return { seen, until, ended, close: () => stop.abort() };
+  }
+
+  /** Starts a session with a message, and follows it. */
+  async function chat(text, more = {}) {
+    const { id } = await call('POST /api/sessions', { title: text });
+    const post = (action, body = {}) => call(`POST /api/sessions/${id}/${action}`, body);
+    await post('messages', { text, ...more });
+    return { id, post, ...(await follow(id)) };
+  }
+  return { credentials, raw, send, call, follow, chat };
+}
+
+/**
+ * Starts `quiver serve` on a `scratch()` machine, at a free port unless `port` is given. `link` is the first run's, and
+ * `workspace` is the owner's folder. `owner()` and `member()` set `PASSWORD` and give a client with the cookie.
+ */
+export async function serve(machine, { args = [], env = {}, port = 0 } = {}) {
+  const { child, output, done } = machine.start(['serve', '--addr', `127.0.0.1:${port}`, ...args], { env });
+  const addr = await vi.waitFor(
+    () => {
+      const listening = /"addr":"([^"]+)"/.exec(output.stderr)?.[1];
+      if (!listening || !output.stdout.includes('Quiver is at'))
+        throw new Error(`The server did not start: ${output.stderr}`);
+      return listening;
+    },
+    { timeout: 30_000, interval: 20 },
+  );
+  const url = `http://${addr}`;
+  const link = /\S+#\/setup\S+/.exec(output.stdout)?.[0];
+  const anonymous = clientOf(url);
+
+  async function signedIn(route, body) {
+    const { status, headers, body: me } = await anonymous.send(route, body);
+    if (status !== 200) throw new Error(`${route}: ${JSON.stringify(me)}`);
+    return { me, ...clientOf(url, { cookie: headers.get('set-cookie').split(';')[0] }) };
+  }
+  const accept = (given) => signedIn('POST /api/setup', { code: /code=([\w-]+)/.exec(given)[1], password: PASSWORD });
+  const login = (name, password = PASSWORD) => signedIn('POST /api/login', { name, password });
+  let admin: Promise<unknown>;
+  const owner = () => (admin ??= link ? accept(link) : login('owner'));
+  return {
+    ...{ url, link, output, anonymous, accept, login, owner, done },
+    port: Number(new URL(url).port),
+    workspace: `${machine.home}/Quiver/owner`,
+    member: async (name, rights = {}) =>
+      accept((await (await owner()).call('POST /api/users', { name, ...rights })).link),
+    /** Sends the signal, and gives `{code, stdout, stderr}`. */
+    stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return done;
+    },
+  };
+}
