@@ -25,7 +25,7 @@ export function ContextMeter({ context, onClick }: { context: Context; onClick()
     >
       {percent !== undefined && (
         <svg aria-hidden="true" viewBox="0 0 16 16" className="size-4 -rotate-90 fill-none" strokeWidth={2.5}>
-          <circle cx={8} cy={8} r={6.5} className="stroke-line" />
+          <circle cx={8} cy={8} r={6.5} className="stroke-edge/35" />
           <circle
             cx={8}
             cy={8}
@@ -36,7 +36,7 @@ export function ContextMeter({ context, onClick }: { context: Context; onClick()
           />
         </svg>
       )}
-      <span className={percent === undefined ? '' : 'max-sm:hidden'}>{shown}</span>
+      {shown}
     </button>
   );
 }

@@ -45,7 +45,7 @@ export function SessionList(): ReactNode {
             maxLength={500}
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
-            className="h-9 pointer-coarse:h-11 w-full rounded-lg pr-2 pl-9 text-base -outline-offset-2 hover:bg-hover focus:bg-card md:pointer-fine:text-sm"
+            className="h-9 pointer-coarse:h-11 w-full rounded-lg pr-2 pl-9 text-base -outline-offset-2 hover:bg-hover focus:bg-card md:pointer-fine:text-sm [&::-webkit-search-cancel-button]:grayscale"
           />
         </div>
         <IconButton

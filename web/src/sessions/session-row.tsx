@@ -6,6 +6,8 @@ import { iconButtonClass } from '../ui/button.tsx';
 import { Spinner } from '../ui/progress.tsx';
 import { SessionMenu, titleOf } from './session-menu.tsx';
 
+const MARKDOWN_MARKS = /\*\*|`+|#{2,} /g;
+
 const MARKS = {
   idle: undefined,
   running: { label: 'Working', mark: <Spinner className="size-3.5" /> },
@@ -26,7 +28,9 @@ export function SessionRow({ session }: { session: Session & { excerpt?: string 
         <span className="min-w-0 flex-1">
           <span className="block truncate">{titleOf(session)}</span>
           {session.excerpt && (
-            <span className="wrap-anywhere mt-0.5 line-clamp-2 text-muted text-xs">{session.excerpt}</span>
+            <span className="wrap-anywhere mt-0.5 line-clamp-2 text-muted text-xs">
+              {session.excerpt.replace(MARKDOWN_MARKS, '')}
+            </span>
           )}
         </span>
         {state && (

@@ -28,7 +28,7 @@ export function Toasts(): ReactNode {
   return (
     <div
       aria-live="polite"
-      className="pointer-events-none fixed inset-x-4 top-[calc(env(safe-area-inset-top)+3.75rem)] z-50 flex flex-col items-center gap-2"
+      className="pointer-events-none fixed inset-x-4 top-[calc(env(safe-area-inset-top)+0.5rem)] z-50 flex flex-col items-center gap-2"
     >
       {useStore(toasts).map(({ text, kind }) => (
         <div

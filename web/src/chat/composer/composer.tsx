@@ -101,7 +101,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
           <ModePicker mode={choice.mode} onChange={(mode) => draft.update({ mode })} />
           <ModelPicker model={choice.model} onChange={(model) => draft.update({ model })} />
           <div className="ml-auto flex shrink-0 items-center gap-1.5">
-            {meter}
+            <div className={onStop && hasContent ? 'max-sm:hidden' : ''}>{meter}</div>
             {onStop && (
               <IconButton
                 icon={Square}

@@ -73,13 +73,13 @@ export function ApprovalCard({ seq, question }: { seq: number; question: Approva
           </div>
         )}
         <p className="wrap-anywhere text-muted text-xs">
-          “For this chat” and “always” cover{' '}
+          “For this chat” and “always” also allow later <code>{inert(tool)}</code> calls for{' '}
           {wider.length > 0 ? (
             <>
               all of <code>{inert(wider.join(', '))}</code>
             </>
           ) : (
-            'only what is shown above'
+            'the same target'
           )}
           .
         </p>

@@ -101,7 +101,7 @@ function Editor({ input, onClose }: { input: Logged<'input'>; onClose(): void })
         className="field-sizing-content max-h-96 min-h-20 resize-none"
       />
       <div className="flex flex-wrap items-center justify-end gap-2">
-        <p className="flex-1 basis-56 text-muted text-xs">
+        <p className="flex-1 max-sm:basis-full text-muted text-xs">
           What follows becomes an earlier version. Its changes stay until you undo them.
         </p>
         <Button size="sm" onClick={close}>
