@@ -24,6 +24,7 @@ export default defineConfig({
   build: {
     outDir: '../dist/web',
     emptyOutDir: true,
+    license: { fileName: 'licenses.md' },
     // The CSP allows no `data:` font or manifest.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
