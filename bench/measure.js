@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { scriptedEndpoint } from '../test/support/scripted-endpoint.js';
 
-const PRELOAD = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
+export const PRELOAD = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { openModel } from '../../src/models/open.ts';
-import { scriptedEndpoint } from './scripted-endpoint.js';
+import { delta, scriptedEndpoint } from './scripted-endpoint.js';
 
 export { call, delta, sse } from './scripted-endpoint.js';
 
@@ -41,4 +41,18 @@ export async function runScript(
     .slice(events.findLastIndex(({ type }) => type === 'input'))
     .flatMap((event) => event.outcome ?? []);
   return { ...result, session: id, endpoint, events, outcomes };
+}
+
+/** A reply that the test writes piece by piece. `step` goes in the script; `say` waits until the request has come. */
+export function heldReply() {
+  let arrive: (response) => void;
+  const arrived = new Promise((resolve) => {
+    arrive = resolve;
+  });
+  return {
+    arrived,
+    step: (_, response) => void arrive(response.writeHead(200, { 'content-type': 'text/event-stream' })),
+    say: async (content) => void (await arrived).write(delta({ content })),
+    finish: async () => void (await arrived).end(`${delta({}, 'stop')}data: [DONE]\n\n`),
+  };
 }

@@ -1,5 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { onTestFinished, vi } from 'vitest';
+import { scripted } from './model.ts';
+import { scratch } from './quiver.ts';
 
 export const PASSWORD = 'correct horse battery';
 
@@ -106,4 +108,15 @@ export async function serve(machine, { args = [], env = {}, port = 0 } = {}) {
       return done;
     },
   };
+}
+
+/** A server whose model plays `script`, with its owner signed in. `files` are in the owner's folder. */
+export async function serveScripted(script, { files = {}, config = {}, ...options } = {}) {
+  const machine = scratch();
+  const endpoint = await scripted(script);
+  machine.configure({ base_url: endpoint.url, model: 'scripted', ...config });
+  const server = await serve(machine, options);
+  const path = (name) => `${server.workspace}/${name}`;
+  machine.write(Object.fromEntries(Object.entries(files).map(([name, content]) => [path(name), content])));
+  return { machine, endpoint, server, path, owner: await server.owner() };
 }
