@@ -134,13 +134,15 @@ function inBrowser() {
         ],
         chromiumSandbox: process.getuid() !== 0,
       });
-      async function open(path, isShown) {
+      async function open(path, shown) {
         const profile = await browser.newContext({ viewport: { width: 1440, height: 900 } });
         const [name, value] = cookie.split('=');
         await profile.addCookies([{ name, value, url }]);
         const page = await profile.newPage();
         await page.goto(url + path, { waitUntil: 'commit' });
-        const ms = await (await page.waitForFunction(`(${isShown}) && performance.now()`)).jsonValue();
+        const whenShown = (text) =>
+          document.querySelector('textarea') && document.body.textContent.includes(text) && performance.now();
+        const ms = await (await page.waitForFunction(whenShown, shown)).jsonValue();
         await page.waitForTimeout(1000);
         const scripts = await page.evaluate(() =>
           performance
@@ -152,12 +154,9 @@ function inBrowser() {
         return { ms, kb: scripts.reduce((sum, bytes) => sum + bytes, 0) / 1000 };
       }
       try {
-        const first = await open('/', "document.querySelector('textarea')");
+        const first = await open('/', '');
         const long = [];
-        while (long.length < OPENINGS)
-          long.push(
-            await open(`/#/chat/${quiver.session}`, "document.body?.textContent.includes('The very last answer.')"),
-          );
+        while (long.length < OPENINGS) long.push(await open(`/#/chat/${quiver.session}`, 'The very last answer.'));
         return { firstKb: first.kb, longKb: long[0].kb, ms: median(long.map(({ ms }) => ms)) };
       } finally {
         await browser.close();

@@ -27,6 +27,7 @@ const situation = fc.record({
   hidden: fc.constant(['/data']),
   guidanceFile: fc.constant('/w/AGENTS.md'),
   folders: fc.constant([]),
+  member: fc.nat(3).map((n) => n === 0),
   planning: fc.nat(4).map((n) => n === 0),
   hasSandbox: fc.boolean(),
   noSnapshot: fc.constantFrom(undefined, 'too large'),
@@ -60,6 +61,7 @@ const RUNS = { seed: 4, numRuns: 2000 };
 const exposed = (more) => (s, c) => [{ ...s, exposure: { ...s.exposure, ...more } }, c];
 const RESTRICTIONS = {
   'plan mode': (s, c) => [{ ...s, planning: true }, c],
+  'being a member': (s, c) => [{ ...s, member: true }, c],
   'no sandbox': (s, c) => [{ ...s, hasSandbox: false }, c],
   'no snapshot': (s, c) => [{ ...s, noSnapshot: 'too large' }, c],
   'a hidden folder': (s, c) => [{ ...s, hidden: [...s.hidden, '/w2'] }, c],

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { signatureOf } from '../src/agent/arguments.ts';
 import { Scalars } from '../src/config/schema.ts';
 import { argumentsOf } from '../src/core/tool-spec.ts';
+import { ROUTES } from '../src/surfaces/http/api/index.ts';
 import { builtinTools } from '../src/tools/catalog.ts';
 
 const code = (text) => `\`${text}\``;
@@ -9,6 +10,8 @@ const table = (titles, rows) =>
   [titles, titles.map(() => '---'), ...rows]
     .map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
     .join('\n');
+
+const WHO = { public: 'anyone', user: 'users', admin: 'admins' };
 
 function toolRow(tool) {
   const notes = [
@@ -40,6 +43,11 @@ test('docs/reference.md is what the schemas say', async () => {
     '## Tools',
     '`?` marks an optional argument.',
     ...families,
+    '## Routes',
+    table(
+      ['Route', 'For', ''],
+      Object.entries(ROUTES).map(([key, { access, summary }]) => [code(key), WHO[access], summary]),
+    ),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../docs/reference.md');
 });

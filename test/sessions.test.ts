@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
@@ -98,6 +98,17 @@ test('several first starts at once all work', async () => {
   const runs = await Promise.all([1, 2, 3, 4].map((n) => machine.run(['run', ...model.flags, `run ${n}`])));
   expect(runs.map((run) => run.stdout)).toEqual(Array(4).fill('ok\n'));
   expect(await list(machine)).toHaveLength(4);
+});
+
+test('a database of version 3 is migrated, and its conversation is found and goes on', async () => {
+  const machine = scratch();
+  mkdirSync(machine.data);
+  const dump = readFileSync(new URL('fixtures/database-3.sql', import.meta.url), 'utf8');
+  inDatabase(machine, dump.replaceAll('/workspace', machine.workspace));
+  const model = await scripted(['ok']);
+  await machine.run(['continue', ...model.flags, 'And 7 times 8?']);
+  expect([said(model), model.results()]).toEqual([['What is 6 times 7?', 'And 7 times 8?'], ['6 * 7 = 42']]);
+  expect(await (await machine.app()).sessions.search('forty', 5)).toMatchObject([{ excerpt: 'It is forty-two.' }]);
 });
 
 test('a database that is newer or damaged is named, and left as it is', async () => {

@@ -1,27 +1,16 @@
 /** A real model does real tasks through the command, on the built-in engine and behind llama-server. */
-import { mkdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, type TestContext, test } from 'vitest';
 import { type EventOf, SessionEvent } from '../../src/core/event.ts';
-import { candidateBuilds } from '../../src/models/builtin/builds.ts';
-import { installEngine } from '../../src/models/builtin/install.ts';
 import { jsonLines } from '../support/quiver.ts';
 import { LLAMA_SERVER, startLlamaServer } from './support/llama-server.ts';
-import { CACHE, needModel, needProgram, steadyUser, TRIES } from './support/real-model.ts';
+import { needEngine, needModel, needProgram, steadyUser, TRIES } from './support/real-model.ts';
 
 const CONFIG = '[server]\nhost = example.org\nport = 4471\ndebug = false\n';
 
 /** Readies a model for the user whose data folder is `data`, and gives the flags that select it. */
 type Route = (context: TestContext, data: string) => Promise<string[]>;
 
-/** The engine is installed from this process, which has the developer's npm settings, and only once. */
-const builtIn: Route = async (context, data) => {
-  const model = await needModel(context);
-  for (const build of candidateBuilds()) await installEngine(CACHE, build, { signal: context.signal, onProgress() {} });
-  mkdirSync(data, { recursive: true });
-  symlinkSync(join(CACHE, 'engine'), join(data, 'engine'));
-  return ['--model', model];
-};
+const builtIn: Route = async (context, data) => ['--model', await needEngine(context, data)];
 
 const llamaServer =
   (tools: boolean): Route =>

@@ -1,13 +1,15 @@
 /** The real model and programs that the slow tests need. What is costly to get is kept between runs. */
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { TestContext } from 'vitest';
 import { messageOf } from '../../../src/core/errors.ts';
+import { candidateBuilds } from '../../../src/models/builtin/builds.ts';
+import { installEngine } from '../../../src/models/builtin/install.ts';
 import { snapshotPath } from '../../../src/models/hub/cache.ts';
 import { downloadFiles } from '../../../src/models/hub/download.ts';
 import { listFiles } from '../../../src/models/hub/listing.ts';
@@ -54,6 +56,15 @@ export async function needModel(context: TestContext): Promise<string> {
     await rm(staging, { recursive: true });
   }
   return MODEL;
+}
+
+/** Gives the data folder `data` the engine, which is installed only once, with the developer's npm settings. Returns the model. */
+export async function needEngine(context: TestContext, data: string): Promise<string> {
+  const model = await needModel(context);
+  for (const build of candidateBuilds()) await installEngine(CACHE, build, { signal: context.signal, onProgress() {} });
+  await mkdir(data, { recursive: true });
+  await symlink(join(CACHE, 'engine'), join(data, 'engine'));
+  return model;
 }
 
 /**
