@@ -45,6 +45,21 @@ test('a reload, a second tab and a tab that was hidden pick up a reply with noth
   }
 });
 
+test('a run that began before its stream opened is not shown as unfinished', async (context) => {
+  const reply = heldReply('Going');
+  const { page, model, button, send, sees } = await openChat(context, [reply.step]);
+  await page.route('**/api/sessions/*', () => undefined);
+  await page.route('**/stream?*', () => undefined);
+  await page.route('**/events', async (route) => {
+    await eventually(() => model.requests.length).toBe(1);
+    await route.continue();
+  });
+  await send('Start');
+  await button('Copy message').waitFor();
+  expect([await button('Continue').count(), await button('Stop').count()]).toEqual([0, 1]);
+  await sees('Working…');
+});
+
 test('a run is steered, stopped and continued', async (context) => {
   const [looking, telling] = [heldReply('Looking. '), heldReply('So far, so ')];
   const chat = await openChat(context, [looking.step, telling.step, 'good.']);

@@ -26,8 +26,10 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
   const draft = draftOf(id);
   const mode = useStore(draft, (it) => it.mode) ?? session.mode;
   const model = useStore(draft, (it) => it.model);
-  const status = log.state?.status ?? session.status;
   const latest = latestOf(log.turns);
+  // The session may have been fetched before its run began. Only the stream can say that a run with no end is over.
+  const mayBeRunning = session.status === 'idle' && latest !== undefined && !latest.end;
+  const status = log.state?.status ?? (mayBeRunning ? 'running' : session.status);
   const latestSeq = latest?.input.seq;
 
   // Opened on the latest turn, the inspector follows the conversation.
