@@ -1,8 +1,61 @@
-import { useParams } from '@tanstack/react-router';
+import { Link, useParams } from '@tanstack/react-router';
+import { Compass, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useMe } from '../api/account.ts';
+import { EmptyState } from '../ui/notes.tsx';
 import { Page } from '../ui/page.tsx';
+import { Account } from './account.tsx';
+import { Grants } from './grants.tsx';
+import { Models } from './models/models.tsx';
+import { Tokens } from './tokens.tsx';
+import { Tools } from './tools.tsx';
+import { Users } from './users/users.tsx';
+
+const SECTIONS = [
+  { id: 'account', label: 'Account', Content: Account },
+  { id: 'models', label: 'Models', Content: Models, adminOnly: true },
+  { id: 'tools', label: 'Agent Tools', Content: Tools },
+  { id: 'grants', label: 'Grants', Content: Grants },
+  { id: 'tokens', label: 'API tokens', Content: Tokens },
+  { id: 'users', label: 'Users', Content: Users, adminOnly: true },
+];
+
+function Unavailable({ section }: { section: string }): ReactNode {
+  const known = SECTIONS.find(({ id }) => id === section);
+  return known ? (
+    <EmptyState icon={Lock} title="This section is for admins">
+      Only they can see and change {known.label}.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={Compass} title="There is no such section">
+      Choose one of those above.
+    </EmptyState>
+  );
+}
 
 export function Settings(): ReactNode {
   const { section } = useParams({ from: '/gate/shell/settings/$section' });
-  return <Page title="Settings">{section}</Page>;
+  const { role } = useMe();
+  const allowed = SECTIONS.filter(({ adminOnly }) => !adminOnly || role === 'admin');
+  const current = allowed.find(({ id }) => id === section);
+  return (
+    <Page title="Settings">
+      <nav
+        aria-label="Settings"
+        className={`mb-1 grid gap-0.5 rounded-xl border bg-side p-0.75 lg:flex ${allowed.length > 4 ? 'grid-cols-3' : 'grid-cols-[repeat(4,auto)]'}`}
+      >
+        {allowed.map(({ id, label }) => (
+          <Link
+            key={id}
+            to="/settings/$section"
+            params={{ section: id }}
+            className="grid h-8.5 pointer-coarse:h-10 flex-1 place-items-center whitespace-nowrap rounded-[0.55rem] px-1.5 font-medium text-muted text-sm -outline-offset-2 hover:text-ink aria-[current=page]:bg-card aria-[current=page]:text-ink aria-[current=page]:shadow-card aria-[current=page]:ring aria-[current=page]:ring-line"
+          >
+            {label}
+          </Link>
+        ))}
+      </nav>
+      {current ? <current.Content /> : <Unavailable section={section} />}
+    </Page>
+  );
 }

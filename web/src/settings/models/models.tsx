@@ -1,0 +1,48 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { DownloadOption, FileOption, GgufOption } from '../../entry/models/builtin.tsx';
+import { Options } from '../../entry/models/option.tsx';
+import { PreparationCard } from '../../entry/models/preparation.tsx';
+import { endpointsQuery, sourcesQuery, usePreparation } from '../../entry/models/queries.ts';
+import { Loaded } from '../../ui/loaded.tsx';
+import { Section } from '../layout.tsx';
+import { LockReason } from '../lock-reason.tsx';
+import { DefaultModel } from './default-model.tsx';
+import { Endpoints } from './endpoints.tsx';
+
+function Builtin(): ReactNode {
+  const sources = useQuery(sourcesQuery);
+  const { preparation, error } = usePreparation();
+  if (preparation) return <PreparationCard preparation={preparation} error={error} />;
+  return (
+    <Loaded query={sources} label="Looking for models on this machine…">
+      {({ files, builtin }) => (
+        <Options>
+          {files.map((file) => (
+            <FileOption key={file.model} file={file} />
+          ))}
+          <DownloadOption builtin={builtin} />
+          <GgufOption />
+        </Options>
+      )}
+    </Loaded>
+  );
+}
+
+export function Models(): ReactNode {
+  const { data: endpoints = [] } = useQuery(endpointsQuery);
+  // An endpoint is locked only by what also fixes the default model.
+  const lock = endpoints.find(({ locked }) => locked)?.locked;
+  return (
+    <>
+      <DefaultModel endpoints={endpoints} lock={lock} />
+      <Endpoints />
+      <Section
+        title="Built-in model"
+        description="Quiver can run a model itself. It becomes the default once it has loaded."
+      >
+        {lock ? <LockReason reason={lock} /> : <Builtin />}
+      </Section>
+    </>
+  );
+}
