@@ -123,7 +123,7 @@ test('tools that are switched off are not offered, and a locked one says why', a
   await send('Read a file, run a shell command and calculate 2 + 2');
   await sees('Done.');
   expect(model.offered()).toContain('read_file');
-  expect(model.offered().filter((name) => ['math_eval', 'shell', 'write_file'].includes(name))).toEqual([]);
+  for (const name of ['math_eval', 'bash', 'python', 'write_file']) expect(model.offered()).not.toContain(name);
 });
 
 test('a grant that is revoked is asked for again', async (context) => {
