@@ -6,7 +6,7 @@ import { serve } from './support/server.ts';
 const answerOf = async (client, options = {}) =>
   (await client.call('POST /api/runs', { text: 'Hi', ...options })).answer;
 
-test('choosing another default keeps the first server and its key, and moves no session that chose its model', async () => {
+test('choosing another default keeps the first server and its key, and moves no session to it', async () => {
   const machine = scratch();
   const [first, second] = [
     await scripted(() => 'First.', { key: 'first-key' }),
@@ -17,7 +17,7 @@ test('choosing another default keeps the first server and its key, and moves no 
   );
   const owner = await (await serve(machine)).owner();
   expect((await owner.call('GET /api/models')).default).toBe('default/scripted');
-  const { session } = await owner.call('POST /api/runs', { text: 'Hi', model: 'default/scripted' });
+  const { session } = await owner.call('POST /api/runs', { text: 'Hi' });
 
   expect((await owner.call('POST /api/endpoints', { baseUrl: second.url })).models.map(({ id }) => id)).toEqual([
     'local/a/b',
@@ -53,7 +53,7 @@ test('a saved key stays with its server, and what does not answer is not saved',
   await first.close();
   expect(await owner.call('GET /api/models')).toMatchObject({
     models: [],
-    problems: [{ endpoint: 'work', message: expect.stringContaining('Cannot reach') }],
+    problems: [{ endpoint: 'work', message: expect.stringMatching(/Cannot reach.*Start that server/) }],
   });
 });
 
@@ -74,7 +74,7 @@ test('a built-in model that does not load says why, and does not become the defa
   expect(await owner.call('PUT /api/default-model', { model: machine.path('broken.gguf') })).toMatchObject({
     state: 'working',
   });
-  const failure = { state: 'failed', label: expect.stringContaining('broken.gguf') };
+  const failure = { state: 'failed', label: expect.stringMatching(/^(?!.*quiver setup).*broken\.gguf/) };
   await vi.waitFor(
     async () => expect(await owner.call('GET /api/default-model/preparation')).toMatchObject(failure),
     20_000,

@@ -6,6 +6,7 @@ import { scripted } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
 import { inTerminal } from './support/terminal.ts';
 
+const SEALED = expect.stringMatching(/^sealed:/);
 const saved = (machine) => machine.read(join(machine.data, 'config.json'));
 
 test('the usual ports of Ollama, LM Studio and llama.cpp are where it looks', () => {
@@ -47,7 +48,8 @@ test('a key is tried before it is saved, never shown, and kept private', async (
   await tryKey('sk-right');
   await terminal.sees('exit code 0');
   expect(terminal.screen()).not.toContain('sk-');
-  expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: 'sk-right' });
+  expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: SEALED });
+  expect((await machine.run(['doctor'])).stdout).toContain(`scripted at ${server.url}`);
   expect(statSync(join(machine.data, 'config.json')).mode & 0o777).toBe(0o600);
 });
 
@@ -115,7 +117,8 @@ test("a new server takes its own model and the environment's key, not the old se
   const server = await scripted([], { key: 'new-key' });
   const { stderr } = await machine.run(['setup', '--base-url', server.url], { env: { QUIVER_API_KEY: 'new-key' } });
   expect(stderr).toContain('with the API key');
-  expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: 'new-key' });
+  expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: SEALED });
+  expect((await machine.run(['doctor'])).stdout).toContain(`scripted at ${server.url}`);
 });
 
 test('a named endpoint is saved by its name, and its key stays in the environment', async () => {

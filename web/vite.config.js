@@ -17,8 +17,24 @@ function blockingScript(name) {
   };
 }
 
+/** Vite gathers the licences of scripts only. */
+function fontLicences(...packages) {
+  const textOf = (name) => `## ${name}\n\n${readFileSync(new URL(`../node_modules/${name}/LICENSE`, import.meta.url))}`;
+  return {
+    name: 'font-licences',
+    buildStart() {
+      this.emitFile({ type: 'asset', fileName: 'font-licenses.md', source: packages.map(textOf).join('\n') });
+    },
+  };
+}
+
 export default defineConfig({
-  plugins: [react(), tailwind(), blockingScript('theme.js')],
+  plugins: [
+    react(),
+    tailwind(),
+    blockingScript('theme.js'),
+    fontLicences('@fontsource-variable/instrument-sans', '@fontsource-variable/jetbrains-mono'),
+  ],
   publicDir: false,
   logLevel: 'warn',
   build: {

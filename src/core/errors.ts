@@ -4,6 +4,28 @@ export class QuiverError extends Error {}
 /** The command line or the configuration is wrong. */
 export class UsageError extends QuiverError {}
 
+/** One that names flags, files or commands has other words for someone in the web app. */
+export type Fix = string | { terminal: string; app: string };
+
+/** A failure whose cause and fix are kept apart. */
+export class Fixable extends QuiverError {
+  /** What happened, without the fix. */
+  readonly summary: string;
+  readonly fix: Fix;
+
+  constructor(summary: string, fix: Fix, options?: ErrorOptions) {
+    super(`${summary}. ${typeof fix === 'string' ? fix : fix.terminal}`.trim(), options);
+    this.summary = summary;
+    this.fix = fix;
+  }
+}
+
+/** Throws `error` again, worded for the web app. */
+export function rethrowForApp(error: unknown): never {
+  if (!(error instanceof Fixable) || typeof error.fix === 'string') throw error;
+  throw new Fixable(error.summary, error.fix.app);
+}
+
 /** What was named does not exist, or is another user's. */
 export class NotFound extends QuiverError {}
 

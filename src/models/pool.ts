@@ -1,11 +1,12 @@
 import type { ModelChoice } from '../core/endpoint.ts';
+import { rethrowForApp } from '../core/errors.ts';
 import type { Model, Progress } from '../core/model.ts';
 import { orAbort } from '../core/or-abort.ts';
 import { openModel } from './open.ts';
 
 type OpenOptions = Parameters<typeof openModel>[1];
 
-/** Opens models for many runs at once. A built-in one is loaded once and shared, and stays loaded until another is wanted. */
+/** Opens models for the server's runs. A built-in one is loaded once and shared, and stays loaded until another is wanted. */
 export interface ModelPool {
   /** Closing the model gives it back. */
   lend(choice: ModelChoice, options: OpenOptions): Promise<Model>;
@@ -17,6 +18,17 @@ interface Loaded {
   ready: boolean;
   loading: AbortController;
   borrowers: Set<{ onProgress(progress: Progress): void }>;
+}
+
+function lent(model: Model, close: Model['close']): Model {
+  return {
+    name: model.name,
+    get contextWindow() {
+      return model.contextWindow;
+    },
+    generate: (request, options) => model.generate(request, options).catch(rethrowForApp),
+    close,
+  };
 }
 
 export function createModelPool(): ModelPool {
@@ -44,7 +56,10 @@ export function createModelPool(): ModelPool {
 
   return {
     async lend(choice, options) {
-      if (choice.base_url) return openModel(choice, options);
+      if (choice.base_url) {
+        const remote = await openModel(choice, options).catch(rethrowForApp);
+        return lent(remote, () => remote.close());
+      }
       const key = JSON.stringify([choice.model, choice.context_window]);
       const entry = loaded.get(key) ?? load(key, choice);
       const borrower = { onProgress: options.onProgress };
@@ -55,15 +70,10 @@ export function createModelPool(): ModelPool {
       };
       const model = await orAbort(entry.model, options.signal).catch(async (error: unknown) => {
         await close();
-        throw error;
+        return rethrowForApp(error);
       });
       entry.ready = true;
-      return {
-        name: model.name,
-        contextWindow: model.contextWindow,
-        generate: (...args) => model.generate(...args),
-        close,
-      };
+      return lent(model, close);
     },
     close: async () => void (await Promise.all([...loaded.keys()].map(unload))),
   };

@@ -1,8 +1,9 @@
 import { pathToFileURL } from 'node:url';
-import { messageOf, QuiverError } from '../../core/errors.ts';
+import { type Fix, Fixable, messageOf } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Watch } from '../hub/download.ts';
 import type { Build } from './builds.ts';
+import { chooseInstead, USE_A_SERVER } from './fixes.ts';
 import { installEngine } from './install.ts';
 import type { Llama, LlamaModel, LlamaModule, LlamaSequence, LlamaVocabulary } from './llama.ts';
 import { coreLimit } from './machine.ts';
@@ -62,9 +63,7 @@ async function startRuntime(options: EngineOptions): Promise<Runtime> {
       cause = `(${build.name}): ${oneLine(messageOf(error), 300) || 'it does not run on this system'}`;
     }
   }
-  throw new QuiverError(
-    `Cannot start the built-in engine ${cause}. To use a model server instead, run \`quiver setup\` or give --base-url.`,
-  );
+  throw new Fixable(`Cannot start the built-in engine ${cause}`, USE_A_SERVER);
 }
 
 async function prefill(sequence: LlamaSequence, tokens: number[], batch: number, signal: AbortSignal): Promise<number> {
@@ -116,10 +115,10 @@ async function load({ module, llama }: Runtime, path: string, options: EngineOpt
   };
 }
 
-function advice(cause: string): string {
+function advice(cause: string): Fix {
   if (/file bounds|corrupted|incomplete/i.test(cause)) return 'The file is truncated: delete it and download it again.';
-  if (/memory|too large|alloc|\bV?RAM\b/i.test(cause)) return 'Choose a smaller model or a smaller --context-window.';
-  return 'Choose another model, or run `quiver setup`.';
+  if (/memory|too large|alloc|\bV?RAM\b/i.test(cause)) return 'Choose a smaller model or a smaller context_window.';
+  return chooseInstead('another model');
 }
 
 export async function startEngine(path: string, name: string, options: EngineOptions): Promise<Engine> {
@@ -131,6 +130,6 @@ export async function startEngine(path: string, name: string, options: EngineOpt
     await runtime.llama.dispose();
     options.signal.throwIfAborted();
     const cause = oneLine(runtime.complaint() ?? messageOf(error), 240);
-    throw new QuiverError(`Cannot load ${path}: ${cause}. ${advice(cause)}`);
+    throw new Fixable(`Cannot load ${path}: ${cause}`, advice(cause));
   }
 }

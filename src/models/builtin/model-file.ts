@@ -1,6 +1,7 @@
 import { open, stat } from 'node:fs/promises';
-import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
+import { codeOf, Fixable, messageOf, QuiverError } from '../../core/errors.ts';
 import { shardsOf } from '../hub/shards.ts';
+import { chooseInstead } from './fixes.ts';
 import { type GgufHeader, parseGgufHeader } from './gguf-header.ts';
 
 /** A header holds the vocabulary, which is a few megabytes. */
@@ -32,12 +33,18 @@ async function inspectShard(path: string): Promise<GgufHeader & { size: number }
   const unreadable = (error: unknown): never => {
     const cause =
       codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read (${codeOf(error) ?? messageOf(error)})`;
-    throw new QuiverError(`The model file ${path} ${cause}. Check --model, or run \`quiver setup\`.`);
+    throw new Fixable(`The model file ${path} ${cause}`, {
+      terminal: 'Check --model, or run `quiver setup`.',
+      app: 'Check the path.',
+    });
   };
   const entry = await stat(path).catch(unreadable);
   const header = entry.isFile() ? await readHeader(path, entry.size).catch(unreadable) : 'invalid';
   if (header === 'invalid') {
-    throw new QuiverError(`${path} is not a GGUF file. Give --model a .gguf file or hf:OWNER/REPO.`);
+    throw new Fixable(`${path} is not a GGUF file`, {
+      terminal: 'Give --model a .gguf file or hf:OWNER/REPO.',
+      app: 'Choose another.',
+    });
   }
   if (header === 'short' || header.lastTensorAt >= entry.size) {
     throw new QuiverError(`The model file ${path} is truncated. Delete it and download it again.`);
@@ -53,7 +60,7 @@ export async function inspectModel(path: string): Promise<ModelFile> {
   const isPart = architecture === 'clip' || (metadata.get('general.type') ?? 'model') !== 'model';
   if (isPart || metadata.get(`${architecture}.pooling_type`) || architecture.includes('bert')) {
     const kind = isPart ? 'an add-on to a model' : 'an embedding model';
-    throw new QuiverError(`${path} is ${kind} and cannot chat. Choose an instruct model, or run \`quiver setup\`.`);
+    throw new Fixable(`${path} is ${kind} and cannot chat`, chooseInstead('an instruct model'));
   }
   let bytes = size;
   for (const shard of rest) bytes += (await inspectShard(shard)).size;

@@ -1,4 +1,4 @@
-import { messageOf, QuiverError } from '../../core/errors.ts';
+import { Fixable, messageOf, QuiverError } from '../../core/errors.ts';
 import type { GenerateOptions, Model, ModelReply, ModelRequest } from '../../core/model.ts';
 import { orAbort } from '../../core/or-abort.ts';
 import { byteSize, oneLine } from '../../core/text.ts';
@@ -8,6 +8,7 @@ import { modelName } from '../hub/shards.ts';
 import { type Build, candidateBuilds } from './builds.ts';
 import { defaultModel } from './default-model.ts';
 import { type Engine, startEngine } from './engine.ts';
+import { chooseInstead, USE_A_SERVER } from './fixes.ts';
 import { memoryLimit } from './machine.ts';
 import { inspectModel } from './model-file.ts';
 import { createPromptWriter } from './prompt.ts';
@@ -61,9 +62,7 @@ function asModel(name: string, engine: Engine, chatTemplate: string | undefined)
 export async function openBuiltinModel(options: BuiltinOptions): Promise<Model> {
   const builds = candidateBuilds();
   if (builds.length === 0) {
-    throw new QuiverError(
-      `The built-in engine does not run on ${process.platform}-${process.arch}. Run \`quiver setup\` or give --base-url.`,
-    );
+    throw new Fixable(`The built-in engine does not run on ${process.platform}-${process.arch}`, USE_A_SERVER);
   }
   const spec = options.spec ?? defaultModel().spec;
   const checkSize = (bytes: number): void => {
@@ -73,7 +72,6 @@ export async function openBuiltinModel(options: BuiltinOptions): Promise<Model> 
   const file = await inspectModel(spec.startsWith('hf:') ? await fetchModel(spec, { ...options, checkSize }) : spec);
   const name = modelName(file.path);
   const shortage = memoryShortage(file.bytes, builds);
-  if (shortage)
-    throw new QuiverError(`Cannot load ${name}: ${shortage}. Choose a smaller model, or run \`quiver setup\`.`);
+  if (shortage) throw new Fixable(`Cannot load ${name}: ${shortage}`, chooseInstead('a smaller model'));
   return asModel(name, await startEngine(file.path, name, { ...options, builds }), file.chatTemplate);
 }

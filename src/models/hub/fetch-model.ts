@@ -1,4 +1,4 @@
-import { messageOf, QuiverError } from '../../core/errors.ts';
+import { Fixable, messageOf, QuiverError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { findCached, snapshotPath } from './cache.ts';
 import { chooseModel, modelsAmong, quantOf } from './choose.ts';
@@ -8,9 +8,12 @@ import { hubFromEnvironment } from './settings.ts';
 import { shardsOf } from './shards.ts';
 import { type HubSpec, parseHubSpec } from './spec.ts';
 
-const OTHER_WAYS =
-  'Other ways to get a model: `quiver setup`, --model FILE.gguf, --model hf:OWNER/REPO, --base-url URL for a server, ' +
-  'or HF_ENDPOINT for a mirror.';
+const OTHER_WAYS = {
+  terminal:
+    'Other ways to get a model: `quiver setup`, --model FILE.gguf, --model hf:OWNER/REPO, --base-url URL for a server, ' +
+    'or HF_ENDPOINT for a mirror.',
+  app: 'Try again, or choose another way to a model.',
+};
 
 export interface FetchOptions extends Watch {
   /** Given the model's size before any of it is downloaded; throws to refuse it. */
@@ -44,6 +47,6 @@ export async function fetchModel(name: string, options: FetchOptions): Promise<s
     return snapshotPath(files[0]);
   } catch (error) {
     options.signal.throwIfAborted();
-    throw new QuiverError(`Cannot download ${name}: ${messageOf(error)}. ${OTHER_WAYS}`, { cause: error });
+    throw new Fixable(`Cannot download ${name}: ${messageOf(error)}`, OTHER_WAYS, { cause: error });
   }
 }

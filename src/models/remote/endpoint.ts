@@ -66,7 +66,10 @@ export async function callEndpoint(
   }).catch((error: unknown) => {
     if (!(error instanceof NetworkError)) throw error;
     const Failure = error.dropped ? BrokenOff : Unreachable;
-    const fix = 'Start the server, correct base_url, or run `quiver setup`.';
+    const fix = {
+      terminal: 'Start the server, correct base_url, or run `quiver setup`.',
+      app: "Start that server, or correct the endpoint's address.",
+    };
     throw new Failure(`Cannot reach ${address}: ${error.message}`, fix);
   });
   const { statusCode: status = 0, headers } = response;

@@ -1,19 +1,11 @@
 /** The ways in which a request to an endpoint fails. Each message is one line that gives the cause and the fix. */
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
-import { QuiverError } from '../../core/errors.ts';
+import { type Fix, Fixable } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 
-export class EndpointFailure extends QuiverError {
-  /** What happened, without the fix. */
-  readonly summary: string;
-
-  constructor(summary: string, fix: string) {
-    super(`${summary}. ${fix}`.trim());
-    this.summary = summary;
-  }
-}
+export class EndpointFailure extends Fixable {}
 
 /** No connection could be made. */
 export class Unreachable extends EndpointFailure {}
@@ -55,21 +47,35 @@ export function withoutName(text: string, model: string): string {
   return text.replace(/[\w./:@-]{1,200}/g, (word) => (stemOf(word) === stem ? '' : word));
 }
 
-const WRONG_KEY =
-  'It refused the API key: correct api_key or api_key_env in the config, or QUIVER_API_KEY, or run `quiver setup`.';
-const MISSING_KEY =
-  'It needs an API key, and a key is only sent to the server that it was configured with: give this server api_key or ' +
-  'api_key_env in the config, set QUIVER_API_KEY together with QUIVER_BASE_URL, or run `quiver setup`.';
+const WRONG_KEY = {
+  terminal:
+    'It refused the API key: correct api_key or api_key_env in the config, or QUIVER_API_KEY, or run `quiver setup`.',
+  app: "It refused the API key. Correct it in the endpoint's settings.",
+};
+const MISSING_KEY = {
+  terminal:
+    'It needs an API key, and a key is only sent to the server that it was configured with: give this server api_key or ' +
+    'api_key_env in the config, set QUIVER_API_KEY together with QUIVER_BASE_URL, or run `quiver setup`.',
+  app: "It needs an API key. Add one in the endpoint's settings.",
+};
+const WRONG_MODEL = {
+  terminal: 'Check --model; `quiver doctor` lists the models that it serves.',
+  app: 'Choose another model.',
+};
+export const WRONG_ADDRESS = {
+  terminal: 'Check base_url; it usually ends in /v1.',
+  app: "Check the endpoint's address; it usually ends in /v1.",
+};
 
-function fixFor(status: number, said: string, hasKey: boolean): string {
+function fixFor(status: number, said: string, hasKey: boolean): Fix {
   if (status === 401 || status === 403 || /api.?key/i.test(said)) return hasKey ? WRONG_KEY : MISSING_KEY;
   if (status === 402) return 'Check the balance of your account.';
   if (status === 429) return 'Wait and try again, or check the quota of your account.';
   if (TEMPLATE_ERROR.test(said)) return 'Set tool_calls to "text", or give the server another chat template.';
   if (/memory/i.test(said)) return 'Choose a smaller model or a smaller context_window.';
   if (status === 200) return '';
-  if (/model/i.test(said) && status < 500) return 'Check --model; `quiver doctor` lists the models that it serves.';
-  if (status < 400 || status === 404 || status === 405) return 'Check base_url; it usually ends in /v1.';
+  if (/model/i.test(said) && status < 500) return WRONG_MODEL;
+  if (status < 400 || status === 404 || status === 405) return WRONG_ADDRESS;
   return status >= 500 ? "Try again, or look at the server's log." : '';
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { QuiverError } from '../../core/errors.ts';
 import { identify } from './discover.ts';
 import { type ApiName, addressOf, type Endpoint, fetchJson } from './endpoint.ts';
+import { EndpointFailure, WRONG_ADDRESS } from './failure.ts';
 
 const LIST_TIMEOUT_MS = 15_000;
 
@@ -33,8 +33,11 @@ export async function listModels(
   const either = AbortSignal.any(signal ? [signal, deadline] : [deadline]);
   const models = await fetchList(endpoint, either).catch((error: unknown) => {
     if (!deadline.aborted) throw error;
-    throw new QuiverError(`${address} did not answer within ${timeoutMs / 1000} s. Restart it, or correct base_url.`);
+    throw new EndpointFailure(
+      `${address} did not answer within ${timeoutMs / 1000} s`,
+      'Restart it, or correct its address.',
+    );
   });
-  if (!models) throw new QuiverError(`${address} gave no list of models. Check base_url; it usually ends in /v1.`);
+  if (!models) throw new EndpointFailure(`${address} gave no list of models`, WRONG_ADDRESS);
   return models;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QuiverError } from '../../core/errors.ts';
+import { Fixable } from '../../core/errors.ts';
 import type { Model } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import { decorate } from '../text/decorate.ts';
@@ -50,9 +50,10 @@ function waitBefore(retry: number, failure: EndpointFailure): number {
   const asked = failure instanceof Refusal ? askedWait(failure) : undefined;
   if (asked === undefined) return FIRST_WAIT_MS * 2 ** (retry - 1) * (0.75 + Math.random() / 2);
   if (asked <= MAX_WAIT_MS) return asked;
-  throw new QuiverError(
-    `${failure.summary}, and asks for a wait of ${duration(asked)}. Run \`quiver continue\` then, or choose another model.`,
-  );
+  throw new Fixable(`${failure.summary}, and asks for a wait of ${duration(asked)}`, {
+    terminal: 'Run `quiver continue` then, or choose another model.',
+    app: 'Continue then, or choose another model.',
+  });
 }
 
 /** Asks again after a failure that may pass. A server that has never answered is taken to be down or misnamed. */

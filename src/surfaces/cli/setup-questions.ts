@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path';
 import { autocomplete, intro, isCancel, log, outro, password, select, text } from '@clack/prompts';
 import { Scalars } from '../../config/schema.ts';
 import { messageOf } from '../../core/errors.ts';
+import { inert } from '../../core/inert.ts';
 import { byteSize, plural } from '../../core/text.ts';
 import { defaultModel } from '../../models/builtin/default-model.ts';
 import { findGgufFiles } from '../../models/gguf-files.ts';
@@ -9,7 +10,6 @@ import { findLocalServers } from '../../models/local-servers.ts';
 import { listModels } from '../../models/remote/list.ts';
 import { HOSTED_SERVICES } from '../../models/services.ts';
 import { Interrupted } from './exit-codes.ts';
-import { inert } from './terminal/style.ts';
 import type { Tty } from './terminal/tty.ts';
 
 export type ModelSettings = Pick<Scalars, 'model' | 'base_url' | 'api_key' | 'api'>;

@@ -4,6 +4,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { count } from '../../core/text.ts';
 import { spendingOf } from '../../core/usage.ts';
+import { spendingLine } from '../report/spending.ts';
 import { loadChoices, withModelName } from './choices.ts';
 import { revokeGrants, showGrants } from './commands/grants.ts';
 import { sessionRows } from './commands/session.ts';
@@ -13,7 +14,6 @@ import { findSession } from './find-session.ts';
 import type { Options } from './flags.ts';
 import { composeMessage } from './message.ts';
 import { columns, note, tell } from './terminal/screen.ts';
-import { spendingLine } from './terminal/spending.ts';
 
 /** The REPL's state. */
 export interface Chat extends Conversation {

@@ -1,7 +1,7 @@
 /** The model servers and models as users name them: a model's id is `ENDPOINT/MODEL`, or a built-in model's spec. */
 import type { Config } from '../../config/load.ts';
 import { namedEndpoint, type Settings } from '../../config/model-choice.ts';
-import { messageOf, UsageError } from '../../core/errors.ts';
+import { Conflict, messageOf, rethrowForApp, UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { modelName } from '../../models/hub/shards.ts';
 import { listModels } from '../../models/remote/list.ts';
@@ -59,12 +59,28 @@ export function findPin(id: string, config: Config): ModelPin | undefined {
   const endpoint = endpointsOf(config).find((it) => it.name === name);
   if (!endpoint) return !config.base_url && id === config.model ? { model: id } : undefined;
   if (!endpoint.unnamed) return { model: id, endpoint: name };
-  return { model: rest.join('/') || undefined, baseUrl: endpoint.base_url };
+  return { model: rest.join('/') || undefined, baseUrl: endpoint.base_url, endpoint: name };
 }
 
 export function pinOf(id: string, config: Config): ModelPin {
   const pin = findPin(id, config);
   if (!pin) throw new UsageError(`This server has no model "${oneLine(id, 100)}". Choose one from its list of models.`);
+  return pin;
+}
+
+/** A session keeps the model that it began with unless another is named, so that a private conversation does not move unasked. */
+export function choosePin(named: string | undefined, earlier: ModelPin, config: Config): ModelPin {
+  const present = idOfPin(earlier, config);
+  const id = named ?? present ?? defaultModelId(config);
+  if (id === undefined) throw new Conflict('No model has been chosen yet. An admin can choose one in Settings.');
+  if (id !== present) return pinOf(id, config);
+  if (!earlier.endpoint) return earlier;
+  const isGone = earlier.baseUrl && !endpointsOf(config).some(({ base_url }) => base_url === earlier.baseUrl);
+  const pin = isGone ? undefined : findPin(id, config);
+  if (!pin)
+    throw new Conflict(
+      `This chat's endpoint, ${earlier.endpoint}, has been removed or replaced. Choose a model to go on with.`,
+    );
   return pin;
 }
 
@@ -78,7 +94,7 @@ export async function modelsAt(
   { name: endpoint, base_url, api_key, api }: Omit<Endpoint, 'unnamed'>,
   timeoutMs?: number,
 ): Promise<Listed[]> {
-  const names = await listModels({ baseUrl: base_url, apiKey: api_key, api }, { timeoutMs });
+  const names = await listModels({ baseUrl: base_url, apiKey: api_key, api }, { timeoutMs }).catch(rethrowForApp);
   return names.map((name) => ({ id: idAt(endpoint, name), name, endpoint }));
 }
 

@@ -5,7 +5,7 @@ import { conversationOf } from '../../core/rewind.ts';
 import type { User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
-import { findPin, idOfPin, type ModelPin, pinOf } from './endpoints.ts';
+import { choosePin } from './endpoints.ts';
 import { Choices, type Entry, entriesOf, type Mode, recordedMessages } from './entry.ts';
 import { RUN_JOB } from './runner.ts';
 import type { Services } from './services.ts';
@@ -44,20 +44,6 @@ async function checkMessage(
   if (!text.trim() && files === 0) throw new UsageError('The message is empty.');
 }
 
-/** A session keeps its model unless another is named, so that a private conversation does not move unasked. */
-function choosePin(model: string | undefined, earlier: ModelPin, services: Services): ModelPin {
-  const config = services.config();
-  const present = idOfPin(earlier, config);
-  if (model !== undefined && model !== present) return pinOf(model, config);
-  if (earlier.endpoint && !config.endpointNames.includes(earlier.endpoint)) {
-    throw new Conflict(`This session's endpoint, ${earlier.endpoint}, has been removed. Choose another model.`);
-  }
-  if (!present && !config.model && !config.base_url)
-    throw new Conflict('No model has been chosen yet. An admin can choose one in Settings.');
-  const renamed = present && earlier.baseUrl ? findPin(present, config) : undefined;
-  return renamed ? { ...renamed, contextWindow: earlier.contextWindow } : earlier;
-}
-
 /**
  * A member's command could swap a folder for a link just as a file tool of their other run follows it, so the runs of
  * a member who has commands take turns.
@@ -84,7 +70,7 @@ export async function submit(
     );
   }
   const { mode: earlierMode, ...earlier } = Choices.parse(await own.sessions.choices(session.id));
-  const [mode, pin] = [submission.mode ?? earlierMode, choosePin(submission.model, earlier, services)];
+  const [mode, pin] = [submission.mode ?? earlierMode, choosePin(submission.model, earlier, services.config())];
   // A broken config file or a workspace that is gone is refused now, while the sender still has the message.
   await services.open(user, { workspace: session.workspace });
   const isPlainText = message?.attachments.length === 0 && !message.replaces;

@@ -1,5 +1,6 @@
 import { ChevronUp, Circle, CircleCheck, CircleDot, CircleSlash, ListChecks } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { inert } from '../../../src/core/inert.ts';
 import type { PlanStep } from '../../../src/core/plan.ts';
 import { plural } from '../../../src/core/text.ts';
 import { Button } from '../ui/button.tsx';
@@ -7,7 +8,6 @@ import { ErrorNote } from '../ui/notes.tsx';
 import { Scrollable } from '../ui/scrollable.tsx';
 import { useAnswer } from './state/answer.ts';
 import { useChat } from './state/chat.ts';
-import { inert } from './transcript/inert.ts';
 import { ReplyForm } from './transcript/reply-form.tsx';
 
 const STEPS = {

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import type { Config } from '../../../config/load.ts';
 import { configPath } from '../../../config/paths.ts';
 import { messageOf, QuiverError } from '../../../core/errors.ts';
+import { inert } from '../../../core/inert.ts';
 import { byteSize, count, nearest, oneLine, plural } from '../../../core/text.ts';
 import { defaultModel } from '../../../models/builtin/default-model.ts';
 import { engineStatus } from '../../../models/builtin/install.ts';
@@ -16,7 +17,7 @@ import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { configFor, withApp, workspaceFolder } from '../open-app.ts';
 import { print } from '../terminal/screen.ts';
-import { inert, painter } from '../terminal/style.ts';
+import { painter } from '../terminal/style.ts';
 
 /** Says what it found. A check that throws has found a problem; `advice` is something worth doing, but no failure. */
 type Check = () => Promise<string | { advice: string }>;

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { historyPath } from '../../../config/paths.ts';
 import { QuiverError } from '../../../core/errors.ts';
+import { inert } from '../../../core/inert.ts';
 import { nearest } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
 import { type Conversation, withModel } from '../conversation.ts';
@@ -12,7 +13,6 @@ import { type Chat, SLASH_COMMANDS, send } from '../slash-commands.ts';
 import { Inbox } from '../terminal/inbox.ts';
 import { readMessages } from '../terminal/line-editor.ts';
 import { fail, note, paint, tell } from '../terminal/screen.ts';
-import { inert } from '../terminal/style.ts';
 
 const COMMAND_NAMES = [...SLASH_COMMANDS.keys()].map((name) => `/${name}`);
 

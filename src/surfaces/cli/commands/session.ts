@@ -2,14 +2,14 @@ import { lastTurns, visibleEvents } from '../../../agent/history.ts';
 import type { App } from '../../../app.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { eventsOf } from '../../../core/event.ts';
+import { inert } from '../../../core/inert.ts';
 import { plural } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
+import { transcriptOf } from '../../report/transcript.ts';
 import { findSession } from '../find-session.ts';
 import type { Options } from '../flags.ts';
 import { withApp } from '../open-app.ts';
 import { columns, note, print } from '../terminal/screen.ts';
-import { inert } from '../terminal/style.ts';
-import { transcriptOf } from '../transcript.ts';
 
 const LISTED = 50;
 

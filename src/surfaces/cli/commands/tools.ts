@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { UsageError } from '../../../core/errors.ts';
+import { inert } from '../../../core/inert.ts';
 import { parseJson } from '../../../core/json.ts';
 import { count, plural } from '../../../core/text.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -10,7 +11,6 @@ import { readPipedInput } from '../message.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { diffLines } from '../terminal/calls.ts';
 import { columns, fail, note, paint, print, tell } from '../terminal/screen.ts';
-import { inert } from '../terminal/style.ts';
 import { explainUnattended } from '../terminal/summary.ts';
 
 const FOUND_IN_JSONL = 10;

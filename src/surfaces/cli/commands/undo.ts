@@ -1,12 +1,12 @@
 import type { App } from '../../../app.ts';
 import { QuiverError, UsageError } from '../../../core/errors.ts';
+import { inert } from '../../../core/inert.ts';
 import { count } from '../../../core/text.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { withApp } from '../open-app.ts';
 import { note, print } from '../terminal/screen.ts';
-import { inert } from '../terminal/style.ts';
 
 const LISTED = 30;
 

@@ -1,5 +1,6 @@
+import { inert } from '../../../core/inert.ts';
 import { note, write, writeCount } from './screen.ts';
-import { inert, isRich, painter } from './style.ts';
+import { isRich, painter } from './style.ts';
 
 const MAX_WIDTH = 100;
 

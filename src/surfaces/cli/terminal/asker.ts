@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inert } from '../../../core/inert.ts';
 import type { Approval, Asker, Verdict } from '../../../core/question.ts';
 import { diffLines } from './calls.ts';
-import { inert, isRich, type Paint, painter } from './style.ts';
+import { isRich, type Paint, painter } from './style.ts';
 import { type Tty, withTty } from './tty.ts';
 
 const DISCARD_MS = 40;

@@ -1,9 +1,10 @@
 import type { CallResult } from '../../../agent/call.ts';
 import { callSummary } from '../../../core/call-summary.ts';
 import type { Change } from '../../../core/change.ts';
+import { inert } from '../../../core/inert.ts';
 import type { Call } from '../../../core/model.ts';
 import { oneLine, plural } from '../../../core/text.ts';
-import { inert, type Paint } from './style.ts';
+import type { Paint } from './style.ts';
 
 export const summaryOf = (call: Call): string => inert(callSummary(call));
 

@@ -1,8 +1,9 @@
 import { fstatSync } from 'node:fs';
 import { createInterface, emitKeypressEvents, type Interface, type Key } from 'node:readline';
+import { inert } from '../../../core/inert.ts';
 import { tail } from '../../../core/text.ts';
 import { paint } from './screen.ts';
-import { inert, isRich } from './style.ts';
+import { isRich } from './style.ts';
 
 /**
  * What the user sends while a run is going. The run takes it at its next round; what it does not take, such as a slash

@@ -2,6 +2,7 @@ import type { CallResult } from '../../../agent/call.ts';
 import { PLAN_TOOL } from '../../../agent/planning.ts';
 import type { RunResult } from '../../../app.ts';
 import type { LiveEvent } from '../../../core/event.ts';
+import { inert } from '../../../core/inert.ts';
 import type { Call, Delta } from '../../../core/model.ts';
 import { checklist, type PlanStep, stepsIn } from '../../../core/plan.ts';
 import type { Workspace } from '../../../core/workspace.ts';
@@ -9,7 +10,6 @@ import type { AnswerWriter } from './answer.ts';
 import { callLine, diffLines, summaryOf } from './calls.ts';
 import { note, paint, tell } from './screen.ts';
 import { Spinner } from './spinner.ts';
-import { inert } from './style.ts';
 import { summarise } from './summary.ts';
 
 const DIFF_LINES = 40;

@@ -1,4 +1,5 @@
-import { inert, isRich, painter } from './style.ts';
+import { inert } from '../../../core/inert.ts';
+import { isRich, painter } from './style.ts';
 
 const { stdout, stderr } = process;
 

@@ -1,8 +1,8 @@
 import type { RunResult } from '../../../app.ts';
+import { receiptLines, some } from '../../report/receipt.ts';
+import { spendingLine } from '../../report/spending.ts';
 import { summaryOf } from './calls.ts';
-import { receiptLines, some } from './receipt.ts';
 import { fail, note, paint, tell, warn } from './screen.ts';
-import { spendingLine } from './spending.ts';
 
 export function explainUnattended(tool: string): void {
   warn(

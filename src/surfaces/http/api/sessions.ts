@@ -95,7 +95,7 @@ export const sessionRoutes = {
   'GET /api/sessions/{id}': {
     summary: 'A session, with the model and mode of its latest message',
     access: 'user',
-    response: Session.extend({ model: z.string().nullable().describe("Null for the server's default."), mode: Mode }),
+    response: Session.extend({ model: z.string().nullable().describe('Null until it has one.'), mode: Mode }),
   },
   'PATCH /api/sessions/{id}': {
     summary: 'Rename, pin or archive a session',

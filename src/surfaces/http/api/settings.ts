@@ -72,6 +72,7 @@ export const settingsRoutes = {
     access: 'user',
     response: z.object({
       default: z.string().nullable(),
+      locked: z.string().nullable().describe('Why an admin cannot change the default here.'),
       models: z.array(z.object({ id: z.string(), name: z.string(), endpoint: z.string() })),
       problems: z.array(z.object({ endpoint: z.string(), message: z.string() })),
     }),

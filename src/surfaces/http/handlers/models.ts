@@ -14,7 +14,10 @@ import type { Handlers } from '../handler.ts';
 export const modelHandlers: Handlers<
   Extract<RouteKey, `${string} /api/${'model' | 'endpoints' | 'default-model'}${string}`>
 > = {
-  'GET /api/models': ({ server }) => surveyModels(server.config()),
+  'GET /api/models': async ({ server }) => ({
+    ...(await surveyModels(server.config())),
+    locked: modelLock(server) ?? null,
+  }),
   async 'GET /api/model-sources'() {
     const [servers, files] = await Promise.all([findLocalServers(), findGgufFiles()]);
     const { spec, ...builtin } = defaultModel();

@@ -1,7 +1,7 @@
 import type { LoggedEvent } from '../../../core/event.ts';
 import { conversationOf } from '../../../core/rewind.ts';
 import type { UserStore } from '../../../store/index.ts';
-import { transcriptOf } from '../../cli/transcript.ts';
+import { transcriptOf } from '../../report/transcript.ts';
 import { idOfPin } from '../../server/endpoints.ts';
 import { Choices } from '../../server/entry.ts';
 import { follow } from '../../server/follow.ts';

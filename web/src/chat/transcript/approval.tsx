@@ -1,11 +1,11 @@
 import { ShieldQuestion } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { inert } from '../../../../src/core/inert.ts';
 import type { Approval } from '../../../../src/core/question.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/notes.tsx';
 import { useAnswer } from '../state/answer.ts';
 import { Diff } from './diff.tsx';
-import { inert } from './inert.ts';
 import { ReplyForm } from './reply-form.tsx';
 
 /** Shows exactly what will happen, with nothing folded or cut. It never takes the focus, so no stray key can allow it. */

@@ -1,13 +1,13 @@
 import { Ban, Check, ChevronDown, CircleDashed, CircleHelp, Hand, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { callSummary } from '../../../../src/core/call-summary.ts';
+import { inert } from '../../../../src/core/inert.ts';
 import { plural } from '../../../../src/core/text.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { Spinner } from '../../ui/progress.tsx';
 import { Scrollable } from '../../ui/scrollable.tsx';
 import type { CallItem } from '../state/items.ts';
 import { Diff } from './diff.tsx';
-import { inert } from './inert.ts';
 
 const FOLDED_CHANGES = 3;
 

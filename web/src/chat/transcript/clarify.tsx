@@ -1,10 +1,10 @@
 import { CornerDownRight, MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inert } from '../../../../src/core/inert.ts';
 import type { Answer, Clarification } from '../../../../src/core/question.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/notes.tsx';
 import { useAnswer } from '../state/answer.ts';
-import { inert } from './inert.ts';
 
 function Asked({ text }: { text: string }): ReactNode {
   return (

@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import type { Change } from '../../../../src/core/change.ts';
+import { inert } from '../../../../src/core/inert.ts';
 import { plural } from '../../../../src/core/text.ts';
 import { useShortPath } from '../state/chat.ts';
-import { inert } from './inert.ts';
 
 const FOLDED_LINES = 14;
 

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { CircleCheck, FileText, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { inert } from '../../../../src/core/inert.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -12,7 +13,6 @@ import { focusComposer } from '../state/answer.ts';
 import { useChat } from '../state/chat.ts';
 import { resend } from '../state/send.ts';
 import type { Logged } from '../state/turns.ts';
-import { inert } from './inert.ts';
 
 /** `text` is what the model saw of it, which is known once the run has reached it. */
 type SentFile = { name: string; text?: string };

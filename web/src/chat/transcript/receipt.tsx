@@ -2,10 +2,10 @@ import { ReceiptText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { CallRecord, Receipt } from '../../../../src/agent/receipt.ts';
 import { callSummary } from '../../../../src/core/call-summary.ts';
+import { inert } from '../../../../src/core/inert.ts';
 import { count } from '../../../../src/core/text.ts';
 import { useShortPath } from '../state/chat.ts';
 import type { Turn } from '../state/turns.ts';
-import { inert } from './inert.ts';
 import { useUndo } from './undo.tsx';
 
 const LISTED = 6;

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inert } from '../../../../src/core/inert.ts';
 import { plural } from '../../../../src/core/text.ts';
 import { api } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -10,7 +11,6 @@ import { ErrorNote } from '../../ui/notes.tsx';
 import { focusComposer } from '../state/answer.ts';
 import { useChat } from '../state/chat.ts';
 import type { Turn } from '../state/turns.ts';
-import { inert } from './inert.ts';
 
 const LISTED = 20;
 

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { modelsQuery } from '../../api/queries.ts';
 import { DownloadOption, FileOption, GgufOption } from '../../entry/models/builtin.tsx';
 import { Options } from '../../entry/models/option.tsx';
 import { PreparationCard } from '../../entry/models/preparation.tsx';
@@ -31,8 +32,7 @@ function Builtin(): ReactNode {
 
 export function Models(): ReactNode {
   const { data: endpoints = [] } = useQuery(endpointsQuery);
-  // An endpoint is locked only by what also fixes the default model.
-  const lock = endpoints.find(({ locked }) => locked)?.locked;
+  const lock = useQuery(modelsQuery).data?.locked;
   return (
     <>
       <DefaultModel endpoints={endpoints} lock={lock} />

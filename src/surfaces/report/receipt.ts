@@ -1,7 +1,9 @@
-import type { CallRecord, Receipt } from '../../../agent/receipt.ts';
-import { count } from '../../../core/text.ts';
-import { summaryOf } from './calls.ts';
-import { inert, type Paint } from './style.ts';
+import type { CallRecord, Receipt } from '../../agent/receipt.ts';
+import { callSummary } from '../../core/call-summary.ts';
+import { inert } from '../../core/inert.ts';
+import { count } from '../../core/text.ts';
+
+type Paint = (style: 'dim' | 'green' | 'yellow' | 'red', text: string) => string;
 
 const LISTED = 6;
 
@@ -11,7 +13,7 @@ export function some(items: string[], separator: string): string {
   return inert(items.slice(0, LISTED).join(separator)) + (rest > 0 ? ` and ${count(rest)} more` : '');
 }
 
-const named = ({ call, result }: CallRecord): string => `${result.name} ${call ? summaryOf(call) : ''}`.trim();
+const named = ({ call, result }: CallRecord): string => `${result.name} ${call ? callSummary(call) : ''}`.trim();
 
 /** `show` gives a path as the user knows it. */
 export function receiptLines(receipt: Receipt, show: (path: string) => string, paint: Paint): string[] {

@@ -1,5 +1,5 @@
-import { count } from '../../../core/text.ts';
-import type { Spending } from '../../../core/usage.ts';
+import { count } from '../../core/text.ts';
+import type { Spending } from '../../core/usage.ts';
 
 /** Prices are in whatever currency the user gave them in, so none is named. */
 const money = (cost: number): string =>

@@ -2,8 +2,8 @@ import { receiptOf } from '../../agent/receipt.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { spendingOf } from '../../core/usage.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
-import { receiptLines } from './terminal/receipt.ts';
-import { spendingLine } from './terminal/spending.ts';
+import { receiptLines } from './receipt.ts';
+import { spendingLine } from './spending.ts';
 
 const ENDINGS: Record<string, string> = { interrupted: 'Stopped by the user.', planned: 'The plan awaits approval.' };
 
