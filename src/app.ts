@@ -19,6 +19,7 @@ import { once } from './core/once.ts';
 import type { Asker } from './core/question.ts';
 import type { Sandbox } from './core/sandbox.ts';
 import { createRedactor } from './core/secrets.ts';
+import type { UserData } from './core/shelf.ts';
 import { oneLine } from './core/text.ts';
 import type { Family, Tool } from './core/tool.ts';
 import { runId, type UndoReport } from './core/undo.ts';
@@ -79,6 +80,7 @@ export interface App {
   toolbox: Toolbox;
   sandbox: Sandbox;
   sessions: Sessions;
+  data: UserData;
   grants: Grants;
   modelFacts: ModelFacts;
   /** What was odd in the configuration, though not wrong enough to stop for. */
@@ -125,6 +127,12 @@ export async function createApp(options: AppOptions): Promise<App> {
   const own = store.of(user.id);
   const { sessions, blobs, grants, modelFacts } = own;
   const journal = own.journal(workspace.root);
+  const timeZone = config.timezone ?? user.timezone ?? undefined;
+  const data = own.data(timeZone);
+  const withTools = chatOnly ? permit(catalog, { ...restrictions, chatOnly: false }) : toolbox.status;
+  const briefers = catalog.flatMap(({ name, family }, index) =>
+    family.briefing?.tool === name && withTools[index]?.permitted ? family : [],
+  );
   const ownData = workspaceData(config.home, user.id, workspace.root);
   const member = user.role !== 'admin';
   const sandbox = createSandbox(workspace, join(ownData, 'sandbox'), { personal: user.id === OWNER });
@@ -133,6 +141,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     (await import('./undo/index.ts')).createUndo({
       workspace,
       journal,
+      data,
       folder: ownData,
       backups: backupsFolder(config.home, user.id),
       reversers: new Map(
@@ -145,7 +154,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   const { enabled, disabled } = config.filter;
 
   const scopeFor = (log: SessionLog, signal: AbortSignal, model?: Model): CallScope => ({
-    ...{ log, signal, toolbox, member, workspace, sandbox, asker, blobs, grants, journal, redact },
+    ...{ log, signal, data, briefers, toolbox, member, workspace, sandbox, asker, blobs, grants, journal, redact },
     async checkpoint(request) {
       const text = "Waiting for another run's command in this workspace.";
       return (await undo()).checkpoint({
@@ -175,7 +184,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   }
 
   return {
-    ...{ config, workspace, toolbox, sandbox, sessions, grants, modelFacts },
+    ...{ config, workspace, toolbox, sandbox, sessions, data, grants, modelFacts },
     warnings: [
       ...config.warnings,
       ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),
@@ -195,7 +204,7 @@ export async function createApp(options: AppOptions): Promise<App> {
           price,
           takeSteering,
           limits: config,
-          timeZone: config.timezone ?? user.timezone ?? undefined,
+          timeZone,
         };
         const start = log.history.length;
         const ending = await runAgent(message, scope, { approvesPlan: approveAll || allow.includes(PLAN_TOOL) });

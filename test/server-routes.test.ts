@@ -1,10 +1,20 @@
 import { expect, test } from 'vitest';
 import { ROUTES } from '../src/surfaces/http/api/index.ts';
 import { call } from './support/model.ts';
+import documents from './support/route-samples/documents.ts';
+import memory from './support/route-samples/memory.ts';
+import notes from './support/route-samples/notes.ts';
+import skills from './support/route-samples/skills.ts';
 import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
 
+/**
+ * Each makes things of the owner's that hold the word PRIVATE. It gives their `ids` by the word after /api/, sound
+ * `inputs` by route, and the paths below /api/ whose answers (`reads`) nobody else may change.
+ */
+const SAMPLES = [notes, documents, memory, skills];
+
 const routes = Object.entries(ROUTES).map(([key, route]) => ({ key, ...route }));
-const filled = (key, id) => key.replace(/\{\w+\}/, id);
+const filled = (key, id) => key.replace(/\{\w+\}/, id).replace(/\{\w+\}/g, '1');
 const junk = (key) => (key.startsWith('GET') ? undefined : new TextEncoder().encode('{not json'));
 
 test('only the static files and these routes are public', () => {
@@ -91,7 +101,9 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
     `POST /api/sessions/${chat.id}/attachments?name=a.txt`,
     new TextEncoder().encode('PRIVATE upload'),
   );
+  const samples = await Promise.all(SAMPLES.map((make) => make(owner)));
   const ids = {
+    ...Object.assign({}, ...samples.map((it) => it.ids)),
     sessions: chat.id,
     tokens: (await owner.call('POST /api/tokens', { name: 'PRIVATE token' })).id,
     grants: (await owner.call('GET /api/grants'))[0].id,
@@ -100,14 +112,21 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
   };
   const snapshot = () =>
     Promise.all(
-      ['sessions', `sessions/${chat.id}/events`, 'sessions?q=PRIVATE', 'tokens', 'grants', 'tools', 'me'].map((it) =>
-        owner.call(`GET /api/${it}`),
-      ),
+      [
+        'sessions',
+        `sessions/${chat.id}/events`,
+        'sessions?q=PRIVATE',
+        'tokens',
+        'grants',
+        'tools',
+        'me',
+        ...samples.flatMap((it) => it.reads),
+      ].map((it) => owner.call(`GET /api/${it}`)),
     );
   const before = await snapshot();
   expect(JSON.stringify(before[2])).toContain('PRIVATE');
 
-  const other = await server.member('kim', { role, families: ['files'] });
+  const other = await server.member('kim', { role, families: ['files', 'memory', 'skills'] });
   const theirs = await other.call('POST /api/sessions', { title: 'Mine' });
   const borrowed = await other.send(`POST /api/sessions/${theirs.id}/messages`, {
     text: 'Read it',
@@ -116,6 +135,7 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
   expect(borrowed.body.error.message).toMatch(/was not uploaded to this session/);
   /** A sound request to each route that takes input, which names the owner's things wherever it can name any. */
   const INPUTS = {
+    ...Object.assign({}, ...samples.map((it) => it.inputs)),
     'POST /api/login': { name: 'owner', password: 'a wrong guess' },
     'POST /api/setup': { code: chat.id, password: 'taken over' },
     'PATCH /api/me': { timezone: 'Asia/Tokyo' },

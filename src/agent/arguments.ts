@@ -7,6 +7,13 @@ const COSMETIC = new Set(['description', 'explanation', 'reason']);
 
 const WRAPPERS = new Set(['arguments', 'parameters', 'args']);
 
+/** Words that models use for each other as an `action`. */
+const SAME_ACTIONS = [
+  ['add', 'create'],
+  ['read', 'get', 'view'],
+  ['edit', 'update'],
+];
+
 /** Arguments as servers send them: an object, JSON text, JSON text encoded twice, or nothing. */
 export function decodeArguments(raw: unknown): Record<string, unknown> | undefined {
   let value = raw ?? {};
@@ -20,6 +27,13 @@ const schemaOf = (schema: unknown): JsonSchema => (isRecord(schema) ? schema : {
 
 const loosely = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
 
+/** The member of `choices` that `value` stands for. */
+function choiceFor(value: string, choices: unknown[]): unknown {
+  const word = loosely(value);
+  const among = (words: string[]): unknown => choices.find((it) => words.includes(loosely(String(it))));
+  return among([word]) ?? among(SAME_ACTIONS.find((words) => words.includes(word)) ?? []) ?? value;
+}
+
 /** Fits `value` to the schema wherever nothing is lost by it. Keys that the schema lacks are added to `unknown`. */
 function coerce(value: unknown, schema: JsonSchema, unknown: string[]): unknown {
   const parsed =
@@ -28,8 +42,7 @@ function coerce(value: unknown, schema: JsonSchema, unknown: string[]): unknown 
       : value;
   switch (schema.type) {
     case 'string':
-      if (schema.enum && typeof value === 'string')
-        return schema.enum.find((it) => loosely(String(it)) === loosely(value)) ?? value;
+      if (schema.enum && typeof value === 'string') return choiceFor(value, schema.enum);
       return Number.isSafeInteger(value) || typeof value === 'boolean' ? String(value) : value;
     case 'number':
     case 'integer':

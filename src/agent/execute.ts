@@ -45,7 +45,11 @@ function beyondUndo(effect: Effect, { hasSandbox }: Situation, problem: string |
 }
 
 export const redactDiffs = (changes: Change[], { redact }: CallScope): Change[] =>
-  changes.map((change) => ({ ...change, diff: redact.all(change.diff) }));
+  changes.map((change) => ({
+    ...change,
+    path: change.id ? redact.all(change.path) : change.path,
+    diff: redact.all(change.diff),
+  }));
 
 /** Runs a call that has been allowed, closes its checkpoint, and makes its result fit to be logged and shown. */
 export async function execute(
@@ -98,6 +102,7 @@ export async function execute(
     ...(irreversible.length > 0 && { irreversible }),
     unwatched: found?.unwatched || undefined,
     marks: result.marks ?? tool.marks,
+    items: result.items?.map((item) => ({ ...item, title: redact.all(item.title) })),
     links: result.links,
     offer: result.offer,
   };

@@ -2,7 +2,7 @@ import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
 import type { Call, Message, ToolSpec } from '../core/model.ts';
 import { joined } from '../core/text.ts';
 import { cutsOf, horizonOf, visibleEvents } from './history.ts';
-import { argumentId, argumentText, attachmentId, messageId, resultId, shorten } from './pieces.ts';
+import { argumentId, argumentText, attachmentId, briefId, messageId, resultId, shorten } from './pieces.ts';
 
 type Cuts = ReadonlyMap<string, number>;
 
@@ -46,7 +46,14 @@ export function userText(input: EventOf<'input'> & { seq: number }, guidance: st
   const attachments = input.attachments.map(({ name, text }, index) =>
     untrusted(cut(attachmentId(input.seq, index), text, cuts), ` attachment=${JSON.stringify(name)}`),
   );
-  return joined(aside([...input.notes, ...guidance]), ...attachments, cut(messageId(input.seq), input.text, cuts));
+  const briefs = (input.briefs ?? []).flatMap(({ text }, index) =>
+    text ? cut(briefId(input.seq, index), text, cuts) : [],
+  );
+  return joined(
+    aside([...input.notes, ...guidance, ...briefs]),
+    ...attachments,
+    cut(messageId(input.seq), input.text, cuts),
+  );
 }
 
 /**

@@ -35,6 +35,10 @@ function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
   ];
   const used = eventsOf(latest, 'call_finished').flatMap((result) => [result.name, ...(result.offer ?? [])]);
   const called = eventsOf(lastTurns(events, WARM_TURNS + 1), 'call_finished').map((result) => result.name);
+  const briefed =
+    eventsOf(events, 'input')
+      .at(-1)
+      ?.briefs?.flatMap((brief) => brief.tools ?? []) ?? [];
   const outputs = [
     ...eventsOf(visible, 'call_finished'),
     ...eventsOf(visible, 'input').flatMap((it) => it.attachments),
@@ -42,7 +46,12 @@ function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
   return {
     request: words.length > 0 ? words.join('\n') : undefined,
     // To plan is to look around first, whatever the request is about.
-    loaded: tools([...used, ...(input?.mode ? [PLAN_TOOL] : []), ...(input?.mode === 'plan' ? ['read_file'] : [])]),
+    loaded: tools([
+      ...used,
+      ...briefed,
+      ...(input?.mode ? [PLAN_TOOL] : []),
+      ...(input?.mode === 'plan' ? ['read_file'] : []),
+    ]),
     warm: tools(called.reverse()),
     cut: outputs.some((output) => output.artifact) || cutsOf(events).size > 0,
     current: afresh ? undefined : lastOffer(events, toolbox),

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from '../core/event.ts';
+import type { Mark } from '../core/mark.ts';
 import { count, head, tail } from '../core/text.ts';
-import type { Mark } from '../core/tool.ts';
 
 /** A text in the conversation that compaction may cut. `artifact_read` reads the whole by its id. */
 export interface Piece {
@@ -15,6 +15,7 @@ export const resultId = (callId: string): string => callId;
 export const argumentId = (callId: string, key: string): string => `${callId}.${key}`;
 export const messageId = (seq: number): string => `m${seq}`;
 export const attachmentId = (seq: number, index: number): string => `m${seq}.${index + 1}`;
+export const briefId = (seq: number, index: number): string => `m${seq}.b${index + 1}`;
 
 /** A list or an object among a call's arguments is cut as its JSON. */
 export const argumentText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
@@ -23,6 +24,7 @@ export function piecesOf(event: LoggedEvent): Piece[] {
   switch (event.type) {
     case 'input':
       return [
+        ...(event.briefs ?? []).map(({ text, marks = [] }, index) => ({ id: briefId(event.seq, index), text, marks })),
         ...event.attachments.map(
           ({ text, artifact }, index): Piece => ({
             id: attachmentId(event.seq, index),

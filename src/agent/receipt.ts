@@ -30,11 +30,11 @@ export interface Receipt {
 
 function netChanges(changes: Change[]): Receipt['changes'] {
   const net = new Map<string, Omit<Change, 'diff'>>();
-  for (const { kind, path, action } of changes) {
-    const key = `${kind} ${path}`;
+  for (const { kind, id, path, action } of changes) {
+    const key = `${kind} ${id ?? path}`;
     const wasNew = (net.get(key)?.action ?? action) === 'created';
     if (wasNew && action === 'deleted') net.delete(key);
-    else net.set(key, { kind, path, action: wasNew ? 'created' : action === 'deleted' ? 'deleted' : 'modified' });
+    else net.set(key, { kind, id, path, action: wasNew ? 'created' : action === 'deleted' ? 'deleted' : 'modified' });
   }
   return [...net.values()];
 }

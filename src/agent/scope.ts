@@ -6,7 +6,8 @@ import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts
 import type { Asker } from '../core/question.ts';
 import type { Sandbox } from '../core/sandbox.ts';
 import type { Redactor } from '../core/secrets.ts';
-import type { Tool } from '../core/tool.ts';
+import type { UserData } from '../core/shelf.ts';
+import type { Family, Tool } from '../core/tool.ts';
 import type { Checkpoint, CheckpointRequest, Journal } from '../core/undo.ts';
 import { costOf } from '../core/usage.ts';
 import type { Workspace } from '../core/workspace.ts';
@@ -16,6 +17,9 @@ import type { Toolbox } from '../selection/toolbox.ts';
 export interface CallScope {
   log: SessionLog;
   blobs: BlobStore;
+  data: UserData;
+  /** The families that may brief the model. */
+  briefers: Family[];
   toolbox: Toolbox;
   /** The user is no admin. */
   member: boolean;

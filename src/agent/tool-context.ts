@@ -1,6 +1,7 @@
 import { eventsOf } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
+import { sessionView } from './briefing.ts';
 import { runOf } from './history.ts';
 import { piecesOf } from './pieces.ts';
 import { isPlanning, planOf } from './planning.ts';
@@ -11,6 +12,8 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
   const { log, asker, signal, toolbox } = scope;
   return {
     workspace: scope.workspace,
+    data: scope.data,
+    session: sessionView(scope),
     signal,
     maxChars: scope.maxChars(),
     settings: scope.settings,

@@ -2,6 +2,7 @@ import { type EventOf, eventsOf } from '../core/event.ts';
 import { unmetNeeds } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { bound } from './bound.ts';
+import { briefsFor } from './briefing.ts';
 import { lastTurns } from './history.ts';
 import { requestOf } from './offering.ts';
 import { planNotes } from './planning.ts';
@@ -17,6 +18,7 @@ export interface UserMessage {
   mode?: EventOf<'input'>['mode'];
   /** The `seq` of an earlier message that this one takes the place of. */
   replaces?: number;
+  open?: EventOf<'input'>['open'];
   /** More for the model to be told beside it. */
   notes?: string[];
 }
@@ -71,6 +73,16 @@ export async function recordMessage(
     ...(undone.length > 0 ? [`The user has undone your earlier work: ${undone.join(', ')}.`] : []),
     ...planNotes(message.mode, log.events, toolbox),
   ];
-  const { id, text, mode } = message;
-  await log.append({ type: 'input', id, text: scope.redact.known(text), attachments, notes, mode });
+  const { id, text, mode, open } = message;
+  const briefs = await briefsFor(message, scope);
+  await log.append({
+    type: 'input',
+    id,
+    text: scope.redact.known(text),
+    attachments,
+    notes,
+    mode,
+    open,
+    ...(briefs.length > 0 && { briefs }),
+  });
 }

@@ -4,6 +4,8 @@ import * as z from 'zod';
 export const Change = z.object({
   /** `file`, or what else a family keeps. */
   kind: z.string(),
+  /** Of anything but a file. */
+  id: z.string().optional(),
   action: z.enum(['created', 'modified', 'deleted']),
   /** A file's real and absolute path, or the name of anything else. */
   path: z.string(),

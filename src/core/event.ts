@@ -1,12 +1,16 @@
 import * as z from 'zod';
+import { Brief } from './brief.ts';
 import { Change } from './change.ts';
+import { ItemRef } from './item.ts';
+import { Mark } from './mark.ts';
 import { Call, type Delta, Replay, Usage } from './model.ts';
 import { PlanStep } from './plan.ts';
 import { Answer, Approval, Clarification, PlanReview } from './question.ts';
-import { Mark } from './tool.ts';
 import { Leftover } from './undo.ts';
 
 const System = z.object({ type: z.literal('system'), text: z.string() });
+
+export const Opened = ItemRef.pick({ kind: true, id: true });
 
 const Input = z.object({
   type: z.literal('input'),
@@ -17,6 +21,9 @@ const Input = z.object({
   attachments: z.array(z.object({ name: z.string(), text: z.string(), artifact: z.string().optional() })),
   /** What travels with the message, such as the time. */
   notes: z.array(z.string()),
+  briefs: z.array(Brief).optional(),
+  /** What the user has open beside the chat. Absent where the surface cannot show anything. */
+  open: z.array(Opened).optional(),
   /** `plan`: its run may only read, and ends with a plan. `approved`: it is the user's yes to that plan. */
   mode: z.enum(['plan', 'approved']).optional(),
 });
@@ -74,6 +81,7 @@ const CallFinished = z.object({
   text: z.string(),
   data: z.record(z.string(), z.unknown()).optional(),
   changes: z.array(Change).optional(),
+  items: z.array(ItemRef).optional(),
   /** How many changes were too many to list. Undo knows them all. */
   moreChanges: z.number().optional(),
   irreversible: z.array(Leftover).optional(),

@@ -19,6 +19,17 @@ export function oneLine(text: string, length: number): string {
   return line.length <= length ? line : `${head(line, length - 1)}…`;
 }
 
+/** `text` as it is compared: without letter case, accents or differences in spacing. */
+export function folded(text: string): string {
+  return text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+}
+
 /** The parts that are not empty, as paragraphs. */
 export const joined = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
 

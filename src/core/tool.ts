@@ -1,14 +1,15 @@
-import * as z from 'zod';
+import type * as z from 'zod';
+import type { Brief } from './brief.ts';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
+import type { EventOf, LoggedEvent } from './event.ts';
+import type { ItemRef } from './item.ts';
+import type { Mark } from './mark.ts';
 import type { PlanStep } from './plan.ts';
 import type { Launch } from './sandbox.ts';
+import type { UserData } from './shelf.ts';
 import type { Reverser } from './undo.ts';
 import type { Workspace } from './workspace.ts';
-
-/** `outside`: a stranger may have written it. `private`: it is the user's own. */
-export const Mark = z.enum(['outside', 'private']);
-export type Mark = z.infer<typeof Mark>;
 
 export interface ToolResult {
   /** For the model. Past `limit`, the call path keeps its head and tail and stores the whole as an artifact. */
@@ -18,6 +19,8 @@ export interface ToolResult {
   /** For people and programs. It is logged as it is, so the tool keeps it bounded. */
   data?: Record<string, unknown>;
   changes?: Change[];
+  /** The notes, documents and the like that it shows or changed, for a surface to link to. */
+  items?: ItemRef[];
   /** A lower limit than `ToolContext.maxChars`. */
   limit?: number;
   /** Bytes of output that the tool itself let go from the middle of `text`. */
@@ -39,8 +42,18 @@ export interface ToolStatus {
   reason: string;
 }
 
+/** The conversation that a call or a message belongs to. */
+export interface SessionView {
+  id: string;
+  events: readonly LoggedEvent[];
+  /** Those that the model still sees. */
+  readonly visible: readonly LoggedEvent[];
+}
+
 /** All that a tool may reach. */
 export interface ToolContext {
+  data: UserData;
+  session: SessionView;
   workspace: Workspace;
   signal: AbortSignal;
   /** The most characters of a result that the model will be shown. A tool that pages should stay within it. */
@@ -95,12 +108,19 @@ export interface Tool extends ToolDefinition<unknown> {
   examples: string[];
 }
 
+/** A message that is about to be logged, and so is not yet among the session's events. */
+export interface Turn
+  extends Pick<EventOf<'input'>, 'text' | 'open'>,
+    Pick<ToolContext, 'data' | 'session' | 'signal' | 'maxChars'> {}
+
 export interface Family {
   name: string;
   /** A few words for `find_tools` to say what the family can do. */
   summary: string;
   /** Rules of use. They reach the model once, when a tool of the family is first offered. */
   guidance?: string;
+  /** What it tells the model unasked at the start of a turn, while `tool` is permitted. Chat mode is briefed too. */
+  briefing?: { tool: string; brief(turn: Turn): Promise<Brief[]> };
   /** Undoes the steps that the family's tools have remembered. */
   reverse?: Reverser;
 }

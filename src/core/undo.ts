@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
+import type { UserData } from './shelf.ts';
 
 /** A run is known by its session and the `seq` of its user message, so one that is continued stays one run. */
 export interface RunRef {
@@ -48,11 +49,18 @@ export interface UndoReport {
   backup?: string;
 }
 
+export interface ReverseOptions {
+  force: boolean;
+  data: UserData;
+  /** Keeps a copy, where the user can find it, of something that `force` is about to overwrite. */
+  keep(name: string, text: string): Promise<void>;
+}
+
 /**
  * Reverses one run's steps of one kind, given oldest first. It must leave alone, as a conflict, whatever has changed
  * since unless `force` is set, and pass over what is already as it was: a step may never have been carried out.
  */
-export type Reverser = (steps: unknown[], options: { force: boolean }) => Promise<Partial<UndoReport>>;
+export type Reverser = (steps: unknown[], options: ReverseOptions) => Promise<Partial<UndoReport>>;
 
 export interface CheckpointResult {
   /** What a command changed. A tool that writes files reports its own changes. */

@@ -37,5 +37,8 @@ export interface User extends Rights {
 export const MEMBERS_FAMILIES = ['agent', 'documents', 'notes'];
 export const MEMBERS_TOOLS = ['web_search', 'web_fetch', 'math_eval'];
 
+export const hasFamily = ({ role, families }: Rights, family: string): boolean =>
+  role === 'admin' || MEMBERS_FAMILIES.includes(family) || families.includes(family);
+
 /** The preset for someone who shares a home with the owner. Each of these holds only that user's own data. */
 export const HOUSEHOLD = ['memory', 'skills', 'calendar', 'tasks', 'email'];

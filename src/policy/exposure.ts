@@ -42,6 +42,8 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
     if (event.type === 'input' || event.type === 'steer') {
       exposure.typed = event.text;
       for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
+      if (event.type === 'input' && event.briefs?.some(({ marks }) => marks?.includes('private')))
+        exposure.private = true;
       for (const { name } of event.type === 'input' ? event.attachments : []) {
         exposure.outside = name;
         exposure.private = true;

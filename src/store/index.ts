@@ -5,6 +5,7 @@ import type { Bus } from '../core/bus.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Jobs } from '../core/jobs.ts';
+import type { UserData } from '../core/shelf.ts';
 import type { Journal } from '../core/undo.ts';
 import { blobStore } from './blobs.ts';
 import { createLocalBus } from './bus.ts';
@@ -16,6 +17,7 @@ import { createLocalJobs } from './jobs.ts';
 import { journalStore } from './journal.ts';
 import { modelFactStore } from './model-facts.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
+import { openShelf } from './shelf.ts';
 import { type Users, userStore } from './users.ts';
 
 /** All that is stored for one user. Nothing in it reaches another's rows. */
@@ -25,8 +27,9 @@ export interface UserStore {
   blobs: BlobStore;
   grants: Grants;
   modelFacts: ModelFacts;
+  data(timeZone: string | undefined): UserData;
   journal(workspace: string): Journal;
-  /** Deletes the undo steps, and the records of lone calls, from before `cutoff`. */
+  /** Deletes the undo steps, the parts of deleted items, and the records of lone calls, from before `cutoff`. */
   forgetBefore(cutoff: Date): Promise<void>;
 }
 
@@ -46,6 +49,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
   const db = await openDatabase(ephemeral ? IN_MEMORY : path);
   let file: Promise<Database> | undefined = ephemeral ? undefined : Promise.resolve(db);
   const lasting = (): Promise<Database> => (file ??= openDatabase(path));
+  const databases = { writing: lasting, reading: async () => file ?? db };
   const bus = createLocalBus();
   return {
     bus,
@@ -59,10 +63,16 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
       blobs: blobStore(db, userId),
       grants: grantStore(db, lasting, userId),
       modelFacts: modelFactStore(db, userId),
+      data: (timeZone) => ({
+        timeZone,
+        shelf: (kind) => openShelf(databases, userId, kind),
+        searchChats: async () => [],
+      }),
       journal: (workspace) => journalStore(lasting, userId, workspace),
       async forgetBefore(cutoff) {
         const [store, time] = [await lasting(), cutoff.toISOString()];
         await store.deleteFrom('undo_steps').where('user_id', '=', userId).where('created_at', '<', time).execute();
+        await store.deleteFrom('item_parts').where('user_id', '=', userId).where('orphaned_at', '<', time).execute();
         await store
           .deleteFrom('sessions')
           .where((where) => where.and({ user_id: userId, kind: 'call' }))

@@ -2,6 +2,7 @@ import { type CreateTableBuilder, type Kysely, sql } from 'kysely';
 import { QuiverError } from '../core/errors.ts';
 import { OWNER } from '../core/user.ts';
 import type { Tables } from './tables.ts';
+import { inTransaction } from './transaction.ts';
 
 /** A table whose rows go with their user, with these columns of text. */
 function ownedTable(db: Kysely<Tables>, name: string, texts: string[]): CreateTableBuilder<string, string> {
@@ -139,8 +140,46 @@ async function addSessionSearch(db: Kysely<Tables>): Promise<void> {
   }
 }
 
+async function addItems(db: Kysely<Tables>): Promise<void> {
+  await ownedTable(db, 'items', ['kind', 'id', 'title_key', 'created_at', 'updated_at'])
+    .addColumn('revision', 'integer', (column) => column.notNull())
+    .addColumn('pinned', 'integer', (column) => column.notNull())
+    .addColumn('due_at', 'text')
+    .addColumn('state', 'text', (column) => column.notNull())
+    .addPrimaryKeyConstraint('items_key', ['user_id', 'kind', 'id'])
+    .execute();
+  await ownedTable(db, 'item_tags', ['kind', 'id', 'tag'])
+    .addPrimaryKeyConstraint('item_tags_key', ['user_id', 'kind', 'id', 'tag'])
+    .execute();
+  await ownedTable(db, 'item_parts', ['kind', 'id', 'key', 'meta', 'created_at'])
+    .addColumn('place', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('orphaned_at', 'text')
+    .addColumn('content', 'blob', (column) => column.notNull())
+    .addUniqueConstraint('item_parts_once', ['user_id', 'kind', 'id', 'key'])
+    .execute();
+  for (const [name, table, columns] of [
+    ['items_by_recency', 'items', ['pinned', 'updated_at']],
+    ['items_by_title', 'items', ['title_key']],
+    ['items_by_tag', 'item_tags', ['tag', 'id']],
+  ] as const) {
+    await db.schema
+      .createIndex(name)
+      .on(table)
+      .columns(['user_id', 'kind', ...columns])
+      .execute();
+  }
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
-const MIGRATIONS = [createCore, addGrantsAndUndo, addModelFacts, addAccounts, addBackgroundRuns, addSessionSearch];
+const MIGRATIONS = [
+  createCore,
+  addGrantsAndUndo,
+  addModelFacts,
+  addAccounts,
+  addBackgroundRuns,
+  addSessionSearch,
+  addItems,
+];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {
   const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(db);
@@ -157,16 +196,8 @@ async function versionOf(db: Kysely<Tables>): Promise<number> {
  */
 export async function migrate(db: Kysely<Tables>): Promise<void> {
   if ((await versionOf(db)) === MIGRATIONS.length) return;
-  await db.connection().execute(async (connection) => {
-    await sql`begin immediate`.execute(connection);
-    try {
-      for (const migration of MIGRATIONS.slice(await versionOf(connection))) await migration(connection);
-      await sql`pragma user_version = ${sql.lit(MIGRATIONS.length)}`.execute(connection);
-      await sql`commit`.execute(connection);
-    } catch (error) {
-      // After some failures, such as a full disk, SQLite has already rolled back.
-      await sql`rollback`.execute(connection).catch(() => undefined);
-      throw error;
-    }
+  await inTransaction(db, async (connection) => {
+    for (const migration of MIGRATIONS.slice(await versionOf(connection))) await migration(connection);
+    await sql`pragma user_version = ${sql.lit(MIGRATIONS.length)}`.execute(connection);
   });
 }

@@ -51,7 +51,7 @@ export async function searchSessions(
   { userId, words, limit }: { userId: string; words: string; limit: number },
 ): Promise<{ id: string; excerpt?: string }[]> {
   await catchUp(db, index, userId);
-  const hits = await index.search(CHAT, words, limit);
+  const hits = await index.search(CHAT, words, { limit });
   return hits.map(({ ref, part, excerpt }) => ({
     id: ref,
     excerpt: part === TITLE ? undefined : oneLine(excerpt, 160),

@@ -83,5 +83,30 @@ export interface Tables {
   };
   /** Triggers keep the full-text table `passage_words` in step with it. */
   passages: { id: Generated<number>; user_id: string; kind: string; ref: string; part: number; text: string };
+  /** `state` and `meta` are JSON text. */
+  items: {
+    user_id: string;
+    kind: string;
+    id: string;
+    state: string;
+    revision: number;
+    title_key: string;
+    pinned: number;
+    due_at: string | null;
+    created_at: string;
+    updated_at: string;
+  };
+  item_tags: { user_id: string; kind: string; id: string; tag: string };
+  item_parts: {
+    place: Generated<number>;
+    user_id: string;
+    kind: string;
+    id: string;
+    key: string;
+    meta: string;
+    content: Uint8Array;
+    created_at: string;
+    orphaned_at: string | null;
+  };
   blobs: { id: string; session_id: string; user_id: string; content: Uint8Array };
 }

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import type { SearchOptions } from '../core/shelf.ts';
 import type { Database } from './database.ts';
 
 /** Full-text search over one user's things. A thing has a `kind` and a `ref`, and is indexed as passages. */
@@ -7,7 +8,11 @@ export interface TextIndex {
   put(kind: string, ref: string, part: number, text: string): Promise<void>;
   remove(kind: string, ref: string): Promise<void>;
   /** The things with a passage that has every word, best first. A word may be the start of one; case and accents do not count. */
-  search(kind: string, words: string, limit: number): Promise<{ ref: string; part: number; excerpt: string }[]>;
+  search(
+    kind: string,
+    words: string,
+    options: SearchOptions,
+  ): Promise<{ ref: string; part: number; excerpt: string }[]>;
 }
 
 const BREAK = '\u200b';
@@ -18,13 +23,13 @@ const MAX_WORDS = 20;
 const tokenizable = (text: string): string => text.replace(UNSPACED, `${BREAK}$&${BREAK}`).replaceAll('\0', ' ');
 
 /** Each word is quoted, so that nothing a user types is read as the query language. */
-function queryOf(words: string): string {
+function queryOf(words: string, match: 'all' | 'any'): string {
   return words
     .split(/\s+/)
     .filter((word) => /[\p{L}\p{N}]/u.test(word))
     .slice(0, MAX_WORDS)
     .map((word) => `"${tokenizable(word).replaceAll('"', '""')}"*`)
-    .join(' ');
+    .join(match === 'all' ? ' ' : ' OR ');
 }
 
 export function textIndex(db: Database, userId: string): TextIndex {
@@ -44,8 +49,8 @@ export function textIndex(db: Database, userId: string): TextIndex {
         .where((where) => where.and({ user_id: userId, kind, ref }))
         .execute();
     },
-    async search(kind, words, limit) {
-      const query = queryOf(words);
+    async search(kind, words, { limit, match = 'all' }) {
+      const query = queryOf(words, match);
       if (!query) return [];
       // Beside min(), SQLite gives the other columns of the row that has the minimum.
       const { rows } = await sql<{ ref: string; part: number; excerpt: string }>`

@@ -2,8 +2,22 @@ import type { Tool } from '../core/tool.ts';
 import { adminTools } from './admin/index.ts';
 import { agentTools } from './agent/index.ts';
 import { dataTools } from './data/index.ts';
+import { documentTools } from './documents/index.ts';
 import { fileTools } from './files/index.ts';
+import { memoryTools } from './memory/index.ts';
+import { noteTools } from './notes/index.ts';
 import { shellTools } from './shell/index.ts';
+import { skillTools } from './skills/index.ts';
 
 /** Every built-in tool, in the order in which they are offered. */
-export const builtinTools: Tool[] = [...fileTools, ...shellTools, ...dataTools, ...adminTools, ...agentTools];
+export const builtinTools: Tool[] = [
+  ...fileTools,
+  ...shellTools,
+  ...dataTools,
+  ...noteTools,
+  ...documentTools,
+  ...memoryTools,
+  ...skillTools,
+  ...adminTools,
+  ...agentTools,
+];

@@ -1,4 +1,4 @@
-import { cp, link, lstat, mkdir } from 'node:fs/promises';
+import { cp, link, lstat, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Vault } from './vault.ts';
 
@@ -7,6 +7,7 @@ export interface Backup {
   readonly folder: string | undefined;
   /** Keeps what `path` holds. The caller must then remove or replace it, and never write into it. */
   keep(path: string): Promise<void>;
+  keepText(name: string, text: string): Promise<void>;
 }
 
 /** A folder where the user can find what Quiver is about to take out of the workspace. */
@@ -16,6 +17,11 @@ export function startBackup({ backups, workspace }: Vault): Backup {
   return {
     get folder() {
       return used ? place : undefined;
+    },
+    async keepText(name, text) {
+      await mkdir(place, { recursive: true, mode: 0o700 });
+      used = true;
+      await writeFile(join(place, name), text);
     },
     async keep(path) {
       const copy = join(place, workspace.show(path));

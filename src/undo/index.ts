@@ -1,4 +1,5 @@
 import { messageOf, QuiverError } from '../core/errors.ts';
+import type { UserData } from '../core/shelf.ts';
 import {
   type Checkpoint,
   type CheckpointRequest,
@@ -12,6 +13,7 @@ import {
 } from '../core/undo.ts';
 import type { Workspace } from '../core/workspace.ts';
 import { isProtected } from '../policy/protected-paths.ts';
+import { type Backup, startBackup } from './backup.ts';
 import { checkpointCommand, settleCrash } from './command-checkpoint.ts';
 import { checkpointFiles } from './file-checkpoint.ts';
 import { readOnlyPaths } from './protection.ts';
@@ -23,6 +25,7 @@ import { openVault } from './vault.ts';
 export interface UndoParts {
   workspace: Workspace;
   journal: Journal;
+  data: UserData;
   /** This workspace's own folder under Quiver's data. Its siblings are those of the user's other workspaces. */
   folder: string;
   backups: string;
@@ -39,18 +42,19 @@ export interface Undo {
 }
 
 /** Undo for one user's runs in one workspace. */
-export function createUndo({ workspace, journal, folder, backups, reversers, forgetBefore }: UndoParts): Undo {
+export function createUndo({ workspace, journal, data, folder, backups, reversers, forgetBefore }: UndoParts): Undo {
   const vault = openVault(workspace, journal, folder, backups);
-  const byKind = new Map<string, Reverser>([
-    ...reversers,
-    [FILES, fileReverser(vault)],
-    [
-      IRREVERSIBLE,
-      async (steps) => ({
-        irreversible: [...new Map(steps.map((step) => [JSON.stringify(step), Leftover.parse(step)])).values()],
-      }),
-    ],
-  ]);
+  const reverserOf = (kind: string, backup: Backup): Reverser | undefined =>
+    new Map<string, Reverser>([
+      ...reversers,
+      [FILES, fileReverser(vault, backup)],
+      [
+        IRREVERSIBLE,
+        async (steps) => ({
+          irreversible: [...new Map(steps.map((step) => [JSON.stringify(step), Leftover.parse(step)])).values()],
+        }),
+      ],
+    ]).get(kind);
 
   /** Takes the lock, and first does what an earlier process left undone. */
   async function enter(signal: AbortSignal, onWait?: () => void): Promise<() => void> {
@@ -110,17 +114,18 @@ export function createUndo({ workspace, journal, folder, backups, reversers, for
       const release = await enter(signal);
       try {
         const steps = await journal.steps({ run });
+        const backup = startBackup(vault);
         const report: UndoReport = { reversed: [], conflicts: [], irreversible: [] };
         for (const kind of new Set(steps.map((step) => step.kind).reverse())) {
-          const data = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));
-          const part = (await byKind.get(kind)?.(data, { force })) ?? {
+          const its = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));
+          const part = (await reverserOf(kind, backup)?.(its, { force, data, keep: backup.keepText })) ?? {
             conflicts: [{ what: kind, why: 'its tools are not loaded' }],
           };
           report.reversed = report.reversed.concat(part.reversed ?? []);
           report.conflicts = report.conflicts.concat(part.conflicts ?? []);
           report.irreversible = report.irreversible.concat(part.irreversible ?? []);
-          report.backup ??= part.backup;
         }
+        report.backup = backup.folder;
         await (report.conflicts.length > 0 ? journal.markTried(run) : journal.forget(run));
         return report;
       } finally {

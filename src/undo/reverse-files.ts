@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { shortId } from '../core/ids.ts';
 import type { Leftover, Reverser } from '../core/undo.ts';
-import { startBackup } from './backup.ts';
+import type { Backup } from './backup.ts';
 import { changesOf, repositoryOf } from './changes.ts';
 import { putBack } from './put-back.ts';
 import { hasRealParent } from './read-state.ts';
@@ -76,7 +76,7 @@ async function apply(
   return failures;
 }
 
-export function fileReverser(vault: Vault): Reverser {
+export function fileReverser(vault: Vault, backup: Backup): Reverser {
   const { show } = vault.workspace;
   return async (steps, { force }) => {
     const all = await planReversal(steps.map((step) => FileStep.parse(step)));
@@ -93,7 +93,6 @@ export function fileReverser(vault: Vault): Reverser {
     const chosen = free.filter((it) => !isLost(it));
 
     // What the user saved while a command ran cannot be told from the command's own work, so nothing is just thrown away.
-    const backup = startBackup(vault);
     for (const { path, after, current, conflict } of chosen) {
       const precious =
         current?.kind === 'folder'
@@ -112,7 +111,6 @@ export function fileReverser(vault: Vault): Reverser {
       ),
       conflicts: [...conflicts].map(([path, why]) => ({ what: show(path), why })),
       irreversible,
-      backup: backup.folder,
     };
   };
 }

@@ -17,6 +17,11 @@ const root = createRootRoute();
 const gate = createRoute({ getParentRoute: () => root, id: 'gate', component: Gate });
 const shell = createRoute({ getParentRoute: () => gate, id: 'shell', component: Shell });
 
+/** A page of items shows the one that `id` names, and a chat the `document` beside it. */
+const withItem = ({ id }: Record<string, unknown>): { id?: string } => (id ? { id: String(id) } : {});
+const withDocument = ({ document }: Record<string, unknown>): { document?: string } =>
+  document ? { document: String(document) } : {};
+
 const routeTree = root.addChildren([
   createRoute({
     getParentRoute: () => root,
@@ -34,8 +39,38 @@ const routeTree = root.addChildren([
       component: lazyRouteComponent(() => import('./entry/choose-model.tsx'), 'ChooseModel'),
     }),
     shell.addChildren([
-      createRoute({ getParentRoute: () => shell, path: '/', component: NewChatPage }),
-      createRoute({ getParentRoute: () => shell, path: '/chat/$id', component: ChatPage }),
+      createRoute({ getParentRoute: () => shell, path: '/', validateSearch: withDocument, component: NewChatPage }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/chat/$id',
+        validateSearch: withDocument,
+        component: ChatPage,
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/notes',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./notes/page.tsx'), 'NotesPage'),
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/documents',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./documents/page.tsx'), 'DocumentsPage'),
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/memory',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./memory/page.tsx'), 'MemoryPage'),
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/skills',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./skills/page.tsx'), 'SkillsPage'),
+      }),
+
       createRoute({
         getParentRoute: () => shell,
         path: '/settings',

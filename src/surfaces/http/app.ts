@@ -11,10 +11,14 @@ import { type AnyHandler, admit, mount } from './dispatch.ts';
 import { failureOf, HttpError } from './failure.ts';
 import type { Handlers, Server } from './handler.ts';
 import { accountHandlers } from './handlers/account.ts';
+import { documentHandlers } from './handlers/documents.ts';
+import { memoryHandlers } from './handlers/memory.ts';
 import { modelHandlers } from './handlers/models.ts';
+import { noteHandlers } from './handlers/notes.ts';
 import { openAiHandlers } from './handlers/openai.ts';
 import { runHandlers } from './handlers/runs.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
+import { skillHandlers } from './handlers/skills.ts';
 import { toolHandlers } from './handlers/tools.ts';
 import { userHandlers } from './handlers/users.ts';
 import { openApiDocument } from './openapi.ts';
@@ -54,6 +58,7 @@ export function createHttpApp(server: Server): Hono {
     'GET /healthz': () => server.store.ping().then(() => ({ ok: true })),
     'GET /api/openapi.json': async () => document(),
     ...{ ...accountHandlers, ...userHandlers, ...sessionHandlers, ...runHandlers },
+    ...{ ...noteHandlers, ...documentHandlers, ...memoryHandlers, ...skillHandlers },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

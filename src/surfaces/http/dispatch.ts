@@ -4,6 +4,7 @@ import type * as z from 'zod';
 import { NotFound, UsageError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { byteSize, oneLine } from '../../core/text.ts';
+import { hasFamily } from '../../core/user.ts';
 import type { Route } from './api/route.ts';
 import { HttpError } from './failure.ts';
 import type { Anonymous, Server, SignedIn } from './handler.ts';
@@ -17,7 +18,7 @@ export type AnyHandler = { handle(request: Anonymous): Promise<unknown> }['handl
 export async function admit(
   context: Context,
   server: Server,
-  route: Pick<Route, 'access' | 'cookieOnly'>,
+  route: Pick<Route, 'access' | 'cookieOnly' | 'family'>,
 ): Promise<Omit<SignedIn, keyof Anonymous>> {
   const caller = await callerOf(context, server);
   if (!caller)
@@ -29,6 +30,8 @@ export async function admit(
   if (route.access === 'admin' && user.role !== 'admin') throw new HttpError(403, 'Only an admin can do this.');
   if (route.cookieOnly && by === 'token')
     throw new HttpError(403, 'An API token cannot do this. Sign in with your password.');
+  if (route.family && !hasFamily(user, route.family))
+    throw new HttpError(403, `An admin has not given you the ${route.family} tools.`);
   return { user, own: server.store.of(user.id) };
 }
 
@@ -73,7 +76,8 @@ export function mount(
     if (route.body || route.upload) await withinLimit(context, route.maxBytes ?? MAX_BODY_BYTES[route.access]);
     const query = route.query && parse(route.query, context.req.query());
     const body = route.body && (await readBody(context, route.body));
-    const request = { server, context, ...caller, params, session, query, body };
+    const data = route.family && caller && (await server.open(caller.user)).data;
+    const request = { server, context, ...caller, data, params, session, query, body };
     const result = await handler(request);
     if (result instanceof Response) return result;
     // Parsing drops any field that the table does not name, so nothing is sent by oversight.

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
+import type { UserData } from '../../core/shelf.ts';
 import type { User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
@@ -33,6 +34,7 @@ export interface SignedIn extends Anonymous {
 export type Checked<Key extends RouteKey> = (Routes[Key] extends { access: 'public' } ? Anonymous : SignedIn) & {
   params: ParamsOf<Key>;
 } & (Key extends `${string} /api/sessions/{id}${string}` ? { session: SessionInfo } : unknown) &
+  (Routes[Key] extends { family: string } ? { data: UserData } : unknown) &
   (Routes[Key] extends { query: infer Query } ? { query: z.output<Query> } : unknown) &
   (Routes[Key] extends { body: infer Body } ? { body: z.output<Body> } : unknown);
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Opened } from '../../core/event.ts';
 import type { UserStore } from '../../store/index.ts';
 
 export const Mode = z.enum(['chat', 'agent', 'plan']);
@@ -21,6 +22,7 @@ export const Entry = z.object({
       /** `id` names a blob of the session. */
       attachments: z.array(z.object({ id: z.string(), name: z.string() })),
       replaces: z.number().optional(),
+      open: z.array(Opened).optional(),
       notes: z.array(z.string()).optional(),
     })
     .optional(),

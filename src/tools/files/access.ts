@@ -1,5 +1,6 @@
 import type { Effect } from '../../core/effect.ts';
-import type { Mark, ToolContext } from '../../core/tool.ts';
+import type { Mark } from '../../core/mark.ts';
+import type { ToolContext } from '../../core/tool.ts';
 
 /** Files are the user's own, yet anyone may have written their names and content. */
 export const FILE_MARKS: Mark[] = ['outside', 'private'];

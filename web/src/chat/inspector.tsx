@@ -125,6 +125,7 @@ function Details({ turn }: { turn: Turn }): ReactNode {
   const notes = [
     ...turn.input.notes,
     ...turn.events.flatMap((event) => (event.type === 'offer' ? event.guidance : [])),
+    ...(turn.input.briefs ?? []).flatMap(({ text }) => text || []),
   ];
   return (
     <div>

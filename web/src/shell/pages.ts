@@ -1,7 +1,11 @@
 import type { LinkOptions } from '@tanstack/react-router';
-import { type LucideIcon, SquarePen } from 'lucide-react';
+import { Brain, FileText, type LucideIcon, SquarePen, StickyNote, WandSparkles } from 'lucide-react';
 
-/** The sidebar's navigation. A new page takes a line here and a route in router.tsx. */
-export const PAGES: { label: string; icon: LucideIcon; link: LinkOptions }[] = [
+/** The sidebar's navigation. A new page takes a line here and a route in router.tsx. It is shown to those who have its `family`. */
+export const PAGES: { label: string; icon: LucideIcon; link: LinkOptions; family?: string }[] = [
   { label: 'New chat', icon: SquarePen, link: { to: '/' } },
+  { label: 'Notes', icon: StickyNote, link: { to: '/notes' }, family: 'notes' },
+  { label: 'Documents', icon: FileText, link: { to: '/documents' }, family: 'documents' },
+  { label: 'Memory', icon: Brain, link: { to: '/memory' }, family: 'memory' },
+  { label: 'Skills', icon: WandSparkles, link: { to: '/skills' }, family: 'skills' },
 ];

@@ -1,6 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { PanelLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useMe } from '../api/account.ts';
 import { SessionList } from '../sessions/session-list.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Logo } from '../ui/logo.tsx';
@@ -8,6 +9,7 @@ import { PAGES } from './pages.ts';
 import { UserMenu } from './user-menu.tsx';
 
 export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
+  const { families } = useMe();
   return (
     <div className="flex h-full flex-col bg-side">
       <div className="flex h-13 shrink-0 items-center gap-2.5 pr-2 pl-4">
@@ -16,7 +18,7 @@ export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
         <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} />
       </div>
       <nav aria-label="Pages" className="px-2 pt-1">
-        {PAGES.map(({ label, icon: Icon, link }) => (
+        {PAGES.filter(({ family }) => !family || families.includes(family)).map(({ label, icon: Icon, link }) => (
           <Link
             key={label}
             {...link}

@@ -10,6 +10,7 @@ export const Me = z
     id: z.string(),
     name: z.string(),
     role: Role,
+    families: z.array(z.string()).describe('The families of tools that the user has the right to.'),
     timezone: z.string().nullable().describe('Null until it has been set.'),
     workspace: z.string().describe('The folder in which new sessions work.'),
     hasModel: z.boolean().describe('Whether a model has been chosen on this server.'),

@@ -1,9 +1,13 @@
 import * as z from 'zod';
 import { accountRoutes } from './account.ts';
+import { documentRoutes } from './documents.ts';
+import { memoryRoutes } from './memory.ts';
+import { noteRoutes } from './notes.ts';
 import { openAiRoutes } from './openai.ts';
 import type { ParamsOf, RouteTable } from './route.ts';
 import { sessionRoutes } from './sessions.ts';
 import { settingsRoutes } from './settings.ts';
+import { skillRoutes } from './skills.ts';
 
 export const ROUTES = {
   'GET /healthz': {
@@ -15,6 +19,10 @@ export const ROUTES = {
   ...accountRoutes,
   ...sessionRoutes,
   ...settingsRoutes,
+  ...noteRoutes,
+  ...documentRoutes,
+  ...memoryRoutes,
+  ...skillRoutes,
   ...openAiRoutes,
 } satisfies RouteTable;
 

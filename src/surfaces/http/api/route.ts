@@ -11,6 +11,8 @@ export interface Route {
   summary: string;
   access: Access;
   cookieOnly?: boolean;
+  /** The family of tools whose data it serves. The caller must have that right. */
+  family?: string;
   query?: z.ZodObject;
   /** JSON. */
   body?: z.ZodType;

@@ -154,6 +154,11 @@ export const sessionRoutes = {
         .default([]),
       mode: Mode.optional().describe("Default: the session's."),
       model: ModelId,
+      open: z
+        .array(z.strictObject({ kind: Label, id: Label }))
+        .max(5)
+        .optional()
+        .describe('What the user has open beside the chat, such as a `document`.'),
       steer: z.boolean().default(false).describe('Lets a run that is going read the text at its next round.'),
       replaces: z
         .int()

@@ -1,5 +1,6 @@
 import { NotFound, UsageError } from '../../../core/errors.ts';
-import { OWNER, type User } from '../../../core/user.ts';
+import { hasFamily, MEMBERS_FAMILIES, OWNER, type User } from '../../../core/user.ts';
+import { GIVEABLE } from '../../server/accounts.ts';
 import type { accountRoutes, Me } from '../api/account.ts';
 import { HttpError } from '../failure.ts';
 import type { Handlers, Server } from '../handler.ts';
@@ -9,7 +10,8 @@ const MAX_TOKENS = 100;
 
 async function meOf(server: Server, user: User): Promise<Me> {
   const { model, base_url } = server.config();
-  return { ...user, workspace: await server.folderOf(user), hasModel: Boolean(model ?? base_url) };
+  const families = [...MEMBERS_FAMILIES, ...GIVEABLE].filter((family) => hasFamily(user, family));
+  return { ...user, families, workspace: await server.folderOf(user), hasModel: Boolean(model ?? base_url) };
 }
 
 export const accountHandlers: Handlers<Exclude<keyof typeof accountRoutes, `${string} /api/users${string}`>> = {

@@ -20,8 +20,8 @@ export const runHandlers: Handlers<RunKey> = {
     };
   },
   async 'POST /api/sessions/{id}/messages'({ server, user, own, session, body }) {
-    const { text, attachments, replaces, ...rest } = body;
-    const id = await submit(server, user, session, { ...rest, message: { text, attachments, replaces } });
+    const { text, attachments, replaces, open, ...rest } = body;
+    const id = await submit(server, user, session, { ...rest, message: { text, attachments, replaces, open } });
     if (session.archived) await own.sessions.update(session.id, { archived: false });
     return { id };
   },

@@ -19,6 +19,9 @@ export function useFeed(id: string): { feed: Feed; log: Log; reopen(): void } {
     let status: State['status'] | undefined;
     function onEvent(event: LoggedEvent | State): void {
       if (event.type === 'input' && event.mode === 'approved') draft.update({ mode: 'agent' });
+      if (event.type === 'undo' || (event.type === 'call_finished' && (event.items || event.changes))) {
+        queryClient.invalidateQueries({ queryKey: ['items'] });
+      }
       if (event.type !== 'state') return;
       if (event.status !== (status ?? 'idle')) refreshSessions();
       status = event.status;

@@ -3,9 +3,11 @@ import { type ReactNode, useState } from 'react';
 import { callSummary } from '../../../../src/core/call-summary.ts';
 import { inert } from '../../../../src/core/inert.ts';
 import { plural } from '../../../../src/core/text.ts';
+import { ItemLinks } from '../../items/links.tsx';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { Spinner } from '../../ui/progress.tsx';
 import { Scrollable } from '../../ui/scrollable.tsx';
+import { useChat } from '../state/chat.ts';
 import type { CallItem } from '../state/items.ts';
 import { Diff } from './diff.tsx';
 
@@ -67,6 +69,7 @@ function Arguments({ values }: { values: Record<string, unknown> }): ReactNode {
 /** A call in one line that opens on its arguments and result. What it changed is always in view. */
 export function CallBubble({ item }: { item: CallItem }): ReactNode {
   const { call, result, answer } = item;
+  const { id: chat } = useChat();
   const [open, setOpen] = useState(false);
   const { label, icon, tone } = STATES[stateOf(item)];
   const changes = result?.changes ?? [];
@@ -102,6 +105,7 @@ export function CallBubble({ item }: { item: CallItem }): ReactNode {
       {shown.map((change, index) => (
         <Diff key={index} change={change} />
       ))}
+      <ItemLinks items={result?.items ?? []} chat={chat} className="border-t px-3.5 py-2.5" />
       {unlisted > 0 && <p className="border-t px-3.5 py-2 text-muted text-xs">And {plural(unlisted, 'more change')}</p>}
     </div>
   );

@@ -1,5 +1,8 @@
 import { memo, type ReactNode, useMemo } from 'react';
 import { type Receipt, receiptOf } from '../../../../src/agent/receipt.ts';
+import type { ItemRef } from '../../../../src/core/item.ts';
+import { plural } from '../../../../src/core/text.ts';
+import { ItemLinks } from '../../items/links.tsx';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { useChat } from '../state/chat.ts';
 import { type Item, itemsOf } from '../state/items.ts';
@@ -8,7 +11,7 @@ import { ApprovalCard } from './approval.tsx';
 import { CallBubble } from './call.tsx';
 import { Clarified, ClarifyCard } from './clarify.tsx';
 import { TurnActions, Unfinished } from './ending.tsx';
-import { Reasoning } from './fold.tsx';
+import { Fold, Reasoning } from './fold.tsx';
 import { Bubble, UserMessage } from './message.tsx';
 import { hasEntries, nothingChanged, ReceiptCard } from './receipt.tsx';
 
@@ -16,6 +19,13 @@ import { hasEntries, nothingChanged, ReceiptCard } from './receipt.tsx';
 function receiptFor({ events, input, plan }: Turn): Receipt {
   const receipt = receiptOf(events);
   return input.mode ? { ...receipt, plan: input.mode === 'approved' ? plan : undefined } : receipt;
+}
+
+/** Such as "2 memories and 1 skill". */
+function describe(items: ItemRef[]): string {
+  const amount = (kind: string): string =>
+    plural(items.filter((it) => it.kind === kind).length, kind, `${kind.replace(/y$/, 'ie')}s`);
+  return new Intl.ListFormat('en').format([...new Set(items.map(({ kind }) => kind))].map(amount));
 }
 
 function ItemView({ item, asked }: { item: Item; asked?: Logged<'question'> }): ReactNode {
@@ -38,7 +48,9 @@ function ItemView({ item, asked }: { item: Item; asked?: Logged<'question'> }): 
 
 export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactNode {
   const { input, events, end, offer } = turn;
-  const idle = useChat().status === 'idle';
+  const { id: chat, status } = useChat();
+  const idle = status === 'idle';
+  const briefed = input.briefs?.flatMap((brief) => brief.items) ?? [];
   const items = useMemo(() => itemsOf(events), [events]);
   const going = isLatest && !idle && !end;
   const receipt = useMemo(() => (going ? undefined : receiptFor(turn)), [going, turn]);
@@ -49,6 +61,11 @@ export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn;
     <article className="flex flex-col gap-4">
       <UserMessage input={input} editable={idle && turn.supersededBy === undefined} />
       <h2 className="sr-only">Quiver said</h2>
+      {briefed.length > 0 && (
+        <Fold label={`Brought in ${describe(briefed)}`}>
+          <ItemLinks items={briefed} chat={chat} />
+        </Fold>
+      )}
       {items.map((item) => (
         <ItemView key={item.key} item={item} asked={asked} />
       ))}
