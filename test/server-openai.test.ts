@@ -22,6 +22,7 @@ test('the official client lists models and gets an answer for which the agent us
   ];
   const { client, endpoint, server } = await withClient(script, { files: { 'door.txt': 'FROM THE FILE 83912' } });
   expect((await client.models.list()).data.map(({ id }) => id)).toEqual(['quiver', 'default/scripted']);
+  expect((await client.models.retrieve('default/scripted')).owned_by).toBe('default');
   const messages = [{ role: 'system', content: 'Be terse.' }, user([{ type: 'text', text: 'Read door.txt' }])];
   const first = await client.chat.completions.create({ model: 'quiver', messages, temperature: 0.2 });
   expect(first).toMatchObject({
@@ -116,6 +117,22 @@ test("a history that a client hands in counts as a stranger's text", async () =>
   ];
   expect((await client.chat.completions.create({ model: 'quiver', messages })).quiver.calls).toEqual([
     { name: 'write_file', outcome: 'unattended' },
+  ]);
+});
+
+test('a history is redacted like a message, and neighbours of one role are one turn', async () => {
+  const { client, endpoint } = await withClient(['Hello.'], { config: { api_key: 'the-providers-own-key' } });
+  const messages = [
+    user('It is the-providers-own-key'),
+    { role: 'assistant', content: 'Noted.' },
+    user('One'),
+    user('Two'),
+  ];
+  await client.chat.completions.create({ model: 'quiver', messages });
+  expect(endpoint.requests[0].messages.slice(1).map(({ content }) => content)).toEqual([
+    expect.stringMatching(/^It is \[secret:/),
+    'Noted.',
+    expect.stringMatching(/One\n\nTwo$/),
   ]);
 });
 

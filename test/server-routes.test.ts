@@ -109,6 +109,7 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
     grants: (await owner.call('GET /api/grants'))[0].id,
     users: 'owner',
     endpoints: 'none',
+    models: 'none',
   };
   const snapshot = () =>
     Promise.all(

@@ -72,6 +72,43 @@ test('a message steers the next round, or else becomes the next run; sent twice,
   expect((await owner.call(`GET /api/sessions/${chat.id}`)).status).toBe('idle');
 });
 
+test('a message in plan mode never steers a run that may change things', async () => {
+  const { owner, endpoint } = await serveScripted([
+    call('clarify', { question: 'Which?' }),
+    'Done.',
+    'Nothing to plan.',
+  ]);
+  const chat = await owner.chat('Start');
+  const { seq: question } = await chat.until('question');
+  await chat.post('messages', { text: 'ONLY PLAN THIS', mode: 'plan', steer: true });
+  await chat.post('answer', { question, answer: { kind: 'text', text: 'That one' } });
+  expect(await chat.until('input')).toMatchObject({ text: 'ONLY PLAN THIS', mode: 'plan' });
+  expect(said(endpoint, 1)).not.toContain('ONLY PLAN');
+});
+
+test('a message that is stopped at once is either in the log or handed back, never both', async () => {
+  const { owner } = await serveScripted(() => undefined);
+  for (let round = 0; round < 8; round++) {
+    const { id } = await owner.call('POST /api/sessions', {});
+    const upload = await owner.call(`POST /api/sessions/${id}/attachments?name=a.bin`, new Uint8Array(100_000));
+    await owner.call(`POST /api/sessions/${id}/messages`, { text: 'Hello', attachments: Array(10).fill(upload) });
+    const { unsent } = await owner.call(`POST /api/sessions/${id}/stop`);
+    await owner.call(`POST /api/sessions/${id}/messages`, { text: 'Next' });
+    const { seen, until } = await owner.follow(id);
+    await until(({ text }) => text === 'Next');
+    expect([...unsent, ...seen.flatMap(({ type, text }) => (type === 'input' ? text : []))]).toEqual(['Hello', 'Next']);
+  }
+});
+
+test('the attachments of a message have a limit together', async () => {
+  const { owner } = await serveScripted([]);
+  const { id } = await owner.call('POST /api/sessions', {});
+  const upload = await owner.call(`POST /api/sessions/${id}/attachments?name=a.bin`, new Uint8Array(2_000_000));
+  await expect(
+    owner.call(`POST /api/sessions/${id}/messages`, { text: 'Hi', attachments: Array(17).fill(upload) }),
+  ).rejects.toThrow('may total 32 MB');
+});
+
 test('stopping keeps what was said, hands back what was not reached, and can be continued', async () => {
   const reply = heldReply();
   const { owner, endpoint } = await serveScripted([reply.step, 'The rest.']);
@@ -82,7 +119,8 @@ test('stopping keeps what was said, hands back what was not reached, and can be 
   await expect(chat.post('continue')).rejects.toThrow('already going');
   expect(await chat.post('stop')).toEqual({ unsent: ['And then?'] });
   expect(await chat.until('end')).toMatchObject({ reason: 'interrupted' });
-  await chat.post('continue');
+  const twice = await Promise.allSettled([chat.post('continue'), chat.post('continue')]);
+  expect(twice.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
   expect(await chat.until('end')).toMatchObject({ reason: 'done' });
   expect(said(endpoint)).toMatch(/Once upon a time/);
   expect(said(endpoint)).not.toMatch(/And then/);
@@ -96,6 +134,7 @@ test('an edited message replaces its turns for the model, which hears what they 
     call('write_file', { path: 'a.txt', content: 'A' }),
     'OLD ANSWER',
     'LATER ANSWER',
+    'New answer.',
     'New answer.',
     'Newer answer.',
   ];
@@ -121,8 +160,13 @@ test('an edited message replaces its turns for the model, which hears what they 
   expect(await chat.post('undo', { run: seq })).toMatchObject({ reversed: ['removed a.txt'] });
   expect(existsSync(path('a.txt'))).toBe(false);
   await expect(chat.post('undo', { run: seq })).rejects.toThrow('nothing to undo');
+  await chat.post('messages', { text: 'New question', replaces: edited.seq });
+  await chat.until(({ text }) => text === 'New answer.');
+  await chat.until('idle');
+  expect(said(endpoint)).toContain('undone your earlier work');
+  expect(said(endpoint)).not.toContain('not what it did');
   await machine.run(['continue', '--id', chat.id, 'From the terminal']);
-  expect(said(endpoint)).toMatch(/New answer.*undone your earlier work.*From the terminal/);
+  expect(said(endpoint)).toMatch(/New answer.*From the terminal/);
   expect(said(endpoint)).not.toMatch(/OLD|LATER/);
   expect(edited.attachments[0].artifact).toBeDefined();
 });

@@ -63,7 +63,7 @@ test('search finds words of titles and messages in any script, and takes any tex
     await find('ПРИВЕТ'),
     await find('weath'),
     await find('気天'),
-    await find('cafe OR мир'),
+    await find('cafe NOT мир'),
     await find('text'),
   ]).toEqual([['Greeting'], ['Weather'], [], [], []]);
 

@@ -68,6 +68,13 @@ test("a member's command sees no one else's files or identity, and their runs ta
   expect(text).not.toMatch(/PRIVATE|quiver\.db/);
 });
 
+test('a member whose runs take turns is told which chat waits for them', async () => {
+  const { server } = await serveScripted(obedient);
+  const kim = await server.member('kim', { families: ['shell'] });
+  await (await kim.chat(JSON.stringify(['clarify', { question: 'Which?' }]))).until('question');
+  await expect(kim.chat('Something else')).rejects.toThrow(/Which.*is waiting for your answer/);
+});
+
 test('with no sandbox, a member runs no command at all', async () => {
   const { server } = await serveScripted(obedient, { env: { PATH: '/nowhere' } });
   const kim = await server.member('kim', { families: ['shell'] });

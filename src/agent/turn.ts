@@ -65,7 +65,7 @@ export async function recordMessage(
     })),
   );
   const undone = eventsOf(lastTurns(log.events, 1), 'undo').flatMap((event) => event.reversed);
-  const kept = eventsOf(lastTurns(log.events, 1), 'rewind').flatMap((event) => event.kept);
+  const kept = eventsOf(lastTurns(log.events, 1), 'rewind').at(-1)?.kept ?? [];
   const notes = [
     ...(message.notes ?? []).map(scope.redact.known),
     ...notesFor(requestOf({ text: message.text, attachments }), toolbox, timeZone),

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { applyEdits, modify } from 'jsonc-parser';
 import { realDestination } from '../host/workspace.ts';
 import { readConfigText } from './file.ts';
+import { withKey, withoutKey } from './jsonc-edit.ts';
 import { configPath } from './paths.ts';
 import type { Endpoints, Scalars } from './schema.ts';
 import { seal } from './secret-box.ts';
@@ -23,10 +23,9 @@ export async function saveSettings(home: string, change: SettingsChange): Promis
   const file = await realDestination(configPath(home));
   // Nothing is awaited from here on, so two changes in one process cannot overwrite each other.
   let text = readConfigText(file)?.trim() || '{}';
-  // Removing a key fails where its object is missing, so what is set goes first.
-  for (const { path, value } of editsOf(change).sort((a, b) => +(a.value === undefined) - +(b.value === undefined))) {
+  for (const { path, value } of editsOf(change).reverse()) {
     const stored = path.at(-1) === 'api_key' && typeof value === 'string' ? seal(home, value) : value;
-    text = applyEdits(text, modify(text, path, stored, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+    text = value === undefined ? withoutKey(text, path) : withKey(text, path, stored);
   }
   const draft = `${file}.${process.pid}.tmp`;
   writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });

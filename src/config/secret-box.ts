@@ -28,7 +28,9 @@ function createKey(path: string): void {
   }
 }
 
+/** What is sealed already stays as it is. */
 export function seal(home: string, secret: string): string {
+  if (secret.startsWith(PREFIX)) return secret;
   if (!keyFromVariable() && !existsSync(secretKeyPath(home))) createKey(secretKeyPath(home));
   const iv = randomBytes(IV_BYTES);
   const cipher = createCipheriv('aes-256-gcm', keyOf(home), iv);

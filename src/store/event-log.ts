@@ -53,7 +53,13 @@ async function takeLease(db: Database, userId: string, id: string): Promise<numb
   if (isHeld(row)) throw busy;
   const { numUpdatedRows } = await db
     .updateTable('sessions')
-    .set({ lease: row.lease + 1, holder: ownIdentity(), held_until: leaseEnd(), updated_at: new Date().toISOString() })
+    .set({
+      unindexed: 1,
+      lease: row.lease + 1,
+      holder: ownIdentity(),
+      held_until: leaseEnd(),
+      updated_at: new Date().toISOString(),
+    })
     .where((where) => where.and({ id, user_id: userId, lease: row.lease }))
     .executeTakeFirst();
   if (numUpdatedRows === 0n) throw busy;

@@ -16,6 +16,7 @@ import { type Inbox, inboxStore } from './inbox.ts';
 import { createLocalJobs } from './jobs.ts';
 import { journalStore } from './journal.ts';
 import { modelFactStore } from './model-facts.ts';
+import { searchChats } from './session-search.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
 import { openShelf } from './shelf.ts';
 import { type Users, userStore } from './users.ts';
@@ -66,7 +67,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
       data: (timeZone) => ({
         timeZone,
         shelf: (kind) => openShelf(databases, userId, kind),
-        searchChats: async () => [],
+        searchChats: async (words, options) => searchChats(await databases.reading(), userId, words, options),
       }),
       journal: (workspace) => journalStore(lasting, userId, workspace),
       async forgetBefore(cutoff) {

@@ -122,18 +122,23 @@ async function addSessionSearch(db: Kysely<Tables>): Promise<void> {
     await sessions.addColumn(name, 'integer', (column) => column.notNull().defaultTo(0)).execute();
   }
   await sessions.addColumn('indexed_to', 'integer').execute();
-  await ownedTable(db, 'passages', ['kind', 'ref', 'text'])
+  await sessions.addColumn('unindexed', 'integer', (column) => column.notNull().defaultTo(1)).execute();
+  await db.schema.createIndex('sessions_to_index').on('sessions').columns(['user_id', 'unindexed', 'kind']).execute();
+  await ownedTable(db, 'passage_ranges', ['kind'])
     .addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addUniqueConstraint('passage_ranges_once', ['user_id', 'kind'])
+    .execute();
+  await ownedTable(db, 'passages', ['kind', 'ref', 'text'])
+    .addColumn('id', 'integer', (column) => column.primaryKey())
     .addColumn('part', 'integer', (column) => column.notNull())
     .addUniqueConstraint('passages_once', ['user_id', 'kind', 'ref', 'part'])
     .execute();
   const add = 'insert into passage_words (rowid, text) values (new.id, new.text);';
   const drop = "insert into passage_words (passage_words, rowid, text) values ('delete', old.id, old.text);";
   for (const statement of [
-    "create virtual table passage_words using fts5(text, content = passages, content_rowid = id, tokenize = 'unicode61 remove_diacritics 2')",
+    'create virtual table passage_words using fts5(text, content = passages, content_rowid = id, tokenize = ascii)',
     "insert into passage_words (passage_words, rank) values ('secure-delete', 1)",
     `create trigger passage_added after insert on passages begin ${add} end`,
-    `create trigger passage_changed after update on passages begin ${drop} ${add} end`,
     `create trigger passage_removed after delete on passages begin ${drop} end`,
   ]) {
     await sql.raw(statement).execute(db);

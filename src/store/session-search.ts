@@ -1,59 +1,103 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { oneLine } from '../core/text.ts';
+import type { EventOf, LoggedEvent } from '../core/event.ts';
+import type { ChatHit, SearchOptions } from '../core/shelf.ts';
 import type { Database } from './database.ts';
 import { readEvents } from './event-log.ts';
-import type { TextIndex } from './text-index.ts';
+import { textIndex } from './text-index.ts';
+import { excerptOf } from './text-query.ts';
+import { inTransaction } from './transaction.ts';
 
 export const CHAT = 'chat';
 /** The passage that holds a session's title. The others are numbered by their events. */
 const TITLE = 0;
+const SAID = ['input', 'steer', 'reply'] as const;
+/** Other work gets its turn after this many events. */
+const BATCH = 500;
+/** Replies that only make calls have no text, so a neighbour may be this many events away. */
+const NEIGHBOURHOOD = 200;
+const EXCERPT_CHARS = { matched: 400, neighbour: 200 };
+
+type Said = LoggedEvent & EventOf<(typeof SAID)[number]>;
+
+const isSaid = (event: LoggedEvent): event is Said => SAID.some((type) => event.type === type && event.text !== '');
+
+/** Indexes more of one session, and says whether that was all. */
+async function indexMore(db: Database, userId: string, id: string): Promise<boolean> {
+  const session = await db
+    .selectFrom('sessions')
+    .select(['title', 'indexed_to', 'holder'])
+    .where('id', '=', id)
+    .executeTakeFirst();
+  if (!session) return true;
+  const [index, after] = [textIndex(db, userId), session.indexed_to ?? 0];
+  const events = await readEvents(db, userId, id, { after, before: after + BATCH + 1 });
+  if (session.indexed_to === null) await index.put(CHAT, id, TITLE, session.title);
+  for (const event of events.filter(isSaid)) await index.put(CHAT, id, event.seq, event.text);
+  const done = events.length < BATCH;
+  const progress = { indexed_to: after + events.length, unindexed: +(!done || session.holder !== null) };
+  await db.updateTable('sessions').set(progress).where('id', '=', id).execute();
+  return done;
+}
 
 /** Sessions are indexed when they are searched and not as they grow, so that a run pays nothing for it. */
-async function catchUp(db: Database, index: TextIndex, userId: string): Promise<void> {
+async function catchUp(db: Database, userId: string): Promise<void> {
   const stale = await db
     .selectFrom('sessions')
-    .select(['id', 'title', 'indexed_to'])
-    .where((where) => where.and({ user_id: userId, kind: 'conversation' }))
-    .where(({ or, eb, exists, selectFrom }) =>
-      or([
-        eb('indexed_to', 'is', null),
-        exists(
-          selectFrom('events')
-            .select('seq')
-            .whereRef('session_id', '=', 'sessions.id')
-            .whereRef('seq', '>', 'indexed_to'),
-        ),
-      ]),
-    )
+    .select(['id', 'updated_at'])
+    .where((where) => where.and({ user_id: userId, unindexed: 1, kind: 'conversation' }))
     .execute();
-  for (const { id, title, indexed_to } of stale) {
-    const events = await readEvents(db, userId, id, { after: indexed_to ?? 0 });
-    await index.put(CHAT, id, TITLE, title);
-    for (const event of events) {
-      const isSaid = event.type === 'input' || event.type === 'steer' || event.type === 'reply';
-      if (isSaid && event.text) await index.put(CHAT, id, event.seq, event.text);
-    }
-    const { numUpdatedRows } = await db
-      .updateTable('sessions')
-      .set({ indexed_to: events.at(-1)?.seq ?? indexed_to ?? 0 })
-      .where((where) => where.and({ id, title }))
-      .executeTakeFirst();
-    // It was deleted or renamed meanwhile.
-    if (numUpdatedRows === 0n) await index.remove(CHAT, id);
-    await breathe();
+  for (const { id } of stale.sort((a, b) => a.updated_at.localeCompare(b.updated_at))) {
+    for (let done = false; !done; await breathe())
+      done = await inTransaction(db, (connection) => indexMore(connection, userId, id));
   }
+}
+
+async function hitsFor(
+  db: Database,
+  userId: string,
+  words: string,
+  options: SearchOptions,
+): Promise<{ ref: string; part: number }[]> {
+  await catchUp(db, userId);
+  return textIndex(db, userId).search(CHAT, words, options);
 }
 
 /** The sessions whose title or one of whose messages has these words, best first. */
 export async function searchSessions(
   db: Database,
-  index: TextIndex,
-  { userId, words, limit }: { userId: string; words: string; limit: number },
+  userId: string,
+  words: string,
+  limit: number,
 ): Promise<{ id: string; excerpt?: string }[]> {
-  await catchUp(db, index, userId);
-  const hits = await index.search(CHAT, words, { limit });
-  return hits.map(({ ref, part, excerpt }) => ({
-    id: ref,
-    excerpt: part === TITLE ? undefined : oneLine(excerpt, 160),
-  }));
+  const found = (await hitsFor(db, userId, words, { limit })).map(async ({ ref, part }) => {
+    const said = (await readEvents(db, userId, ref, { after: part - 1, before: part + 1 })).find(isSaid);
+    return { id: ref, excerpt: said && excerptOf(said.text, words) };
+  });
+  return Promise.all(found);
+}
+
+/** Like `searchSessions`, with what was said around each match. A title that matches gives its session's start. */
+export async function searchChats(
+  db: Database,
+  userId: string,
+  words: string,
+  { except, limit, match }: SearchOptions & { except?: string },
+): Promise<ChatHit[]> {
+  const hits = (await hitsFor(db, userId, words, { match, limit: limit + 1 })).filter(({ ref }) => ref !== except);
+  const found = hits.slice(0, limit).map(async ({ ref: id, part }): Promise<ChatHit[]> => {
+    const session = await db.selectFrom('sessions').select('title').where('id', '=', id).executeTakeFirst();
+    const range = { after: part - NEIGHBOURHOOD, before: part + NEIGHBOURHOOD, types: [...SAID] };
+    const said = (await readEvents(db, userId, id, range)).filter(isSaid);
+    const place = Math.max(
+      0,
+      said.findIndex(({ seq }) => seq === part),
+    );
+    const messages = said.slice(Math.max(0, place - 1), place + 2).map((event) => {
+      const matched = event === said[place];
+      const text = excerptOf(event.text, words, EXCERPT_CHARS[matched ? 'matched' : 'neighbour']);
+      return { role: event.type === 'reply' ? ('assistant' as const) : ('user' as const), text, matched };
+    });
+    return session && said[place] ? [{ id, title: session.title, at: said[place].at, messages }] : [];
+  });
+  return (await Promise.all(found)).flat();
 }

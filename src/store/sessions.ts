@@ -8,6 +8,7 @@ import { type EventRange, holdSession, isHeld, readEvents } from './event-log.ts
 import { CHAT, searchSessions } from './session-search.ts';
 import type { Tables } from './tables.ts';
 import { textIndex } from './text-index.ts';
+import { inTransaction } from './transaction.ts';
 
 export interface SessionInfo {
   id: string;
@@ -44,7 +45,7 @@ export interface Sessions {
   choices(id: string): Promise<unknown>;
   setChoices(id: string, choices: unknown): Promise<void>;
   /** A ticket lets a client that knows no ids find its session again, once. */
-  setTicket(id: string, ticket: string): Promise<void>;
+  setTicket(id: string, ticket: string | null): Promise<void>;
   redeemTicket(ticket: string): Promise<string | undefined>;
   /** From the whole log, so with those that a rewind took back. */
   events(id: string, range?: EventRange): Promise<LoggedEvent[]>;
@@ -84,7 +85,6 @@ function infoOf({ pinned, archived, holder, held_until, pending, last, ...info }
 }
 
 export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
-  const index = textIndex(db, userId);
   const rowOf = (id: string) =>
     db
       .selectFrom('sessions')
@@ -114,12 +114,12 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
       return (await query.orderBy('updated_at', 'desc').limit(limit).offset(offset).execute()).map(infoOf);
     },
     get: async (id) => (await conversations(db, userId).where('id', '=', id).execute()).map(infoOf)[0],
-    search: (words, limit) => searchSessions(db, index, { userId, words, limit }),
+    search: (words, limit) => searchSessions(db, userId, words, limit),
     exists: async (id) => (await rowOf(id)) !== undefined,
     async update(id, { title, pinned, archived }) {
       if (title !== undefined)
         await updateOf(id)
-          .set({ title: oneLine(title, 200), indexed_to: null })
+          .set({ title: oneLine(title, 200), indexed_to: null, unindexed: 1 })
           .execute();
       if (pinned !== undefined) await updateOf(id).set({ pinned: +pinned }).execute();
       if (archived !== undefined) await updateOf(id).set({ archived: +archived }).execute();
@@ -150,11 +150,13 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
     async delete(id) {
       const log = await holdSession(db, bus, userId, id);
       try {
-        await index.remove(CHAT, id);
-        await db
-          .deleteFrom('sessions')
-          .where((where) => where.and({ id, user_id: userId }))
-          .execute();
+        await inTransaction(db, async (connection) => {
+          await textIndex(connection, userId).remove(CHAT, id);
+          await connection
+            .deleteFrom('sessions')
+            .where((where) => where.and({ id, user_id: userId }))
+            .execute();
+        });
       } finally {
         await log.release();
       }

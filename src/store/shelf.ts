@@ -4,6 +4,7 @@ import { folded } from '../core/text.ts';
 import type { Database } from './database.ts';
 import type { Tables } from './tables.ts';
 import { textIndex } from './text-index.ts';
+import { excerptOf } from './text-query.ts';
 import { inTransaction } from './transaction.ts';
 
 /** A run that is not saved opens the database file only to write, or where it exists. */
@@ -154,9 +155,10 @@ export function openShelf<State>({ reading, writing }: Databases, userId: string
         limit: tag === undefined ? limit : TAGGED_AMONG,
       });
       const found: (Item<State> & { excerpt: string })[] = [];
-      for (const { ref, excerpt } of hits) {
+      for (const { ref } of hits) {
         const item = await get(ref);
-        if (item && (tag === undefined || kind.tags?.(item.state).includes(tag))) found.push({ ...item, excerpt });
+        if (item && (tag === undefined || kind.tags?.(item.state).includes(tag)))
+          found.push({ ...item, excerpt: excerptOf(kind.text(item.state), words) });
         if (found.length === limit) break;
       }
       return found;

@@ -43,6 +43,8 @@ export interface Tables {
     archived: Generated<number>;
     /** The last event that the text index has. Null until it has the title. */
     indexed_to: number | null;
+    /** 1 while it may have more than that. */
+    unindexed: Generated<number>;
   };
   /** `payload` is JSON text, so that key order, and with it the bytes sent to the model, never change. */
   events: { session_id: string; user_id: string; seq: number; type: string; payload: string; created_at: string };
@@ -81,8 +83,9 @@ export interface Tables {
     holder: string;
     crashes: number;
   };
+  passage_ranges: { id: Generated<number>; user_id: string; kind: string };
   /** Triggers keep the full-text table `passage_words` in step with it. */
-  passages: { id: Generated<number>; user_id: string; kind: string; ref: string; part: number; text: string };
+  passages: { id: number; user_id: string; kind: string; ref: string; part: number; text: string };
   /** `state` and `meta` are JSON text. */
   items: {
     user_id: string;

@@ -1,46 +1,76 @@
 import { sql } from 'kysely';
 import type { SearchOptions } from '../core/shelf.ts';
 import type { Database } from './database.ts';
+import { indexable, termsOf } from './text-query.ts';
 
-/** Full-text search over one user's things. A thing has a `kind` and a `ref`, and is indexed as passages. */
+/** Full-text search over one user's things. A thing has a `kind` and a `ref`, and is indexed as numbered passages. */
 export interface TextIndex {
-  /** Adds or replaces the passage that has this number within its thing. */
+  /** Adds a passage, or replaces the one that has its number. To be called in a transaction. */
   put(kind: string, ref: string, part: number, text: string): Promise<void>;
   remove(kind: string, ref: string): Promise<void>;
-  /** The things with a passage that has every word, best first. A word may be the start of one; case and accents do not count. */
-  search(
-    kind: string,
-    words: string,
-    options: SearchOptions,
-  ): Promise<{ ref: string; part: number; excerpt: string }[]>;
+  /** Things with their best passage, best first. Letter case and accents do not count. */
+  search(kind: string, words: string, options: SearchOptions): Promise<{ ref: string; part: number }[]>;
 }
 
-const BREAK = '\u200b';
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
-const MAX_WORDS = 20;
-
-/** The tokenizer splits at spaces, so in scripts that have none each character is made a word. SQLite ends text at a NUL. */
-const tokenizable = (text: string): string => text.replace(UNSPACED, `${BREAK}$&${BREAK}`).replaceAll('\0', ' ');
-
-/** Each word is quoted, so that nothing a user types is read as the query language. */
-function queryOf(words: string, match: 'all' | 'any'): string {
-  return words
-    .split(/\s+/)
-    .filter((word) => /[\p{L}\p{N}]/u.test(word))
-    .slice(0, MAX_WORDS)
-    .map((word) => `"${tokenizable(word).replaceAll('"', '""')}"*`)
-    .join(match === 'all' ? ' ' : ' OR ');
-}
+/**
+ * Each user's passages of each kind have a range of ids this wide. The index can skip to a range, so a search never
+ * wades through what is another user's or of another kind.
+ */
+const RANGE = 2 ** 32;
+/** Ranking takes time for each match, so of a word that is everywhere only the latest passages are ranked. */
+const RANKED = { all: 2000, any: 500 };
 
 export function textIndex(db: Database, userId: string): TextIndex {
+  async function rangeOf(kind: string): Promise<number | undefined> {
+    const row = await db
+      .selectFrom('passage_ranges')
+      .select('id')
+      .where((where) => where.and({ user_id: userId, kind }))
+      .executeTakeFirst();
+    return row && row.id * RANGE;
+  }
+
+  async function nextId(kind: string): Promise<number> {
+    const start = await rangeOf(kind);
+    if (start === undefined)
+      return (
+        (
+          await db
+            .insertInto('passage_ranges')
+            .values({ user_id: userId, kind })
+            .returning('id')
+            .executeTakeFirstOrThrow()
+        ).id * RANGE
+      );
+    const last = await db
+      .selectFrom('passages')
+      .select('id')
+      .where('id', '<', start + RANGE)
+      .orderBy('id', 'desc')
+      .limit(1)
+      .executeTakeFirst();
+    return Math.max(start, (last?.id ?? 0) + 1);
+  }
+
+  /** The lower the score, the better the match. */
+  async function matches(query: string, start: number, limit: number): Promise<{ id: number; score: number }[]> {
+    const { rows } = await sql<{ id: number; score: number }>`
+      select rowid as id, bm25(passage_words) as score from passage_words
+      where passage_words match ${query} and rowid between cast(${start} as integer) and cast(${start + RANGE - 1} as integer)
+      order by rowid desc limit ${limit}`.execute(db);
+    return rows;
+  }
+
   return {
     async put(kind, ref, part, text) {
+      const key = { user_id: userId, kind, ref, part };
+      await db
+        .deleteFrom('passages')
+        .where((where) => where.and(key))
+        .execute();
       await db
         .insertInto('passages')
-        .values({ user_id: userId, kind, ref, part, text: tokenizable(text) })
-        .onConflict((conflict) =>
-          conflict.columns(['user_id', 'kind', 'ref', 'part']).doUpdateSet({ text: tokenizable(text) }),
-        )
+        .values({ ...key, id: await nextId(kind), text: indexable(text) })
         .execute();
     },
     async remove(kind, ref) {
@@ -50,20 +80,23 @@ export function textIndex(db: Database, userId: string): TextIndex {
         .execute();
     },
     async search(kind, words, { limit, match = 'all' }) {
-      const query = queryOf(words, match);
-      if (!query) return [];
-      // Beside min(), SQLite gives the other columns of the row that has the minimum.
-      const { rows } = await sql<{ ref: string; part: number; excerpt: string }>`
-        with best as (
-          select passages.id, ref, part, min(rank) as score
-          from passage_words join passages on passages.id = passage_words.rowid
-          where passage_words match ${query} and user_id = ${userId} and kind = ${kind}
-          group by ref order by score limit ${limit}
-        )
-        select ref, part, snippet(passage_words, 0, '', '', '…', 16) as excerpt
-        from best cross join passage_words on passage_words.rowid = best.id
-        where passage_words match ${query} order by score`.execute(db);
-      return rows.map((row) => ({ ...row, excerpt: row.excerpt.replaceAll(BREAK, '') }));
+      const [start, terms] = [await rangeOf(kind), termsOf(words, match).map(({ query }) => query)];
+      if (start === undefined || terms.length === 0) return [];
+      const scores = new Map<number, number>();
+      // One word at a time, so that the matches of a common word cannot crowd out those of a rare one.
+      for (const query of match === 'all' ? [terms.join(' ')] : terms) {
+        for (const { id, score } of await matches(query, start, RANKED[match]))
+          scores.set(id, (scores.get(id) ?? 0) + score);
+      }
+      const best = new Map<string, number>();
+      const ranked = [...scores].sort((a, b) => a[1] - b[1]).map(([id]) => id);
+      for (let at = 0; at < ranked.length && best.size < limit; at += 100) {
+        const { rows } = await sql<{ ref: string; part: number }>`
+          select ref, part from json_each(${JSON.stringify(ranked.slice(at, at + 100))}) as wanted
+          cross join passages on passages.id = wanted.value order by wanted.key`.execute(db);
+        for (const { ref, part } of rows) if (!best.has(ref) && best.size < limit) best.set(ref, part);
+      }
+      return [...best].map(([ref, part]) => ({ ref, part }));
     },
   };
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { App } from '../../app.ts';
 import { namesLocalModel } from '../../config/model-choice.ts';
+import { UsageError } from '../../core/errors.ts';
 import { builtinSpec } from '../../models/open.ts';
 import { Options } from './flags.ts';
 
@@ -13,6 +14,8 @@ const Choices = Options.pick({
   disable: true,
   planning: true,
 }).extend({
+  /** The named endpoint that `model` is of. */
+  endpoint: z.string().optional(),
   /** The model came from the environment, so an environment that names one now has the last word. */
   byVariable: z.boolean().optional(),
 });
@@ -35,14 +38,26 @@ export function saveChoices({ sessions, config }: App, sessionId: string, option
     ...Choices.parse(options),
     model: model && !config.base_url ? builtinSpec(model) : model,
     baseUrl: options.baseUrl ?? variables.baseUrl,
+    endpoint: model && config.endpoint,
     byVariable: !namesModel(options),
   };
   return sessions.setChoices(sessionId, choices);
 }
 
-export async function loadChoices({ sessions }: App, sessionId: string): Promise<Choices> {
-  const { model, baseUrl, byVariable, ...others } = Choices.parse(await sessions.choices(sessionId));
-  return byVariable && namesModel(fromVariables()) ? others : { ...others, model, baseUrl };
+/** Without its endpoint, a model's name would be sent to the default server, and the conversation with it. */
+export async function loadChoices(
+  { sessions, config }: App,
+  sessionId: string,
+  given: ModelFlags = {},
+): Promise<Choices> {
+  const { model, baseUrl, endpoint, byVariable, ...others } = Choices.parse(await sessions.choices(sessionId));
+  if (byVariable && namesModel(fromVariables())) return others;
+  if (endpoint && !baseUrl && !config.endpointNames.includes(endpoint) && !namesModel(given)) {
+    throw new UsageError(
+      `This conversation's endpoint, ${endpoint}, is no longer configured. Choose a model: quiver continue --id ${sessionId} --model NAME`,
+    );
+  }
+  return { ...others, model, baseUrl };
 }
 
 /** The flags for going on with the model `name`. One that names no endpoint and no file is another model of the present server. */

@@ -4,7 +4,6 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import { NotFound } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
-import { createRedactor } from '../../core/secrets.ts';
 import { ROUTES, type RouteKey } from './api/index.ts';
 import type { Route } from './api/route.ts';
 import { type AnyHandler, admit, mount } from './dispatch.ts';
@@ -89,7 +88,7 @@ export function createHttpApp(server: Server): Hono {
     const { status, body } = failureOf(error);
     if (status === 500)
       server.log.error(
-        { route: context.var.route, error: createRedactor([], process.env).all(error.stack ?? error.message) },
+        { route: context.var.route, error: server.redactor().all(error.stack ?? error.message) },
         'fault',
       );
     return context.json(body, status, error instanceof HttpError ? error.headers : {});

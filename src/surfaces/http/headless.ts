@@ -32,7 +32,7 @@ export async function start(
   fresh: boolean,
 ): Promise<Started> {
   const [last] = await own.sessions.events(session.id, { last: 1 });
-  const id = await submit(server, user, session, submission).catch(async (error: unknown) => {
+  const id = await submit(server, user, session.id, submission).catch(async (error: unknown) => {
     if (fresh) await own.sessions.delete(session.id);
     throw error;
   });
@@ -64,6 +64,12 @@ export async function* eventsOfRun(
       headers,
     );
   throw new HttpError(409, `The run in session ${sessionId} was stopped or deleted.`, headers);
+}
+
+export async function logged(run: AsyncIterable<LiveEvent>): Promise<LoggedEvent[]> {
+  const events: LoggedEvent[] = [];
+  for await (const event of run) if (event.type !== 'delta') events.push(event);
+  return events;
 }
 
 export function reportOf(session: string, events: LoggedEvent[]): RunReport {

@@ -46,8 +46,12 @@ export function openApiDocument(cookie: string): Record<string, unknown> {
     const sent = body
       ? { 'application/json': { schema: schemaOf(body, 'input') } }
       : upload && { 'application/octet-stream': {} };
+    const shapes: Record<string, z.ZodType | undefined> = {
+      'application/json': response,
+      'text/event-stream': route.event,
+    };
     const content = Object.fromEntries(
-      produces.map((type) => [type, response ? { schema: schemaOf(response, 'output') } : {}]),
+      produces.map((type) => [type, { schema: shapes[type] && schemaOf(shapes[type], 'output') }]),
     );
     return {
       operationId: `${method}${path.replace(/[\W_]+(\w?)/g, (_, letter: string) => letter.toUpperCase())}`,

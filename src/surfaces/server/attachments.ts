@@ -51,7 +51,7 @@ export async function attachmentsOf(
     : [];
   const all: Attachment[] = [];
   for (const { name, text, artifact } of replaced?.type === 'input' ? replaced.attachments : []) {
-    all.push({ name, text: artifact ? Buffer.from(await blob(artifact)).toString() : text });
+    all.push(artifact ? await fromUpload(name, await blob(artifact), workspace) : { name, text });
   }
   for (const { id, name } of attachments) all.push(await fromUpload(name, await blob(id), workspace));
   return all;

@@ -5,6 +5,7 @@ import { Conflict, messageOf, rethrowForApp, UsageError } from '../../core/error
 import { oneLine } from '../../core/text.ts';
 import { modelName } from '../../models/hub/shards.ts';
 import { listModels } from '../../models/remote/list.ts';
+import type { ModelPin } from './entry.ts';
 
 export type Endpoint = Settings & {
   name: string;
@@ -12,14 +13,6 @@ export type Endpoint = Settings & {
   /** It is the top-level `base_url`, and not one of `endpoints`. */
   unnamed: boolean;
 };
-
-/** How a session keeps its model. The terminal reads `model` and `baseUrl` as it would those flags. */
-export interface ModelPin {
-  model?: string;
-  baseUrl?: string;
-  contextWindow?: string;
-  endpoint?: string;
-}
 
 const LIST_TIMEOUT_MS = 4000;
 
@@ -81,7 +74,7 @@ export function choosePin(named: string | undefined, earlier: ModelPin, config: 
     throw new Conflict(
       `This chat's endpoint, ${earlier.endpoint}, has been removed or replaced. Choose a model to go on with.`,
     );
-  return pin;
+  return { ...pin, contextWindow: earlier.contextWindow };
 }
 
 export interface Listed {

@@ -5,9 +5,11 @@ import type { UserStore } from '../../store/index.ts';
 export const Mode = z.enum(['chat', 'agent', 'plan']);
 export type Mode = z.infer<typeof Mode>;
 
+/** How a session keeps its model. The terminal reads the first three as it would those flags. */
 const Pin = z
   .object({ model: z.string(), baseUrl: z.string(), contextWindow: z.string(), endpoint: z.string() })
   .partial();
+export type ModelPin = z.infer<typeof Pin>;
 
 /** What a session remembers of how it was last run. */
 export const Choices = Pin.extend({ mode: Mode.default('agent') });
@@ -34,6 +36,21 @@ export const Entry = z.object({
   allow: z.array(z.string()).optional(),
 });
 export type Entry = z.infer<typeof Entry>;
+
+export const Status = z
+  .enum(['idle', 'running', 'waiting', 'elsewhere'])
+  .describe(
+    '`waiting`: for your answer to a question. `elsewhere`: another process, such as a terminal, is running it.',
+  );
+
+export const SessionState = z.object({
+  type: z.literal('state'),
+  status: Status,
+  pending: z
+    .array(z.object({ id: z.string(), text: z.string(), attachments: z.array(z.string()) }))
+    .describe('Messages that are not finished with. One that has been reached also has an event with its `id`.'),
+});
+export type SessionState = z.infer<typeof SessionState>;
 
 export async function entriesOf({ inbox }: UserStore, sessionId: string): Promise<Entry[]> {
   return z.array(Entry).parse(await inbox.list(sessionId));

@@ -1,14 +1,7 @@
 import type { Bus } from '../../core/bus.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { UserStore } from '../../store/index.ts';
-import type { SessionInfo } from '../../store/sessions.ts';
-import { entriesOf } from './entry.ts';
-
-export interface SessionState {
-  type: 'state';
-  status: SessionInfo['status'];
-  pending: { id: string; text: string; attachments: string[] }[];
-}
+import { entriesOf, type SessionState } from './entry.ts';
 
 /** A terminal's run is on no bus of this process, so the log is also looked at this often. */
 const POLL_MS = 2000;

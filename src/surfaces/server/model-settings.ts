@@ -1,8 +1,12 @@
 /** Changes to the endpoints and the default model. They go to the config file, so the terminal has them too. */
+import { readConfigFile } from '../../config/file.ts';
 import { OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
+import { configPath } from '../../config/paths.ts';
 import { saveSettings } from '../../config/save.ts';
+import { UserFile } from '../../config/schema.ts';
 import { Conflict, NotFound } from '../../core/errors.ts';
 import { isLoopback } from '../../host/http.ts';
+import { addressOf } from '../../models/remote/endpoint.ts';
 import { hostedService } from '../../models/services.ts';
 import { type Endpoint, endpointsOf, freeName, type Listed, modelsAt } from './endpoints.ts';
 import type { Services } from './services.ts';
@@ -21,7 +25,9 @@ async function nameTopLevel(services: Services): Promise<void> {
   const config = services.config();
   const unnamed = endpointsOf(config).find((endpoint) => endpoint.unnamed);
   if (!unnamed) return;
-  const { base_url, api_key, api, model, context_window, tool_calls, thinking } = config;
+  // As the file has them, so that a key which cannot be unsealed just now moves too.
+  const { base_url, api_key, api, model, context_window, tool_calls, thinking } =
+    readConfigFile(configPath(config.home), UserFile)?.values ?? {};
   const { endpoint: _, ...cleared } = OF_ANOTHER_SERVER;
   const endpoints = { [unnamed.name]: { base_url, api_key, api, model, context_window, tool_calls, thinking } };
   await saveSettings(config.home, { ...cleared, model: unnamed.name, endpoints });
@@ -43,6 +49,8 @@ function nameFor(baseUrl: string): string {
   );
 }
 
+export const shownAddress = ({ base_url }: Endpoint): string => addressOf({ baseUrl: base_url, apiKey: undefined });
+
 export interface EndpointChange {
   name?: string;
   baseUrl: string;
@@ -58,10 +66,12 @@ export async function saveEndpoint(
 ): Promise<{ name: string; models: Listed[] }> {
   const config = services.config();
   const all = endpointsOf(config);
-  const { baseUrl: base_url, apiKey, contextWindow } = change;
+  const { baseUrl, apiKey, contextWindow } = change;
   const isMeant = (it: Endpoint): boolean =>
-    change.name ? it.name === change.name : it.base_url === base_url && !it.unnamed;
+    change.name ? it.name === change.name : it.base_url === baseUrl && !it.unnamed;
   const earlier = all.find(isMeant);
+  // An address is shown without its query and credentials, and those stay when it comes back unchanged.
+  const base_url = earlier && shownAddress(earlier) === baseUrl ? earlier.base_url : baseUrl;
   const name =
     change.name ??
     earlier?.name ??

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import type { Steering } from '../../agent/scope.ts';
 import type { App } from '../../app.ts';
 import { messageOf, QuiverError } from '../../core/errors.ts';
 import type { JobContext, JobHandler } from '../../core/jobs.ts';
 import type { Model, Progress } from '../../core/model.ts';
 import type { UserStore } from '../../store/index.ts';
 import { attachmentsOf } from './attachments.ts';
+import { choosePin } from './endpoints.ts';
 import { type Entry, entriesOf, recordedMessages } from './entry.ts';
 import { busAsker } from './questions.ts';
 import type { Services } from './services.ts';
@@ -35,7 +38,7 @@ function whenAborted<Result>(signal: AbortSignal, action: () => void, work: Prom
 /** A model that cannot be opened fails its run like one that cannot answer, so the message is logged and can be retried. */
 async function lendModel(
   { config, modelFacts }: App,
-  { services, sessionId }: Turn,
+  { services, sessionId, entry }: Turn,
   signal: AbortSignal,
 ): Promise<Model> {
   let shown = '';
@@ -45,8 +48,8 @@ async function lendModel(
     shown = text;
   };
   try {
-    if (!config.model && !config.base_url)
-      throw new QuiverError('No model is chosen. An admin can choose one in Settings.');
+    // The endpoint may have been removed since the message was sent, and `config` is then the default's.
+    choosePin(undefined, entry.pin, services.config());
     return await services.models.lend(config, { signal, onProgress, facts: modelFacts });
   } catch (error) {
     return {
@@ -58,6 +61,18 @@ async function lendModel(
   }
 }
 
+/** A message that was sent in another mode or to another model does not steer: it waits for a run of its own. */
+async function steeringFor({ own, sessionId, entry }: Turn, taken: Set<string>): Promise<Steering[]> {
+  const waiting = (await entriesOf(own, sessionId)).filter(({ id, steer }) => steer && !taken.has(id));
+  if (waiting.length === 0) return [];
+  const [input] = await own.sessions.events(sessionId, { types: ['input'], last: 1 });
+  const isPlanning = input?.type === 'input' && input.mode === 'plan';
+  const present = entry.mode === 'chat' ? 'chat' : isPlanning ? 'plan' : 'agent';
+  return waiting.flatMap(({ id, message, mode, pin }) =>
+    message && mode === present && isDeepStrictEqual(pin, entry.pin) && taken.add(id) ? { id, text: message.text } : [],
+  );
+}
+
 /** Runs an entry, or what a restart left of its run. */
 async function run(turn: Turn, suspend: AbortController): Promise<void> {
   const { services, own, sessionId, entry, stopped, draining } = turn;
@@ -66,7 +81,7 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
   const recorded = await recordedMessages(own, sessionId);
   const [user, session] = [await services.store.users.find({ id: turn.userId }), await own.sessions.get(sessionId)];
   if (!user || !session || recorded.get(entry.id)?.ended) return;
-  if (turn.crashes >= MAX_CRASHES)
+  if (turn.crashes >= MAX_CRASHES && session.status !== 'waiting')
     throw new QuiverError(`Quiver died ${MAX_CRASHES} times during this run, so it was not resumed again.`);
 
   // A shutdown does not wait for a person.
@@ -80,8 +95,6 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
   });
   const model = await lendModel(app, turn, signal);
   try {
-    // Stopping hands back a message that is not in the log yet.
-    if (!recorded.has(entry.id)) signal.throwIfAborted();
     const fresh = recorded.has(entry.id) ? undefined : entry.message;
     const message = fresh && {
       ...fresh,
@@ -89,11 +102,10 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
       mode: entry.mode === 'plan' ? entry.mode : undefined,
       attachments: await attachmentsOf(fresh, { sessionId, own, workspace: app.workspace }),
     };
+    // Stopping hands back a message that is not in the log yet, so nothing slow may come between this and the run.
+    if (!recorded.has(entry.id)) signal.throwIfAborted();
     const taken = new Set([entry.id, ...recorded.keys()]);
-    const takeSteering = async () =>
-      (await entriesOf(own, sessionId)).flatMap(({ id, steer, message }) =>
-        steer && message && !taken.has(id) && taken.add(id) ? { id, text: message.text } : [],
-      );
+    const takeSteering = (): Promise<Steering[]> => steeringFor(turn, taken);
     const started = Date.now();
     const { ending } = await app.run(sessionId, message, {
       model,
@@ -112,21 +124,26 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
 }
 
 /** For a run that failed outside the agent's loop: the user still sees their message, and why it got no answer. */
-async function recordFailure({ own, sessionId, entry }: Turn, error: unknown): Promise<void> {
-  const log = await own.sessions.hold(sessionId);
+async function recordFailure({ services, own, sessionId, entry }: Turn, error: unknown): Promise<void> {
+  const [log, redact] = [await own.sessions.hold(sessionId), services.redactor()];
   try {
-    const { id, message } = entry;
+    const { id, message, mode } = entry;
     if (message && !log.history.some((event) => 'id' in event && event.id === id)) {
+      const attachments = message.attachments.map(({ id, name }) => ({
+        name,
+        text: '[Not read, because the run failed.]',
+        artifact: id,
+      }));
       await log.append({
         type: 'input',
         id,
-        text: message.text,
-        attachments: [],
+        text: redact.known(message.text),
+        attachments,
         notes: [],
-        mode: entry.mode === 'plan' ? 'plan' : undefined,
+        mode: mode === 'plan' ? mode : undefined,
       });
     }
-    await log.append({ type: 'end', reason: 'failed', message: messageOf(error) });
+    await log.append({ type: 'end', reason: 'failed', message: redact.all(messageOf(error)) });
   } finally {
     await log.release();
   }

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { type App, type AppOptions, createApp } from '../../app.ts';
 import type { Flags } from '../../config/layers.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
+import { createRedactor, type Redactor } from '../../core/secrets.ts';
 import { OWNER, type User } from '../../core/user.ts';
 import { makeUserFolder } from '../../host/workspace.ts';
 import { createModelPool, type ModelPool } from '../../models/pool.ts';
@@ -23,6 +24,8 @@ export interface Services {
   flags: Flags;
   /** Read anew each time, so that a change to the file needs no restart. */
   config(): Config;
+  /** Knows the secrets of the latest configuration that could be read. */
+  redactor(): Redactor;
   /** Where the user's new sessions work. */
   folderOf(user: User): Promise<string>;
   open(user: User, options?: OpenOptions): Promise<App>;
@@ -37,16 +40,23 @@ export function createServices({
   const startedIn = process.cwd();
   const folderOf = async ({ id, name }: User): Promise<string> =>
     (id === OWNER && ownersFolder) || makeUserFolder(name);
+  let secrets: Config['secrets'] = [];
+  function load(options: { projectFolders: string[]; choice?: Flags }): Config {
+    const config = loadConfig({ ...options, flags });
+    secrets = config.secrets;
+    return config;
+  }
   return {
+    redactor: () => createRedactor(secrets, process.env),
     ...{ store, log, flags, folderOf },
     models: createModelPool(),
-    config: () => loadConfig({ projectFolders: [startedIn], flags }),
+    config: () => load({ projectFolders: [startedIn] }),
     async open(user, { choice, ...options } = {}) {
       const folder = await folderOf(user);
       const workspace = options.workspace ?? folder;
       // A member's project file could be a link to a file that is not theirs.
       const projectFolders = user.role === 'admin' ? [startedIn, workspace] : [startedIn];
-      const config = loadConfig({ projectFolders, flags, choice });
+      const config = load({ projectFolders, choice });
       config.timezone = user.timezone ?? config.timezone;
       return createApp({ ...options, config, workspace, shared: { store, user } });
     },

@@ -1,17 +1,18 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Conflict, UsageError } from '../../core/errors.ts';
+import { isFinished } from '../../agent/history.ts';
+import { Conflict, NotFound, UsageError } from '../../core/errors.ts';
 import { shortId } from '../../core/ids.ts';
+import { MAX_ATTACHMENTS, MAX_MESSAGE_BYTES, MAX_MESSAGE_CHARS } from '../../core/limits.ts';
 import { conversationOf } from '../../core/rewind.ts';
+import { byteSize, count } from '../../core/text.ts';
 import type { User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
 import { choosePin } from './endpoints.ts';
-import { Choices, type Entry, entriesOf, type Mode, recordedMessages } from './entry.ts';
+import { Choices, type Entry, type Mode, recordedMessages } from './entry.ts';
 import { RUN_JOB } from './runner.ts';
 import type { Services } from './services.ts';
 
 const MAX_UNFINISHED = 250;
-const STOP_WAIT_MS = 10_000;
 
 export type Submission = Pick<Entry, 'message' | 'allow'> & {
   id?: string;
@@ -30,40 +31,77 @@ async function checkMessage(
   session: SessionInfo,
   own: UserStore,
 ): Promise<void> {
-  for (const { id, name } of attachments) {
-    if (!(await own.blobs.get(session.id, id)))
-      throw new UsageError(`${name} was not uploaded to this session. Attach it again.`);
-  }
   const conversation = replaces
     ? conversationOf(await own.sessions.events(session.id, { types: ['input', 'rewind'] }))
     : [];
   const replaced = conversation.find(({ seq }) => seq === replaces);
   if (replaces && replaced?.type !== 'input') throw new Conflict('That message is no longer part of the conversation.');
   if (replaces && session.status !== 'idle') throw new Conflict('Stop the run before you change an earlier message.');
-  const files = attachments.length + (replaced?.type === 'input' ? replaced.attachments.length : 0);
-  if (!text.trim() && files === 0) throw new UsageError('The message is empty.');
+  const kept =
+    replaced?.type === 'input' ? replaced.attachments.map(({ name, artifact }) => ({ name, id: artifact })) : [];
+  const files = [...kept, ...attachments];
+  if (!text.trim() && files.length === 0) throw new UsageError('The message is empty.');
+  if (text.length > MAX_MESSAGE_CHARS)
+    throw new UsageError(`A message has at most ${count(MAX_MESSAGE_CHARS)} characters.`);
+  if (files.length > MAX_ATTACHMENTS) throw new UsageError(`A message takes at most ${MAX_ATTACHMENTS} attachments.`);
+  let bytes = 0;
+  for (const { id, name } of files) {
+    const size = id === undefined ? 0 : (await own.blobs.get(session.id, id))?.length;
+    if (size === undefined) throw new UsageError(`${name} was not uploaded to this session. Attach it again.`);
+    bytes += size;
+    if (bytes > MAX_MESSAGE_BYTES)
+      throw new UsageError(
+        `The attachments of one message may total ${byteSize(MAX_MESSAGE_BYTES)}. Send fewer at a time.`,
+      );
+  }
+}
+
+async function checkResumable({ id, status }: SessionInfo, own: UserStore): Promise<void> {
+  if (status !== 'idle') throw new Conflict('The run is already going.');
+  if (isFinished(await own.sessions.events(id, { types: ['input', 'end'], last: 1 })))
+    throw new Conflict('There is no unfinished run.');
 }
 
 /**
  * A member's command could swap a folder for a link just as a file tool of their other run follows it, so the runs of
  * a member who has commands take turns.
  */
-const laneOf = ({ id, role, families }: User, sessionId: string): string =>
-  role === 'member' && families.includes('shell') ? `user:${id}` : `session:${sessionId}`;
+const takesTurns = ({ role, families }: User): boolean => role === 'member' && families.includes('shell');
+
+/** Such a member's message would otherwise wait, with no sign of why, for as long as their other run does. */
+async function checkNoneWaits(sessionId: string, own: UserStore): Promise<void> {
+  for (const id of new Set(await own.inbox.sessionIds())) {
+    const other = id === sessionId ? undefined : await own.sessions.get(id);
+    if (other?.status === 'waiting')
+      throw new Conflict(
+        `Your chat "${other.title}" is waiting for your answer, and your runs take turns. Answer or stop it first.`,
+      );
+  }
+}
+
+/** What is checked of a session must still hold when the message is stored, so its submissions take turns. */
+const lines = new Map<string, Promise<unknown>>();
 
 /** Stores a message, or with none the wish to go on, and has a job run it. Returns its id. */
-export async function submit(
-  services: Services,
-  user: User,
-  session: SessionInfo,
-  submission: Submission,
-): Promise<string> {
+export function submit(services: Services, user: User, sessionId: string, submission: Submission): Promise<string> {
+  const result = (lines.get(sessionId) ?? Promise.resolve()).then(() => accept(services, user, sessionId, submission));
+  const turn: Promise<unknown> = result
+    .catch(() => undefined)
+    .finally(() => lines.get(sessionId) === turn && lines.delete(sessionId));
+  lines.set(sessionId, turn);
+  return result;
+}
+
+async function accept(services: Services, user: User, sessionId: string, submission: Submission): Promise<string> {
   const { store } = services;
   const own = store.of(user.id);
+  const session = await own.sessions.get(sessionId);
+  if (!session) throw new NotFound('There is no such session.');
   const { id = shortId(12), message, allow, steer = false } = submission;
   if (submission.id && (await recordedMessages(own, session.id)).has(id)) return id;
   refuseIfElsewhere(session);
-  if (message) await checkMessage(message, session, own);
+  await (message ? checkMessage(message, session, own) : checkResumable(session, own));
+  if (takesTurns(user)) await checkNoneWaits(sessionId, own);
   if ((await own.inbox.sessionIds()).length >= MAX_UNFINISHED) {
     throw new Conflict(
       `You have ${MAX_UNFINISHED} unfinished messages, which is the limit. Wait for some, or stop them.`,
@@ -76,29 +114,10 @@ export async function submit(
   const isPlainText = message?.attachments.length === 0 && !message.replaces;
   const entry: Entry = { id, message, mode, pin, steer: steer && isPlainText, allow };
   await own.sessions.setChoices(session.id, { ...pin, mode });
+  await own.sessions.setTicket(session.id, null);
   await own.inbox.add(session.id, id, entry);
-  await store.jobs.add({ kind: RUN_JOB, userId: user.id, lane: laneOf(user, session.id), payload: session.id });
+  const lane = takesTurns(user) ? `user:${user.id}` : `session:${sessionId}`;
+  await store.jobs.add({ kind: RUN_JOB, userId: user.id, lane, payload: session.id });
   store.bus.signals.publish(session.id, { type: 'changed' });
   return id;
-}
-
-/** Stops the session's run and empties its inbox. Returns the texts of the messages that no run had reached. */
-export async function stopSession({ store }: Services, userId: string, sessionId: string): Promise<string[]> {
-  const own = store.of(userId);
-  const entries = await entriesOf(own, sessionId);
-  if (entries.length === 0) return [];
-  await own.inbox.remove(
-    sessionId,
-    entries.map(({ id }) => id),
-  );
-  store.bus.signals.publish(sessionId, { type: 'stop' });
-  const deadline = Date.now() + STOP_WAIT_MS;
-  while ((await own.sessions.isHeld(sessionId)) && Date.now() < deadline) await sleep(20);
-  const recorded = await recordedMessages(own, sessionId);
-  return entries.flatMap(({ id, message }) => (message && !recorded.has(id) ? message.text : []));
-}
-
-export async function stopAllOf(services: Services, userId: string): Promise<void> {
-  const sessionIds = new Set(await services.store.of(userId).inbox.sessionIds());
-  await Promise.all([...sessionIds].map((id) => stopSession(services, userId, id)));
 }

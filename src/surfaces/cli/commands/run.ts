@@ -38,7 +38,7 @@ export async function resume(words: string[], given: Options): Promise<number> {
     const session = await findSession(app, given.id);
     const finished = isFinished(await app.sessions.events(session.id));
     const circumstances = { resuming: !finished && !request, endpointNames: app.config.endpointNames };
-    return { session, finished, inherited: inherit(given, await loadChoices(app, session.id), circumstances) };
+    return { session, finished, inherited: inherit(given, await loadChoices(app, session.id, given), circumstances) };
   });
   if (finished && !request && !process.stdin.isTTY) {
     throw new UsageError(`Session ${session.id} has nothing left to do. Add a message: quiver continue "…"`);

@@ -99,6 +99,7 @@ export const accountRoutes = {
   'PATCH /api/users/{id}': {
     summary: "Change a user's rights. Taking any away stops their runs.",
     access: 'admin',
+    cookieOnly: true,
     body: z.strictObject({ role: Role.optional(), families: Families.optional() }),
     response: Account,
   },

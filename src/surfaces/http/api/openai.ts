@@ -20,7 +20,7 @@ export const ChatRequest = z.object({
     .min(1)
     .max(5000),
   stream: z.boolean().nullish(),
-  stream_options: z.object({ include_usage: z.boolean().optional() }).nullish(),
+  stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
   n: z.literal(1, { error: 'must be 1' }).nullish(),
   tool_choice: z
     .enum(['auto', 'none'], { error: `must be "auto" or "none": ${ownTools}` })
@@ -30,17 +30,29 @@ export const ChatRequest = z.object({
 });
 export type ChatRequest = z.infer<typeof ChatRequest>;
 
+const Model = z.object({ id: z.string(), object: z.literal('model'), created: z.number(), owned_by: z.string() });
+
+const Chunk = z.looseObject({
+  object: z.literal('chat.completion.chunk'),
+  choices: z.array(
+    z.object({
+      index: z.number(),
+      delta: z.object({ role: z.string(), content: z.string(), reasoning_content: z.string() }).partial(),
+      finish_reason: z.string().nullable(),
+    }),
+  ),
+});
+
 export const openAiRoutes = {
   'GET /v1/models': {
     summary: 'The models, as OpenAI lists them',
     access: 'user',
     response: z.object({
       object: z.literal('list'),
-      data: z.array(
-        z.object({ id: z.string(), object: z.literal('model'), created: z.number(), owned_by: z.string() }),
-      ),
+      data: z.array(Model),
     }),
   },
+  'GET /v1/models/{id}': { summary: 'One of them', access: 'user', response: Model },
   'POST /v1/chat/completions': {
     summary: "Talk to the agent through OpenAI's protocol",
     access: 'user',
@@ -64,5 +76,6 @@ export const openAiRoutes = {
       quiver: RunReport,
     }),
     produces: ['application/json', 'text/event-stream'],
+    event: Chunk,
   },
 } satisfies RouteTable;

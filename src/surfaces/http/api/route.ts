@@ -20,10 +20,12 @@ export interface Route {
   upload?: true;
   /** For a body, where that is not the usual limit. */
   maxBytes?: number;
-  /** JSON; for an event stream, the JSON of one event. Without it the answer is 204, or a file. */
+  /** JSON. Without it the answer is 204, a file or a stream. */
   response?: z.ZodType;
   /** What the answer can be besides JSON. */
   produces?: string[];
+  /** The JSON of one event of a stream. */
+  event?: z.ZodType;
 }
 
 /** Keys are a method and a path, with `{name}` for a parameter. */

@@ -5,17 +5,11 @@ import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_MESSAGE_CHARS } from '../../
 import { Usage } from '../../../core/model.ts';
 import { Answer } from '../../../core/question.ts';
 import { Leftover } from '../../../core/undo.ts';
-import { Mode as Modes } from '../../server/entry.ts';
+import { Mode as Modes, SessionState, Status } from '../../server/entry.ts';
 import { Label, type RouteTable, wholeNumber } from './route.ts';
 
 const Mode = Modes.describe('`chat` offers no tools. `plan` only reads, and ends with a plan to approve.');
 export type Mode = z.infer<typeof Mode>;
-
-const Status = z
-  .enum(['idle', 'running', 'waiting', 'elsewhere'])
-  .describe(
-    '`waiting`: for your answer to a question. `elsewhere`: another process, such as a terminal, is running it.',
-  );
 
 const Session = z
   .object({
@@ -33,14 +27,7 @@ export type Session = z.infer<typeof Session>;
 
 const Event = z.intersection(SessionEvent, z.object({ seq: z.number(), at: z.string() })).meta({ id: 'Event' });
 
-const State = z.object({
-  type: z.literal('state'),
-  status: Status,
-  pending: z
-    .array(z.object({ id: z.string(), text: z.string(), attachments: z.array(z.string()) }))
-    .describe('Messages that are not finished with. One that has been reached also has an event with its `id`.'),
-});
-export type State = z.infer<typeof State>;
+export type State = SessionState;
 
 const Delta = z.object({
   type: z.literal('delta'),
@@ -49,7 +36,7 @@ const Delta = z.object({
   text: z.string(),
 });
 
-const StreamEvent = z.union([Event, Delta, State]);
+const StreamEvent = z.union([Event, Delta, SessionState]);
 export type StreamEvent = z.infer<typeof StreamEvent>;
 
 const Text = z.string().max(MAX_MESSAGE_CHARS);
@@ -121,8 +108,8 @@ export const sessionRoutes = {
     summary: 'Follow a session: the events after a `seq`, the reply so far, and then all that happens',
     access: 'user',
     query: z.object({ after: wholeNumber(0, 1e9).default(0).describe('The Last-Event-ID header overrides it.') }),
-    response: StreamEvent,
     produces: ['text/event-stream'],
+    event: StreamEvent,
   },
   'GET /api/sessions/{id}/export': {
     summary: 'A session as a Markdown file, or as JSON Lines of its events',

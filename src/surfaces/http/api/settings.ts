@@ -94,7 +94,7 @@ export const settingsRoutes = {
     body: z.strictObject({
       name: z
         .string()
-        .regex(/^[a-z\d][\w.-]{0,63}$/i, { error: 'must be letters, digits, - and _' })
+        .regex(/^[a-zA-Z\d][\w.-]{0,63}$/, { error: 'must be letters, digits, - and _' })
         .optional()
         .describe('An existing name changes that endpoint. Default: one made from the address.'),
       baseUrl: Scalars.shape.base_url.unwrap(),

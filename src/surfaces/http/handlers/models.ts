@@ -4,10 +4,15 @@ import { findGgufFiles } from '../../../models/gguf-files.ts';
 import { modelName } from '../../../models/hub/shards.ts';
 import { findLocalServers } from '../../../models/local-servers.ts';
 import { builtinSpec } from '../../../models/open.ts';
-import { addressOf } from '../../../models/remote/endpoint.ts';
 import { HOSTED_SERVICES } from '../../../models/services.ts';
 import { endpointsOf, pinOf, surveyModels } from '../../server/endpoints.ts';
-import { modelLock, removeEndpoint, saveDefaultModel, saveEndpoint } from '../../server/model-settings.ts';
+import {
+  modelLock,
+  removeEndpoint,
+  saveDefaultModel,
+  saveEndpoint,
+  shownAddress,
+} from '../../server/model-settings.ts';
 import type { RouteKey } from '../api/index.ts';
 import type { Handlers } from '../handler.ts';
 
@@ -29,12 +34,12 @@ export const modelHandlers: Handlers<
     };
   },
   'GET /api/endpoints': async ({ server }) =>
-    endpointsOf(server.config()).map(({ name, base_url, api_key, context_window, unnamed }) => ({
-      name,
-      baseUrl: addressOf({ baseUrl: base_url, apiKey: undefined }),
-      hasKey: api_key !== undefined,
-      contextWindow: context_window ?? null,
-      locked: (unnamed && modelLock(server)) || null,
+    endpointsOf(server.config()).map((endpoint) => ({
+      name: endpoint.name,
+      baseUrl: shownAddress(endpoint),
+      hasKey: endpoint.api_key !== undefined,
+      contextWindow: endpoint.context_window ?? null,
+      locked: (endpoint.unnamed && modelLock(server)) || null,
     })),
   'POST /api/endpoints': ({ server, body }) => saveEndpoint(server, body),
   'DELETE /api/endpoints/{name}': ({ server, params }) => removeEndpoint(server, params.name),

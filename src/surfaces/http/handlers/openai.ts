@@ -1,14 +1,15 @@
+import { NotFound } from '../../../core/errors.ts';
 import type { LiveEvent, LoggedEvent } from '../../../core/event.ts';
 import { joined } from '../../../core/text.ts';
 import { surveyModels } from '../../server/endpoints.ts';
-import { stopSession } from '../../server/submit.ts';
+import { stopSession } from '../../server/stop.ts';
 import type { ResponseOf } from '../api/index.ts';
 import type { openAiRoutes } from '../api/openai.ts';
 import type { RunReport } from '../api/sessions.ts';
 import { eventStream, whileConnected } from '../event-stream.ts';
 import { HttpError } from '../failure.ts';
-import type { Handlers, SignedIn } from '../handler.ts';
-import { eventsOfRun, reportOf, type Started } from '../headless.ts';
+import type { Handlers, Server, SignedIn } from '../handler.ts';
+import { eventsOfRun, logged, reportOf, type Started } from '../headless.ts';
 import { AGENT, type Exchange, startExchange } from '../openai/exchange.ts';
 import { createTextStream } from '../openai/text-stream.ts';
 
@@ -43,25 +44,32 @@ function outcomeOf(
   };
 }
 
+async function modelsOf(server: Server): Promise<ResponseOf<'GET /v1/models/{id}'>[]> {
+  const { models } = await surveyModels(server.config());
+  return [{ id: AGENT, endpoint: AGENT }, ...models].map(({ id, endpoint }) => ({
+    id,
+    object: 'model',
+    created: 0,
+    owned_by: endpoint,
+  }));
+}
+
 export const openAiHandlers: Handlers<keyof typeof openAiRoutes> = {
-  async 'GET /v1/models'({ server }) {
-    const { models } = await surveyModels(server.config());
-    const listed = [{ id: AGENT, endpoint: AGENT }, ...models];
-    return {
-      object: 'list',
-      data: listed.map(({ id, endpoint }) => ({ id, object: 'model', created: 0, owned_by: endpoint })),
-    };
+  'GET /v1/models': async ({ server }) => ({ object: 'list', data: await modelsOf(server) }),
+  async 'GET /v1/models/{id}'({ server, params }) {
+    const model = (await modelsOf(server)).find(({ id }) => id === params.id);
+    if (!model) throw new NotFound('There is no such model.');
+    return model;
   },
 
   async 'POST /v1/chat/completions'(request) {
     const { model, stream, stream_options } = request.body;
     const exchange = await startExchange(request, request.body);
     const head = { id: `chatcmpl-${exchange.id}`, created: Math.floor(Date.now() / 1000), model };
-    const events: LoggedEvent[] = [];
 
     if (!stream) {
       return whileConnected(request, async ({ signal }): Promise<Completion> => {
-        for await (const event of watch(request, exchange, signal)) if (event.type !== 'delta') events.push(event);
+        const events = await logged(watch(request, exchange, signal));
         const { finish_reason, ...rest } = outcomeOf(exchange, events);
         const content = joined(
           events.findLast((event) => event.type === 'reply')?.text ?? '',
@@ -85,6 +93,7 @@ export const openAiHandlers: Handlers<keyof typeof openAiRoutes> = {
     ];
     return eventStream(request, async function* (signal) {
       const text = createTextStream();
+      const events: LoggedEvent[] = [];
       yield chunk({ choices: choices({ role: 'assistant', content: '' }) });
       for await (const event of watch(request, exchange, signal)) {
         if (event.type !== 'delta') events.push(event);

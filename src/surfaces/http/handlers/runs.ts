@@ -1,36 +1,30 @@
-import { isFinished } from '../../../agent/history.ts';
 import { Conflict, NotFound } from '../../../core/errors.ts';
-import type { LoggedEvent } from '../../../core/event.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runId } from '../../../core/undo.ts';
 import { giveAnswer } from '../../server/questions.ts';
-import { refuseIfElsewhere, stopSession, submit } from '../../server/submit.ts';
+import { stopSession } from '../../server/stop.ts';
+import { refuseIfElsewhere, submit } from '../../server/submit.ts';
 import { whileConnected } from '../event-stream.ts';
 import type { Handlers } from '../handler.ts';
-import { eventsOfRun, newSession, reportOf, start } from '../headless.ts';
+import { eventsOfRun, logged, newSession, reportOf, start } from '../headless.ts';
 
 export type RunKey =
   'POST /api/runs' | `POST /api/sessions/{id}/${'attachments' | 'messages' | 'continue' | 'stop' | 'answer' | 'undo'}`;
 
 export const runHandlers: Handlers<RunKey> = {
   async 'POST /api/sessions/{id}/attachments'({ context, own, session, query }) {
-    return {
-      id: await own.blobs.put(session.id, new Uint8Array(await context.req.arrayBuffer())),
-      name: oneLine(query.name, 200),
-    };
+    const content = new Uint8Array(await context.req.arrayBuffer());
+    if (!(await own.sessions.exists(session.id))) throw new NotFound('The session has been deleted.');
+    return { id: await own.blobs.put(session.id, content), name: oneLine(query.name, 200) };
   },
   async 'POST /api/sessions/{id}/messages'({ server, user, own, session, body }) {
     const { text, attachments, replaces, open, ...rest } = body;
-    const id = await submit(server, user, session, { ...rest, message: { text, attachments, replaces, open } });
+    const id = await submit(server, user, session.id, { ...rest, message: { text, attachments, replaces, open } });
     if (session.archived) await own.sessions.update(session.id, { archived: false });
     return { id };
   },
-  async 'POST /api/sessions/{id}/continue'({ server, user, own, session, body }) {
-    refuseIfElsewhere(session);
-    if (session.status !== 'idle') throw new Conflict('The run is already going.');
-    if (isFinished(await own.sessions.events(session.id, { types: ['input', 'end'], last: 1 })))
-      throw new Conflict('There is no unfinished run.');
-    await submit(server, user, session, body);
+  async 'POST /api/sessions/{id}/continue'({ server, user, session, body }) {
+    await submit(server, user, session.id, body);
   },
   async 'POST /api/sessions/{id}/stop'({ server, user, session }) {
     refuseIfElsewhere(session);
@@ -58,10 +52,8 @@ export const runHandlers: Handlers<RunKey> = {
     if (!session) throw new NotFound('There is no such session.');
     const started = await start(request, session, { ...rest, message: { text, attachments: [] } }, named === undefined);
     if (!wait) return { session: session.id };
-    return whileConnected(request, async ({ signal }) => {
-      const events: LoggedEvent[] = [];
-      for await (const event of eventsOfRun(request, started, signal)) if (event.type !== 'delta') events.push(event);
-      return reportOf(session.id, events);
-    });
+    return whileConnected(request, async ({ signal }) =>
+      reportOf(session.id, await logged(eventsOfRun(request, started, signal))),
+    );
   },
 };

@@ -2,7 +2,7 @@ import { FAMILIES } from '../../../app.ts';
 import { Conflict, NotFound } from '../../../core/errors.ts';
 import { HOUSEHOLD, OWNER, type User } from '../../../core/user.ts';
 import { checkedFamilies, GIVEABLE, passwordLink, refuseOwner, removeUser } from '../../server/accounts.ts';
-import { stopAllOf } from '../../server/submit.ts';
+import { stopAllOf } from '../../server/stop.ts';
 import type { RouteKey } from '../api/index.ts';
 import { HttpError } from '../failure.ts';
 import { type Handlers, linkOrigin, type SignedIn } from '../handler.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { NotFound, UsageError } from '../../../core/errors.ts';
-import { oneLine } from '../../../core/text.ts';
+import { joined, oneLine } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
 import { defaultModelId, findPin } from '../../server/endpoints.ts';
 import type { ChatRequest } from '../api/openai.ts';
@@ -25,6 +25,17 @@ const saidOf = ({ role, content }: ChatRequest['messages'][number]): Said => ({
   text: typeof content === 'string' ? content : (content ?? []).map(({ text }) => text).join('\n'),
 });
 
+/** Neighbours of one role are one message, or the model would be told of a turn between them that never was. */
+function merged(conversation: Said[]): Said[] {
+  const turns: Said[] = [];
+  for (const { role, text } of conversation) {
+    const last = turns.at(-1);
+    if (last?.role === role) last.text = joined(last.text, text);
+    else turns.push({ role, text });
+  }
+  return turns;
+}
+
 const ticketOf = (conversation: Said[]): string =>
   createHash('sha256')
     .update(JSON.stringify(conversation.map(({ role, text }) => [role, text.trim()])))
@@ -37,7 +48,9 @@ async function sessionFrom(request: SignedIn, history: Said[], title: string): P
   await sessions.update(session.id, { archived: true });
   const log = await sessions.hold(session.id);
   try {
-    for (const { role, text } of history) {
+    const redact = request.server.redactor();
+    for (const { role, text: given } of history) {
+      const text = redact.known(given);
       if (role === 'user') await log.append({ type: 'input', text, attachments: [], notes: [] });
       // A conversation cannot start with the model's words, so a greeting before the first message is left out.
       if (role !== 'assistant' || log.events.length === 0) continue;
@@ -63,7 +76,7 @@ function modelOf({ server }: SignedIn, name: string): string | undefined {
  */
 export async function startExchange(request: SignedIn, body: ChatRequest): Promise<Exchange> {
   const { sessions } = request.own;
-  const all = body.messages.map(saidOf);
+  const all = merged(body.messages.map(saidOf));
   const last = all.findLast(({ role }) => role !== 'system');
   if (last?.role !== 'user') throw new UsageError("The last message must be a user's.");
   const model = modelOf(request, body.model);
