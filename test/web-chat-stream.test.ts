@@ -268,3 +268,22 @@ test('a chat that a terminal runs is only watched, and says so once it is delete
   await page.evaluate((id) => fetch(`/api/sessions/${id}`, { method: 'DELETE' }), page.url().split('/').at(-1));
   await page.getByText('There is no such chat').waitFor();
 });
+
+test('a run that ended before its stream opened is not left spinning in the list', async (context) => {
+  const reply = heldReply('Quick');
+  const { page, server, send, finished } = await openChat(context, [reply.step]);
+  const stream = new Promise((resolve) => page.route('**/stream?*', resolve));
+  // The list's own polling would mend it in the end.
+  await page.evaluate(() => {
+    window.setInterval = () => 0;
+  });
+  await send('Start');
+  const spinning = page.getByRole('link', { name: /Start.*Working/ });
+  await spinning.waitFor();
+  await reply.finish();
+  const owner = await server.owner();
+  await eventually(async () => (await owner.call('GET /api/sessions')).sessions[0].status).toBe('idle');
+  await (await stream).continue();
+  await finished();
+  await eventually(() => spinning.count()).toBe(0);
+});

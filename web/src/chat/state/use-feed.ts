@@ -20,7 +20,8 @@ export function useFeed(id: string): { feed: Feed; log: Log; reopen(): void } {
     function onEvent(event: LoggedEvent | State): void {
       if (event.type === 'input' && event.mode === 'approved') draft.update({ mode: 'agent' });
       if (event.type !== 'state') return;
-      if (event.status !== (status ?? 'idle')) refreshSessions();
+      // The first state counts too: the list may have seen a run that ended before the stream opened.
+      if (event.status !== status) refreshSessions();
       status = event.status;
     }
     // An event stream cannot say why it failed. This tells a deleted session or an ended sign-in from a server that is down.
