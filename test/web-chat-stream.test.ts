@@ -287,3 +287,11 @@ test('a run that ended before its stream opened is not left spinning in the list
   await finished();
   await eventually(() => spinning.count()).toBe(0);
 });
+
+test('a proxy whose server is down is explained, and the message comes back', async (context) => {
+  const { page, box, send } = await openChat(context, [], { allow: [/status of 502/] });
+  await page.route('**/api/sessions', (route) => route.fulfill({ status: 502 }));
+  await send('Anyone there?');
+  expect(await page.getByRole('alert').innerText()).toContain('Quiver cannot be reached');
+  expect(await box.inputValue()).toBe('Anyone there?');
+});

@@ -39,8 +39,15 @@ export function urlOf<Key extends RouteKey>(key: Key, ...[request]: Arguments<Ke
   return address(key, request ?? {});
 }
 
+const unreachable = (): ApiError =>
+  new ApiError('Quiver cannot be reached. Check your connection, and that the server is running.', 0);
+
+/** What a proxy answers in place of a server that is down. */
+const GATEWAY_STATUSES = [502, 503, 504];
+
 async function failureOf(response: Response): Promise<ApiError> {
   const body = await response.json().catch(() => undefined);
+  if (!body?.error?.message && GATEWAY_STATUSES.includes(response.status)) return unreachable();
   return new ApiError(body?.error?.message ?? `The server answered with status ${response.status}.`, response.status);
 }
 
@@ -56,7 +63,7 @@ export async function api(key: RouteKey, parts: Parts = {}): Promise<unknown> {
     signal,
   }).catch(() => {
     signal?.throwIfAborted();
-    throw new ApiError('Quiver cannot be reached. Check your connection, and that the server is running.', 0);
+    throw unreachable();
   });
   if (response.status === 401) apiEvents.dispatchEvent(new Event('unauthorized'));
   if (!response.ok) throw await failureOf(response);
