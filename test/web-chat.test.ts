@@ -265,3 +265,15 @@ test('the theme is remembered, a wrong address is explained, and an ended sign-i
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: /Sign in/ }).waitFor();
 });
+
+test('on a phone, the approval of a long file shows what it is for beside its buttons', async (context) => {
+  const script = [];
+  const { page, machine, box, button } = await openChat(context, script, PHONE);
+  script.push(write(join(machine.root, 'long.txt'), `${'line\n'.repeat(300)}the end\n`));
+  await box.fill('Write it');
+  await button('Send').tap();
+  const approval = page.getByRole('region', { name: 'Approval' });
+  expect(await approval.innerText()).toMatch(/the end\s+Scroll to read all 301 lines/);
+  expect((await approval.boundingBox()).height).toBeLessThan(PHONE.viewport.height - 170);
+  await expectAccessible(page);
+});

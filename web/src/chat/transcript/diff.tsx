@@ -2,6 +2,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import type { Change } from '../../../../src/core/change.ts';
 import { inert } from '../../../../src/core/inert.ts';
 import { plural } from '../../../../src/core/text.ts';
+import { Scrollable } from '../../ui/scrollable.tsx';
 import { useShortPath } from '../state/chat.ts';
 
 const FOLDED_LINES = 14;
@@ -40,12 +41,14 @@ const TINTS: Record<string, string> = { '+': 'bg-accent-tint', '-': 'bg-danger-t
 const ACTIONS = { created: 'new', modified: '', deleted: 'deleted' };
 const NUMBER = 'w-8 shrink-0 select-none pr-1.5 text-right text-muted';
 
-/** One change, with its line numbers before and after. With `whole` nothing is folded away. */
+/** One change, with its line numbers before and after. With `whole` a long one scrolls instead of folding. */
 export function Diff({ change, whole = false }: { change: Change; whole?: boolean }): ReactNode {
   const short = useShortPath();
   const lines = useMemo(() => linesOf(change.diff), [change.diff]);
   const [open, setOpen] = useState(false);
-  const folds = !whole && lines.length > FOLDED_LINES + 2;
+  const isLong = lines.length > FOLDED_LINES + 2;
+  const folds = isLong && !whole;
+  const scrolls = isLong && whole;
   const [added, removed] = ['+', '-'].map((sign) => lines.filter((line) => line.sign === sign).length);
   return (
     <figure className="border-t font-mono text-xs leading-5">
@@ -55,20 +58,27 @@ export function Diff({ change, whole = false }: { change: Change; whole?: boolea
         {Boolean(added) && <span className="text-accent">+{added}</span>}
         {Boolean(removed) && <span className="text-danger">−{removed}</span>}
       </figcaption>
-      {(folds && !open ? lines.slice(0, FOLDED_LINES) : lines).map(({ sign, text, before, after }, index) => (
-        <div key={index} className={`flex pr-3 ${TINTS[sign] ?? ''}`}>
-          <span aria-hidden className={`${NUMBER} max-sm:hidden`}>
-            {before}
-          </span>
-          <span aria-hidden className={NUMBER}>
-            {after}
-          </span>
-          <span className={`w-5 shrink-0 select-none text-center ${sign === '+' ? 'text-accent' : 'text-danger'}`}>
-            {sign}
-          </span>
-          <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">{text}</span>
-        </div>
-      ))}
+      <Scrollable className={scrolls ? 'max-h-62' : ''}>
+        {(folds && !open ? lines.slice(0, FOLDED_LINES) : lines).map(({ sign, text, before, after }, index) => (
+          <div key={index} className={`flex pr-3 ${TINTS[sign] ?? ''}`}>
+            <span aria-hidden className={`${NUMBER} max-sm:hidden`}>
+              {before}
+            </span>
+            <span aria-hidden className={NUMBER}>
+              {after}
+            </span>
+            <span className={`w-5 shrink-0 select-none text-center ${sign === '+' ? 'text-accent' : 'text-danger'}`}>
+              {sign}
+            </span>
+            <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">{text}</span>
+          </div>
+        ))}
+      </Scrollable>
+      {scrolls && (
+        <p className="border-t bg-sunken py-1.5 text-center font-sans text-muted">
+          Scroll to read all {plural(lines.length, 'line')}
+        </p>
+      )}
       {folds && (
         <button
           type="button"
