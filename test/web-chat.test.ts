@@ -277,3 +277,23 @@ test('on a phone, the approval of a long file shows what it is for beside its bu
   expect((await approval.boundingBox()).height).toBeLessThan(PHONE.viewport.height - 170);
   await expectAccessible(page);
 });
+
+test('a file that an answer cannot carry is kept and then sent, however long its name', async (context) => {
+  const { page, model, button, send, sees, finished } = await openChat(context, [
+    call('clarify', { question: 'Which file?' }),
+    'I see none.',
+    'Got it.',
+  ]);
+  await send('Read a file');
+  await sees('Which file?');
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: `${'long '.repeat(50)}.txt`, mimeType: 'text/plain', buffer: Buffer.from('Inside') });
+  await button(/^Remove long/).waitFor();
+  await send('This one');
+  expect(await page.getByRole('alert').innerText()).toContain('went without its files');
+  await finished();
+  await button('Send').click();
+  await sees('Got it.');
+  expect(lastMessage(model)).toMatch(/long \.txt">\nInside/);
+});

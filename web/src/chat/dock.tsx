@@ -29,6 +29,8 @@ const PLACEHOLDERS = {
   elsewhere: 'You can reply once the terminal is done',
 };
 
+const FILES_KEPT = 'Your answer went without its files. Send them as a message of their own.';
+
 function Banner({ children }: { children: ReactNode }): ReactNode {
   return (
     <div
@@ -61,7 +63,7 @@ export function Dock({ log, session }: { log: Log; session: ResponseOf<'GET /api
       sendDraft(id, choice, running);
       return;
     }
-    draft.update({ text: '', error: undefined });
+    draft.update({ text: '', error: draft.get().files.length > 0 ? FILES_KEPT : undefined });
     sendAnswer(id, asked.seq, answerFrom(text, asked, typedUnder.current === asked.seq)).catch((error: unknown) => {
       draft.restore(text);
       draft.update({ error });

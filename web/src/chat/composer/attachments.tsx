@@ -1,12 +1,15 @@
 import { File as FileIcon, FileText, Upload, X } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../../../src/core/limits.ts';
-import { byteSize } from '../../../../src/core/text.ts';
+import { byteSize, head, tail } from '../../../../src/core/text.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { type Attachment, type DraftStore, randomId } from '../state/draft.ts';
 
 /** As the server judges it. */
 const isText = (bytes: ArrayBuffer): boolean => !new Uint8Array(bytes).includes(0);
+
+/** The server takes 200 characters, fewer than a file system. The end is kept for its extension. */
+const fitted = (name: string): string => (name.length > 200 ? `${head(name, 170)}…${tail(name, 29)}` : name);
 
 /** Adds files to a draft, and says which were left out and why. */
 export async function attach(draft: DraftStore, files: File[]): Promise<void> {
@@ -21,7 +24,7 @@ export async function attach(draft: DraftStore, files: File[]): Promise<void> {
     // A copy, because the browser refuses to upload a file that has changed on disk since it was picked.
     else
       draft.update({
-        files: [...attached, { id: randomId(), file: new File([bytes], file.name), isText: isText(bytes) }],
+        files: [...attached, { id: randomId(), file: new File([bytes], fitted(file.name)), isText: isText(bytes) }],
       });
   }
   draft.update({ error: [...problems].join('\n') });
