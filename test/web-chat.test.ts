@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, expectAccessible, PHONE } from './support/browser.ts';
 import { call } from './support/model.ts';
+import { PASSWORD } from './support/server.ts';
 import { openChat } from './support/web-chat.ts';
 
 const write = (path, content) => call('write_file', { path, content });
@@ -253,8 +254,8 @@ test('a whole chat by keyboard alone', async (context) => {
   expect([model.requests.at(-1).model, model.offered(-1)]).toEqual(['second', []]);
 });
 
-test('the theme is remembered, a wrong address is explained, and an ended sign-in leaves the app', async (context) => {
-  const { page, box, choose } = await openChat(context, [], { allow: [/status of 401/] });
+test('the theme is remembered, a wrong address is explained, and a sign-in that ends loses no draft', async (context) => {
+  const { page, server, box, choose } = await openChat(context, [], { allow: [/status of 401/] });
   await choose(/^Account/, 'Dark');
   await page.goto(new URL('#/nowhere', page.url()).href);
   await page.reload();
@@ -264,6 +265,11 @@ test('the theme is remembered, a wrong address is explained, and an ended sign-i
   await page.evaluate(() => fetch('/api/logout', { method: 'POST' }));
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: /Sign in/ }).waitFor();
+
+  // As signing in from another tab and coming back would.
+  await page.request.post(`${server.url}/api/login`, { data: { name: 'owner', password: PASSWORD } });
+  await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange', { bubbles: true })));
+  expect(await box.inputValue()).toBe('Hello');
 });
 
 test('on a phone, the approval of a long file shows what it is for beside its buttons', async (context) => {

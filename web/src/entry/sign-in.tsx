@@ -12,8 +12,6 @@ import { SoloPage } from '../ui/page.tsx';
 import { SecretInput } from '../ui/secret-input.tsx';
 
 function FirstRun({ onSignIn }: { onSignIn(): void }): ReactNode {
-  // The link is usually opened in another tab, and this one should follow.
-  useQuery({ ...loginQuery, refetchOnWindowFocus: 'always' });
   return (
     <SoloPage title="Welcome to Quiver" description="There is no default password. You set your own, with a link.">
       <Card className="p-4 shadow-card">
@@ -79,6 +77,8 @@ function Credentials(): ReactNode {
 }
 
 export function SignIn({ firstRun }: { firstRun: boolean }): ReactNode {
+  // The user may sign in, or open the first run's link, in another tab, and this one should follow.
+  useQuery({ ...loginQuery, refetchOnWindowFocus: 'always' });
   // The terminal can add users before the owner has a password.
   const [hasAccount, setHasAccount] = useState(false);
   return firstRun && !hasAccount ? <FirstRun onSignIn={() => setHasAccount(true)} /> : <Credentials />;
