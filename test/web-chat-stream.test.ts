@@ -295,3 +295,17 @@ test('a proxy whose server is down is explained, and the message comes back', as
   expect(await page.getByRole('alert').innerText()).toContain('Quiver cannot be reached');
   expect(await box.inputValue()).toBe('Anyone there?');
 });
+
+test('a chat from a terminal in another folder says where it works', async (context) => {
+  const { page, machine, send, sees } = await openChat(context, ['Here.', 'There.']);
+  const note = page.getByText('This chat works in');
+  await send('At home');
+  await sees('Here.');
+  expect(await note.count()).toBe(0);
+  const cwd = join(machine.root, 'other');
+  machine.write({ [join(cwd, 'a.txt')]: 'A' });
+  await machine.run(['run', 'Away'], { cwd });
+  await page.reload();
+  await page.getByRole('link', { name: 'Away' }).click();
+  expect(await note.innerText()).toContain(cwd);
+});

@@ -1,5 +1,6 @@
-import { Archive, SquareTerminal } from 'lucide-react';
+import { Archive, Folder, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
+import { useMe } from '../api/account.ts';
 import type { ResponseOf } from '../api/client.ts';
 import { changeSession } from '../sessions/session-menu.tsx';
 import { Button } from '../ui/button.tsx';
@@ -45,6 +46,7 @@ function Banner({ children }: { children: ReactNode }): ReactNode {
 /** What stays below the transcript: the session's state, its plan and the composer. */
 export function Dock({ log, session }: { log: Log; session: ResponseOf<'GET /api/sessions/{id}'> }): ReactNode {
   const { id, status, choice, inspect } = useChat();
+  const me = useMe();
   const draft = draftOf(id);
   const latest = latestOf(log.turns);
   const asked = status === 'idle' ? undefined : openQuestionOf(latest);
@@ -96,6 +98,14 @@ export function Dock({ log, session }: { log: Log; session: ResponseOf<'GET /api
             Restore
           </Button>
         </Banner>
+      )}
+      {session.workspace !== me.workspace && (
+        <p className="flex items-center gap-2 px-4 text-muted text-xs">
+          <Folder />
+          <span className="wrap-anywhere min-w-0">
+            This chat works in <code>{session.workspace}</code>
+          </span>
+        </p>
       )}
       {steps && <PlanWindow key={review && asked?.seq} steps={steps} review={review && asked?.seq} />}
       <Composer
