@@ -268,3 +268,44 @@ test('a chat that a terminal runs is only watched, and says so once it is delete
   await page.evaluate((id) => fetch(`/api/sessions/${id}`, { method: 'DELETE' }), page.url().split('/').at(-1));
   await page.getByText('There is no such chat').waitFor();
 });
+
+test('a run that ended before its stream opened is not left spinning in the list', async (context) => {
+  const reply = heldReply('Quick');
+  const { page, server, send, finished } = await openChat(context, [reply.step]);
+  const stream = new Promise((resolve) => page.route('**/stream?*', resolve));
+  // The list's own polling would mend it in the end.
+  await page.evaluate(() => {
+    window.setInterval = () => 0;
+  });
+  await send('Start');
+  const spinning = page.getByRole('link', { name: /Start.*Working/ });
+  await spinning.waitFor();
+  await reply.finish();
+  const owner = await server.owner();
+  await eventually(async () => (await owner.call('GET /api/sessions')).sessions[0].status).toBe('idle');
+  await (await stream).continue();
+  await finished();
+  await eventually(() => spinning.count()).toBe(0);
+});
+
+test('a proxy whose server is down is explained, and the message comes back', async (context) => {
+  const { page, box, send } = await openChat(context, [], { allow: [/status of 502/] });
+  await page.route('**/api/sessions', (route) => route.fulfill({ status: 502 }));
+  await send('Anyone there?');
+  expect(await page.getByRole('alert').innerText()).toContain('Quiver cannot be reached');
+  expect(await box.inputValue()).toBe('Anyone there?');
+});
+
+test('a chat from a terminal in another folder says where it works', async (context) => {
+  const { page, machine, send, sees } = await openChat(context, ['Here.', 'There.']);
+  const note = page.getByText('This chat works in');
+  await send('At home');
+  await sees('Here.');
+  expect(await note.count()).toBe(0);
+  const cwd = join(machine.root, 'other');
+  machine.write({ [join(cwd, 'a.txt')]: 'A' });
+  await machine.run(['run', 'Away'], { cwd });
+  await page.reload();
+  await page.getByRole('link', { name: 'Away' }).click();
+  expect(await note.innerText()).toContain(cwd);
+});

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, expectAccessible, PHONE } from './support/browser.ts';
 import { call } from './support/model.ts';
+import { PASSWORD } from './support/server.ts';
 import { openChat } from './support/web-chat.ts';
 
 const write = (path, content) => call('write_file', { path, content });
@@ -253,8 +254,8 @@ test('a whole chat by keyboard alone', async (context) => {
   expect([model.requests.at(-1).model, model.offered(-1)]).toEqual(['second', []]);
 });
 
-test('the theme is remembered, a wrong address is explained, and an ended sign-in leaves the app', async (context) => {
-  const { page, box, choose } = await openChat(context, [], { allow: [/status of 401/] });
+test('the theme is remembered, a wrong address is explained, and a sign-in that ends loses no draft', async (context) => {
+  const { page, server, box, choose } = await openChat(context, [], { allow: [/status of 401/] });
   await choose(/^Account/, 'Dark');
   await page.goto(new URL('#/nowhere', page.url()).href);
   await page.reload();
@@ -264,4 +265,41 @@ test('the theme is remembered, a wrong address is explained, and an ended sign-i
   await page.evaluate(() => fetch('/api/logout', { method: 'POST' }));
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: /Sign in/ }).waitFor();
+
+  // As signing in from another tab and coming back would.
+  await page.request.post(`${server.url}/api/login`, { data: { name: 'owner', password: PASSWORD } });
+  await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange', { bubbles: true })));
+  expect(await box.inputValue()).toBe('Hello');
+});
+
+test('on a phone, the approval of a long file shows what it is for beside its buttons', async (context) => {
+  const script = [];
+  const { page, machine, box, button } = await openChat(context, script, PHONE);
+  script.push(write(join(machine.root, 'long.txt'), `${'line\n'.repeat(300)}the end\n`));
+  await box.fill('Write it');
+  await button('Send').tap();
+  const approval = page.getByRole('region', { name: 'Approval' });
+  expect(await approval.innerText()).toMatch(/the end\s+Scroll to read all 301 lines/);
+  expect((await approval.boundingBox()).height).toBeLessThan(PHONE.viewport.height - 170);
+  await expectAccessible(page);
+});
+
+test('a file that an answer cannot carry is kept and then sent, however long its name', async (context) => {
+  const { page, model, button, send, sees, finished } = await openChat(context, [
+    call('clarify', { question: 'Which file?' }),
+    'I see none.',
+    'Got it.',
+  ]);
+  await send('Read a file');
+  await sees('Which file?');
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: `${'long '.repeat(50)}.txt`, mimeType: 'text/plain', buffer: Buffer.from('Inside') });
+  await button(/^Remove long/).waitFor();
+  await send('This one');
+  expect(await page.getByRole('alert').innerText()).toContain('went without its files');
+  await finished();
+  await button('Send').click();
+  await sees('Got it.');
+  expect(lastMessage(model)).toMatch(/long \.txt">\nInside/);
 });

@@ -23,7 +23,8 @@ export function useFeed(id: string): { feed: Feed; log: Log; reopen(): void } {
         queryClient.invalidateQueries({ queryKey: ['items'] });
       }
       if (event.type !== 'state') return;
-      if (event.status !== (status ?? 'idle')) refreshSessions();
+      // The first state counts too: the list may have seen a run that ended before the stream opened.
+      if (event.status !== status) refreshSessions();
       status = event.status;
     }
     // An event stream cannot say why it failed. This tells a deleted session or an ended sign-in from a server that is down.
