@@ -120,7 +120,7 @@ test('a body past its limit is refused, also when its length is not announced', 
   expect(await announced(`/api/sessions/${id}/attachments?name=big`, 16_000_001)).toBe(413);
   expect(await announced(`/api/sessions/${id}/messages`, 1_000_001)).toBe(413);
   expect(await refusal(owner, `POST /api/sessions/${id}/messages`, { text: 'x'.repeat(200_001) })).toMatch(
-    /^text.*200000/,
+    /^text must have at most 200,000 characters/,
   );
   expect(await refusal(owner, `POST /api/sessions/${id}/messages`, {})).toBe('text is missing.');
   expect(await refusal(owner, `POST /api/sessions/${id}/messages`, new TextEncoder().encode('{'))).toBe(

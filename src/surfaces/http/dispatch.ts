@@ -3,7 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import type * as z from 'zod';
 import { NotFound, UsageError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
-import { byteSize, oneLine } from '../../core/text.ts';
+import { byteSize, count, oneLine } from '../../core/text.ts';
 import { hasFamily } from '../../core/user.ts';
 import type { Route } from './api/route.ts';
 import { HttpError } from './failure.ts';
@@ -35,9 +35,19 @@ export async function admit(
   return { user, own: server.store.of(user.id) };
 }
 
+/** The commonest faults, as the end of a sentence about the field. */
+function plainly(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return 'is missing';
+  if (issue.code !== 'too_big') return undefined;
+  const most = count(Number(issue.maximum));
+  return issue.origin === 'number'
+    ? `must be at most ${most}`
+    : `must have at most ${most} ${issue.origin === 'string' ? 'characters' : 'entries'}`;
+}
+
 /** A fixed message never repeats a value, which may be a secret. */
 function parse(schema: z.ZodType, value: unknown): unknown {
-  const result = schema.safeParse(value, { error: (issue) => (issue.input === undefined ? 'is missing' : undefined) });
+  const result = schema.safeParse(value, { error: plainly });
   const [issue] = result.error?.issues ?? [];
   if (!issue) return result.data;
   const joint = /^(must|is) /.test(issue.message) ? ' ' : ': ';
