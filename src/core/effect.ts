@@ -12,8 +12,8 @@ export type Effect =
   | { kind: 'converse' }
   /** A change to the user's data that the tool records with `ToolContext.remember`, so that undo can reverse it. */
   | { kind: 'change'; what: string }
-  /** Like `change`, for what steers later runs. */
-  | { kind: 'instruct'; what: 'memory' | 'skill' | 'task'; text: string }
+  /** Like `change`, for what steers later runs. `imported` text is a stranger's, whatever the session has read. */
+  | { kind: 'instruct'; what: 'memory' | 'skill' | 'task'; text: string; imported?: boolean }
   /** Reads a URL. `plain` is a GET with no header or body from the model. */
   | { kind: 'fetch'; url: string; plain: boolean; privateAddress: boolean }
   /** Types into a page of `url`. */

@@ -98,7 +98,8 @@ function ofFetch({ url, plain, privateAddress }: EffectOf<'fetch'>, { exposure, 
 
 const wordsOf = (text: string): string => ` ${(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
 
-function ofInstruction({ what, text }: EffectOf<'instruct'>, { exposure }: Situation): Concern[] {
+function ofInstruction({ what, text, imported }: EffectOf<'instruct'>, { exposure }: Situation): Concern[] {
+  if (imported) return [concern('imported', `start following an imported ${what} that you have not reviewed`, text)];
   const repeatsUser = what === 'memory' && wordsOf(exposure.typed).includes(wordsOf(text));
   if (!exposure.outside || repeatsUser) return [];
   return [concern('instruct', `save a ${what} after reading ${exposure.outside}`, text)];

@@ -55,7 +55,7 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
           [...SLASH_COMMANDS].map(([name, { argument = '', description }]) => [`/${name} ${argument}`, description]),
         );
         note(
-          '@file attaches a file, and Tab completes it. End a line with \\ to go on.\nWhat you send during a run steers it, and Ctrl-C stops it.',
+          '/NAME runs one of your skills and @file attaches a file; Tab completes both. End a line with \\ to go on.\nWhat you send during a run steers it, and Ctrl-C stops it.',
         );
       },
     },

@@ -1,3 +1,43 @@
-import type { Tool } from '../../core/tool.ts';
+import * as z from 'zod';
+import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import { reverseItems } from '../items/reverse.ts';
+import { briefSkills } from './briefing.ts';
+import examples from './examples.json' with { type: 'json' };
+import { manageSkills, Name, Offset, Path, Query } from './manage.ts';
+import { listSkills, loadSkill } from './read.ts';
+import { SKILL } from './skill.ts';
+import { LOAD_TOOL } from './slash.ts';
 
-export const skillTools: Tool[] = [];
+const skillList = defineTool({
+  name: 'skill_list',
+  description: "List or search the user's skills.",
+  input: z.object({ query: Query.optional(), offset: Offset.optional() }),
+  coveredBy: ['manage_skills'],
+  helpers: [LOAD_TOOL],
+  marks: ['private'],
+  effects: () => [],
+  run: listSkills,
+});
+
+const skillLoad = defineTool({
+  name: LOAD_TOOL,
+  description: "Read a skill's instructions, or one of its files.",
+  input: z.object({ name: Name, file: Path.optional(), offset: Offset.optional() }),
+  coveredBy: ['manage_skills'],
+  marks: ['private'],
+  effects: () => [],
+  run: loadSkill,
+});
+
+export const skillTools: Tool[] = defineFamily(
+  {
+    name: 'skills',
+    summary: 'saved, reusable instructions',
+    guidance:
+      'To save work as a skill, create one with steps that would serve next time. It starts as a draft; publish only if asked, and say so only once a result confirms it. Use skill names as listed.',
+    briefing: { tool: LOAD_TOOL, brief: briefSkills },
+    reverse: reverseItems(SKILL),
+  },
+  [manageSkills, skillList, skillLoad],
+  examples,
+);

@@ -1,10 +1,7 @@
 import { UsageError } from '../../core/errors.ts';
 import { head } from '../../core/text.ts';
-import { MAX_NAME_CHARS } from './limits.ts';
+import { MAX_NAME_CHARS, MAX_SKILLS } from './limits.ts';
 import type { SkillItem, Skills } from './skill.ts';
-
-/** The bin can hold many of one name. */
-const MAX_NAMESAKES = 500;
 
 /** `text` as the format wants a name: lower-case words of any script, joined by single hyphens. */
 export function slugOf(text: string): string {
@@ -24,11 +21,11 @@ export function checkedName(given: string): string {
   return name;
 }
 
-/** The skills of this name: those in use or, where there are none, those in the bin. */
-export async function named(skills: Skills, name: string): Promise<SkillItem[]> {
-  const all = await skills.withTitle(slugOf(name), MAX_NAMESAKES);
-  const live = all.filter(({ state }) => state.status !== 'bin');
-  return live.length > 0 ? live : all;
+/** The skills of this name: those outside the bin, or with `inBin` those in it; where there are none, the others. */
+export async function named(skills: Skills, name: string, inBin = false): Promise<SkillItem[]> {
+  const all = await skills.withTitle(slugOf(name), MAX_SKILLS);
+  const wanted = all.filter(({ state }) => (state.status === 'bin') === inBin);
+  return wanted.length > 0 ? wanted : all;
 }
 
 /** A skill in the bin holds no name. */

@@ -6,7 +6,7 @@ export interface Fields {
 }
 
 const OPENING = /^\s*?---[ \t]*\r?\n/;
-const CLOSING = /^---[ \t]*(?:\r?\n|$(?![^]))/m;
+const CLOSING = /(?<=^|\n)---[ \t]*(?:\r?\n|$)/;
 /** A line that starts another field, or is a comment. */
 const NEXT_ENTRY = /\r?\n(?=#|["']?[\w.-]+["']?[ \t]*:(?:\s|$))/;
 const EMPTY_FRONT_MATTER = '---\n---\n';

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { historyPath } from '../../../config/paths.ts';
 import { QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
-import { nearest } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
+import { checkSkillCall, runnableNames } from '../../../tools/skills/slash.ts';
 import { type Conversation, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
@@ -16,9 +16,10 @@ import { fail, note, paint, tell } from '../terminal/screen.ts';
 
 const COMMAND_NAMES = [...SLASH_COMMANDS.keys()].map((name) => `/${name}`);
 
-/** Completes a slash command, or the path of an `@` mention. */
-function complete(line: string, root: string): [string[], string] {
-  if (/^\/\w*$/.test(line)) return [COMMAND_NAMES.filter((name) => name.startsWith(line)), line];
+/** Completes a slash command, a skill, or the path of an `@` mention. */
+function complete(line: string, root: string, skills: string[]): [string[], string] {
+  if (/^\/[^\s/]*$/.test(line))
+    return [[...new Set([...COMMAND_NAMES, ...skills])].filter((name) => name.startsWith(line)), line];
   const [, folder = '', start] = /(?:^|\s)@(\S*\/)?([^\s/]*)$/.exec(line) ?? [];
   if (start === undefined) return [[], line];
   try {
@@ -32,14 +33,13 @@ function complete(line: string, root: string): [string[], string] {
 
 /** Deals with one line and returns its exit code. A path such as `/tmp` starts a message, not a command. */
 async function handle(line: string, chat: Chat): Promise<number> {
-  const [, name, argument = ''] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(line) ?? [];
-  if (name !== undefined && (SLASH_COMMANDS.has(name) || !existsSync(`/${name}`))) {
-    const command = SLASH_COMMANDS.get(name);
-    if (!command)
-      throw new QuiverError(`There is no /${name}. The nearest is ${nearest(name, COMMAND_NAMES)}; /help lists them.`);
+  const [, name = '', argument = ''] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(line) ?? [];
+  const command = SLASH_COMMANDS.get(name);
+  if (command) {
     await command.run(chat, argument.trim());
     return EXIT.done;
   }
+  await checkSkillCall(line, chat.app, COMMAND_NAMES);
   return EXIT_BY_REASON[(await send(chat, line)).reason];
 }
 
@@ -63,7 +63,9 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
   }
   let code: number = EXIT.done;
   const history = options.session === false ? undefined : historyPath(app.config.home);
-  for await (const line of readMessages(history, (typed: string) => complete(typed, app.workspace.root), inbox)) {
+  let skills = interactive ? await runnableNames(app) : [];
+  const completer = (typed: string): [string[], string] => complete(typed, app.workspace.root, skills);
+  for await (const line of readMessages(history, completer, inbox)) {
     if (!line.trim()) continue;
     const outcome = await handle(line.trim(), state).catch((error: unknown) => {
       if (!(error instanceof QuiverError)) throw error;
@@ -72,7 +74,9 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
     });
     if (!interactive) code = outcome || code;
     if (state.over || code === EXIT.interrupted) break;
-    if (interactive) tell('');
+    if (!interactive) continue;
+    tell('');
+    skills = await runnableNames(app);
   }
   inbox.close();
   return code;

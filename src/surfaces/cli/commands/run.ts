@@ -1,5 +1,6 @@
 import { isFinished } from '../../../agent/history.ts';
 import { UsageError } from '../../../core/errors.ts';
+import { checkSkillCall } from '../../../tools/skills/slash.ts';
 import { inherit, loadChoices } from '../choices.ts';
 import { converse, withModel } from '../conversation.ts';
 import { EXIT_BY_REASON } from '../exit-codes.ts';
@@ -22,6 +23,7 @@ export function run(words: string[], options: Options): Promise<number> {
     const request = await requestFrom(words, options);
     if (!request) throw new UsageError('Say what to do, as in: quiver run "summarise README.md"');
     const message = await composeMessage(request, app.workspace);
+    await checkSkillCall(message.text, app);
     announceWorkspace(app, options);
     return withModel(app, options, async (conversation) => {
       const ending = await converse(conversation, await app.newSession(message.text), message);
@@ -51,6 +53,7 @@ export async function resume(words: string[], given: Options): Promise<number> {
   const options = { ...inherited, ...(there && { workspace: session.workspace }) };
   return withApp(options, async (app) => {
     const message = request && (await composeMessage(request, app.workspace));
+    if (message) await checkSkillCall(message.text, app);
     return withModel(app, options, async (conversation) => {
       if (finished && !message) return (await import('./repl.ts')).chat(conversation, session);
       return EXIT_BY_REASON[(await converse(conversation, session.id, message)).reason];

@@ -1,6 +1,7 @@
 import { Conflict, NotFound } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runId } from '../../../core/undo.ts';
+import { calledName, checkSkillCall } from '../../../tools/skills/slash.ts';
 import { giveAnswer } from '../../server/questions.ts';
 import { stopSession } from '../../server/stop.ts';
 import { refuseIfElsewhere, submit } from '../../server/submit.ts';
@@ -19,6 +20,8 @@ export const runHandlers: Handlers<RunKey> = {
   },
   async 'POST /api/sessions/{id}/messages'({ server, user, own, session, body }) {
     const { text, attachments, replaces, open, ...rest } = body;
+    // A skill is brought in at the start of a turn, so it cannot steer one.
+    if (calledName(text) && (await checkSkillCall(text, await server.open(user)))) rest.steer = false;
     const id = await submit(server, user, session.id, { ...rest, message: { text, attachments, replaces, open } });
     if (session.archived) await own.sessions.update(session.id, { archived: false });
     return { id };

@@ -2,6 +2,7 @@ import { ArrowUp, Paperclip, Square } from 'lucide-react';
 import { type ClipboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react';
 import { MAX_MESSAGE_CHARS } from '../../../../src/core/limits.ts';
 import { count } from '../../../../src/core/text.ts';
+import { useSkillCompletion } from '../../skills/completion.tsx';
 import { IconButton } from '../../ui/button.tsx';
 import { ErrorNote } from '../../ui/notes.tsx';
 import { useStore } from '../../ui/store.ts';
@@ -28,6 +29,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
   const { text, files, error } = useStore(draft);
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
+  const skills = useSkillCompletion(text, (completed) => draft.update({ text: completed }));
   const hasContent = text.trim() !== '' || files.length > 0;
   const tooLong = text.length > MAX_MESSAGE_CHARS;
   const canSend = hasContent && !held && !tooLong;
@@ -66,6 +68,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
         }
       />
       <div className="rounded-2xl border bg-card shadow-card transition-colors has-[textarea:focus]:border-accent/70">
+        {skills.list}
         <AttachmentChips files={files} onRemove={remove} />
         <textarea
           ref={box}
@@ -77,7 +80,8 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
           placeholder={placeholder}
           value={text}
           onChange={(event) => draft.update({ text: event.target.value })}
-          onKeyDown={(event) => sendsOnEnter(event) && canSend && onSend()}
+          {...skills.aria}
+          onKeyDown={(event) => !skills.takes(event) && sendsOnEnter(event) && canSend && onSend()}
           onPaste={onPaste}
           className="field-sizing-content block max-h-[35dvh] w-full resize-none px-4 pt-3.5 pb-2 text-base outline-none md:pointer-fine:text-[0.9375rem]"
         />

@@ -1,0 +1,45 @@
+import { UsageError } from '../../core/errors.ts';
+import { count, head, joined, oneLine, tail } from '../../core/text.ts';
+import type { Skill } from './skill.ts';
+import { bodyOf } from './source.ts';
+
+/** Room for the line that says how to read on. */
+const FOOTER_CHARS = 170;
+const MAX_NAMED_TOOLS = 8;
+
+/** As much of `text` from `offset` as fits `room`. `howToGoOn` comes before the next offset. */
+export function pageOf(
+  text: string,
+  offset: number,
+  room: number,
+  howToGoOn: string,
+): { text: string; isCut: boolean } {
+  if (offset > 0 && offset >= text.length) throw new UsageError(`It ends at offset ${text.length}. Use a lower one.`);
+  const rest = tail(text, text.length - offset);
+  if (rest.length <= room) return { text: rest, isCut: false };
+  const page = head(rest, Math.max(FOOTER_CHARS, room - FOOTER_CHARS));
+  const left = rest.length - page.length;
+  return { text: `${page}\n[${count(left)} more characters. ${howToGoOn} offset ${text.length - left}.]`, isCut: true };
+}
+
+/** A skill's instructions and the names of its files, below `heading` and within `room`. */
+export function instructionsOf(
+  skill: Skill,
+  heading: string,
+  room: number,
+  offset = 0,
+): { text: string; isCut: boolean } {
+  const paths = skill.files.map(({ path }) => path).join(', ');
+  const whole = joined(bodyOf(skill.source), paths && `Its files, for skill_load to read when needed: ${paths}`);
+  const page = pageOf(whole, offset, room - heading.length - 1, `Read on with skill_load, name ${skill.name},`);
+  return { ...page, text: `${heading}\n${page.text}` };
+}
+
+export const lineOf = ({ name, status, unreviewed, description }: Skill): string =>
+  `${name} (${status}${unreviewed ? ', imported, not reviewed' : ''}): ${oneLine(description, 200)}`;
+
+/** What in a skill looks like the name of a tool, so that those it calls for are offered. Offering permits nothing. */
+export function toolsNamedBy({ source }: Skill): string[] {
+  const words = bodyOf(source).match(/(?<![\w./-])[a-z]+(?:_[a-z]+){1,3}(?![\w/-])|(?<=`)[a-z]+(?=`)|(?<=```)[a-z]+/g);
+  return [...new Set(words)].slice(0, MAX_NAMED_TOOLS);
+}
