@@ -118,7 +118,7 @@ test("a published skill comes in for a request that it fits, once, as the user's
 });
 
 test('a long skill keeps to its share, and skill_load reads on to its end', async () => {
-  const { app, use, publish } = await setUp({ flags: { context_window: 4096 } });
+  const { app, use, publish } = await setUp({ flags: { context_window: '4096' } });
   const content = Array.from({ length: 900 }, (_, index) => `Step ${index} 😀`).join('\n');
   await publish({ ...NOTES, content });
   const run = await runScript(app, ASK, ['ok'], { context_window: 4096 });

@@ -6,7 +6,9 @@ import { expectSound } from './support/web-screen.ts';
 const script = ({ messages }) => (JSON.stringify(messages).includes('BULLETS') ? 'By the skill.' : 'Without it.');
 
 test('a skill is written, survives a reload and an edit elsewhere, is run by name, and is deleted', async (context) => {
-  const { page, button, box, sees, send, server } = await openChat(context, script, { allow: [/status of 40[09]/] });
+  const { page, button, box, conversation, sees, send, server } = await openChat(context, script, {
+    allow: [/status of 40[09]/],
+  });
   const link = (name) => page.getByRole('link', { name });
   const instructions = page.getByLabel('Instructions');
   await link('Skills').click();
@@ -43,7 +45,8 @@ test('a skill is written, survives a reload and an edit elsewhere, is run by nam
   await page.getByText('There is no skill /nope.').waitFor();
   expect(await box.inputValue()).toBe('/nope now');
 
-  await page.getByRole('region', { name: 'Conversation' }).getByRole('link', { name: 'weekly-report' }).click();
+  await page.getByText(/^Brought in/).click();
+  await conversation.getByRole('link', { name: 'weekly-report' }).click();
   await button('Move to bin').click();
   await button('Restore').click();
   await button('Move to bin').click();

@@ -11,7 +11,10 @@ const STEM_CHARS = 6;
 const USUAL_WORDS = 20;
 /** Past this many, more words in a request are detail and no further doubt. */
 const LONG_REQUEST_WORDS = 12;
-const THRESHOLD = 0.55;
+/** Two words of a description are often just one of its steps, so by themselves they fall short. */
+const DESCRIPTION_WEIGHT = 0.8;
+/** Just above what half of a name scores by itself, as "good morning" does for morning-briefing. */
+const THRESHOLD = 0.52;
 /** A second skill must score this share of the first. */
 const RUNNER_UP = 0.85;
 
@@ -30,10 +33,10 @@ function termsOf(text: string): Set<string> {
   return new Set(words.flatMap((word) => (COMMON.has(word) ? [] : stemmer(word).slice(0, STEM_CHARS))));
 }
 
-/** A skill's words. One of its description weighs up to 1, and the words of its name share 1 more. */
+/** A skill's words. Those of its name weigh most, and more the fewer they are. */
 function weightsOf({ name, description }: { name: string; description: string }): Map<string, number> {
   const [ofName, ofDescription] = [termsOf(name), termsOf(head(description, MAX_DESCRIPTION_CHARS))];
-  const weight = Math.min(1, (USUAL_WORDS / ofDescription.size) ** 0.25);
+  const weight = DESCRIPTION_WEIGHT * Math.min(1, (USUAL_WORDS / ofDescription.size) ** 0.25);
   return new Map([
     ...[...ofDescription].map((term) => [term, weight] as const),
     ...[...ofName].map((term) => [term, 1 + 1 / ofName.size] as const),
