@@ -114,9 +114,10 @@ export function openShelf<State>({ reading, writing }: Databases, userId: string
   return {
     kind,
     get,
-    async list({ tag, limit, offset = 0 }) {
+    async list({ tag, due, limit, offset = 0 }) {
       const query = items(await reading(), tag)
         .selectAll()
+        .$if(due === true, (all) => all.where('due_at', 'is not', null).orderBy('due_at'))
         .orderBy('pinned', 'desc')
         .orderBy('updated_at', 'desc');
       return (await query.limit(limit).offset(offset).execute()).map(itemOf);

@@ -1,3 +1,36 @@
-import type { Tool } from '../../core/tool.ts';
+import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import { reverseItems } from '../items/reverse.ts';
+import examples from './examples.json' with { type: 'json' };
+import { Input } from './input.ts';
+import { NOTE } from './note.ts';
 
-export const noteTools: Tool[] = [];
+const READS: Input['action'][] = ['list', 'search', 'get'];
+
+const manageNotes = defineTool({
+  name: 'manage_notes',
+  description: "The user's notes, checklists and reminders.",
+  input: Input,
+  marks: ['private'],
+  effects: ({ action }) => (READS.includes(action) ? [] : [{ kind: 'change', what: 'a note' }]),
+  async run(input, context) {
+    if (READS.includes(input.action)) {
+      const { getNote, listNotes } = await import('./read.ts');
+      return (input.action === 'get' ? getNote : listNotes)(input, context);
+    }
+    const { changeNote, createNote, deleteNote } = await import('./write.ts');
+    if (input.action === 'create') return createNote(input, context);
+    return (input.action === 'delete' ? deleteNote : changeNote)(input, context);
+  },
+});
+
+export const noteTools: Tool[] = defineFamily(
+  {
+    name: 'notes',
+    summary: 'notes, checklists, reminders',
+    guidance:
+      "Notes, lists and reminders go in manage_notes, not in files or memory. Keep the user's exact words. If unsure which note is meant, search, then use its id. Do not convert times.",
+    reverse: reverseItems(NOTE),
+  },
+  [manageNotes],
+  examples,
+);
