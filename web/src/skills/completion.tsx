@@ -51,23 +51,30 @@ export function useSkillCompletion(text: string, setText: (text: string) => void
   }
 
   const list = active && (
-    <div id={id} role="listbox" aria-label="Skills" className="border-b p-1.5">
-      {found.map((skill, place) => (
-        <button
-          key={skill.id}
-          id={`${id}-${place}`}
-          type="button"
-          role="option"
-          tabIndex={-1}
-          aria-selected={skill === active}
-          onMouseDown={(event) => event.preventDefault()}
-          onClick={() => setText(`/${skill.name} `)}
-          className="flex w-full items-baseline gap-2.5 rounded-lg px-2.5 py-1.5 pointer-coarse:py-2.5 text-left text-sm hover:bg-hover/60 aria-selected:bg-hover"
-        >
-          <span className="max-w-[70%] shrink-0 truncate font-medium">/{skill.name}</span>
-          <span className="truncate text-[0.8125rem] text-muted">{inert(skill.description)}</span>
-        </button>
-      ))}
+    <div className="relative">
+      <div
+        id={id}
+        role="listbox"
+        aria-label="Skills"
+        className="absolute inset-x-0 bottom-2 z-10 rounded-xl border bg-card p-1.5 shadow-float"
+      >
+        {found.map((skill, place) => (
+          <button
+            key={skill.id}
+            id={`${id}-${place}`}
+            type="button"
+            role="option"
+            tabIndex={-1}
+            aria-selected={skill === active}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => setText(`/${skill.name} `)}
+            className="flex w-full items-baseline gap-2.5 rounded-lg px-2.5 py-1.5 pointer-coarse:py-2.5 text-left text-sm hover:bg-hover/60 aria-selected:bg-hover"
+          >
+            <span className="max-w-[70%] shrink-0 truncate font-medium">/{skill.name}</span>
+            <span className="truncate text-[0.8125rem] text-muted">{inert(skill.description)}</span>
+          </button>
+        ))}
+      </div>
     </div>
   );
   const aria = active ? { 'aria-controls': id, 'aria-activedescendant': `${id}-${state.place}` } : {};
