@@ -86,6 +86,7 @@ export interface UserData {
   /** An IANA name, or undefined for this machine's. */
   timeZone: string | undefined;
   shelf<State>(kind: ItemKind<State>): Shelf<State>;
+  /** With no words, the latest chats. */
   searchChats(words: string, options: SearchOptions & { except?: string }): Promise<ChatHit[]>;
 }
 

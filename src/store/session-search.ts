@@ -62,6 +62,14 @@ async function hitsFor(
   return textIndex(db, userId).search(CHAT, words, options);
 }
 
+async function latest(db: Database, userId: string, limit: number): Promise<{ ref: string; part: number }[]> {
+  const query = db
+    .selectFrom('sessions')
+    .select('id')
+    .where((where) => where.and({ user_id: userId, kind: 'conversation' }));
+  return (await query.orderBy('updated_at', 'desc').limit(limit).execute()).map(({ id }) => ({ ref: id, part: TITLE }));
+}
+
 /** The sessions whose title or one of whose messages has these words, best first. */
 export async function searchSessions(
   db: Database,
@@ -83,7 +91,8 @@ export async function searchChats(
   words: string,
   { except, limit, match }: SearchOptions & { except?: string },
 ): Promise<ChatHit[]> {
-  const hits = (await hitsFor(db, userId, words, { match, limit: limit + 1 })).filter(({ ref }) => ref !== except);
+  const all = words.trim() ? hitsFor(db, userId, words, { match, limit: limit + 1 }) : latest(db, userId, limit + 1);
+  const hits = (await all).filter(({ ref }) => ref !== except);
   const found = hits.slice(0, limit).map(async ({ ref: id, part }): Promise<ChatHit[]> => {
     const session = await db.selectFrom('sessions').select('title').where('id', '=', id).executeTakeFirst();
     const range = { after: part - NEIGHBOURHOOD, before: part + NEIGHBOURHOOD, types: [...SAID] };
