@@ -55,8 +55,8 @@ export interface SearchOptions {
 export interface Shelf<State> {
   kind: ItemKind<State>;
   get(id: string): Promise<Item<State> | undefined>;
-  /** Pinned first, then the latest changed. */
-  list(options: { tag?: string; limit: number; offset?: number }): Promise<Item<State>[]>;
+  /** Pinned first, then the latest changed. With `due`, only those that have a `dueAt`, soonest first. */
+  list(options: { tag?: string; due?: boolean; limit: number; offset?: number }): Promise<Item<State>[]>;
   /** Every item, a few at a time. */
   all(): AsyncIterable<Item<State>>;
   count(tag?: string): Promise<number>;
