@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { saveNote } from '../src/tools/notes/by-hand.ts';
-import { linesOf, textOf, withItem } from '../src/tools/notes/lines.ts';
+import { linesOf, textOf, withItems } from '../src/tools/notes/lines.ts';
 import { NOTE } from '../src/tools/notes/note.ts';
 import { call, runScript } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
@@ -77,7 +77,7 @@ test('lines make up the text exactly, and adding an item loses none of them', ()
     fc.property(fc.string({ unit, maxLength: 30 }), (text) => {
       expect(textOf(linesOf(text))).toBe(text);
       const texts = (content) => linesOf(content).map((line) => line.text);
-      expect(texts(withItem(text, 'NEW')).filter((it) => it !== 'NEW')).toEqual(texts(text));
+      expect(texts(withItems(text, ['NEW', 'NEW'])).filter((it) => it !== 'NEW')).toEqual(texts(text));
     }),
     { seed: 5, numRuns: 2000 },
   );
@@ -143,6 +143,7 @@ test('labels add up, pinned notes come first, and long results come in pages', a
   let read = '';
   while (read.length < long.length) read += (await notes('get', { id, offset: read.length })).data.content;
   expect(read).toBe(long);
+  expect((await notes('update', { id, content: (await notes('get', { id })).data.content })).ok).toBe(false);
 });
 
 test('undo reverses each kind of change, but not over an edit by hand', async () => {

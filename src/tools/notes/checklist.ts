@@ -1,6 +1,6 @@
 import { NotFound, UsageError } from '../../core/errors.ts';
 import { count, folded, oneLine } from '../../core/text.ts';
-import { type Line, linesOf, withItem, withoutLine, withTick } from './lines.ts';
+import { type Line, linesOf, withItems, withoutLine, withTick } from './lines.ts';
 
 const LISTED = 20;
 const MAX_ADDED = 200;
@@ -74,10 +74,10 @@ export function addItems(before: string, given: string): Edited {
   const said = added.map((line) => {
     const twin = twinOf(line);
     if (twin) return `${quoted(twin.text)} was there already${twin.done ? ', and is now unticked' : ''}.`;
-    content = withItem(content, line.text);
     return `Added ${quoted(line.text)}.`;
   });
-  return { content, said: said.join(' ') };
+  const fresh = added.filter((line) => !twinOf(line)).map(({ text }) => text);
+  return { content: withItems(content, fresh), said: said.join(' ') };
 }
 
 /** With no `done`, the item is turned to what it was not. */

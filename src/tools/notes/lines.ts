@@ -63,21 +63,28 @@ export function appended(content: string, more: string): string {
   return content + (isApart ? '' : lineEndOf(content)) + more;
 }
 
-/** Adds an item at the end of the note's list, in that list's style. An empty note becomes a checklist. */
-export function withItem(content: string, text: string): string {
+/** Adds items at the end of the note's list, in that list's style. An empty note becomes a checklist. */
+export function withItems(content: string, texts: string[]): string {
+  if (texts.length === 0) return content;
+  const eol = lineEndOf(content);
   const lines = linesOf(content);
   const tasks = lines.filter(({ kind }) => kind === 'task');
   const listed = tasks.length > 0 ? tasks : lines.filter(({ kind }) => kind === 'bullet');
   const depth = listed.reduce((least, { indent }) => Math.min(least, indent.length), Number.POSITIVE_INFINITY);
   const last = listed.findLast(({ indent }) => indent.length === depth);
-  if (!last) return appended(content, lines.some(({ kind }) => kind === 'plain') ? text : `- [ ] ${text}`);
+  if (!last) {
+    const start = lines.some(({ kind }) => kind === 'plain') ? '' : '- [ ] ';
+    return appended(content, texts.map((text) => start + text).join(eol));
+  }
 
   // What follows an item without a gap belongs to the list: its sub-items, and lines that have no box yet.
   const gap = lines.findIndex(({ number, kind }) => number > last.number && kind === 'other');
   const [before, after] = gap < 0 ? [lines, []] : [lines.slice(0, gap), lines.slice(gap)];
-  const marker = last.marker.replace(/\d+/, (digits) => String(Number(digits) + 1));
-  const item = `${last.indent}${marker}${last.box && '[ ] '}${text}${before.at(-1)?.end}`;
-  return appended(textOf(before), item) + textOf(after);
+  const items = texts.map((text, index) => {
+    const marker = last.marker.replace(/\d+/, (digits) => String(Number(digits) + index + 1));
+    return `${last.indent}${marker}${last.box && '[ ] '}${text}`;
+  });
+  return appended(textOf(before), `${items.join(eol)}${before.at(-1)?.end}`) + textOf(after);
 }
 
 export function withoutLine(content: string, number: number): string {

@@ -1,7 +1,7 @@
 import { Conflict, UsageError } from '../../core/errors.ts';
 import type { Item } from '../../core/shelf.ts';
 import { folded, oneLine, plural } from '../../core/text.ts';
-import type { SessionView } from '../../core/tool.ts';
+import type { SessionView, ToolContext } from '../../core/tool.ts';
 import type { Edited } from './checklist.ts';
 import { linesOf } from './lines.ts';
 import { NOTE, type Note } from './note.ts';
@@ -27,7 +27,12 @@ function versionSeen({ events }: SessionView, id: string): number | undefined {
  * A model's new text for a whole note. Small models send only the part that they mean to add, so text that loses most
  * of the note needs `replace`; and text that was made from an older version must not drop what has been written since.
  */
-export function rewrite(note: Item<Note>, content: string, replace: boolean, session: SessionView): Edited {
+export function rewrite(
+  note: Item<Note>,
+  content: string,
+  replace: boolean,
+  { session, maxChars }: ToolContext,
+): Edited {
   const before = note.state.content;
   const old = textsOf(before);
   const kept = new Set(textsOf(content));
@@ -36,7 +41,10 @@ export function rewrite(note: Item<Note>, content: string, replace: boolean, ses
   if ((versionSeen(session, note.id) ?? note.revision) !== note.revision)
     throw new Conflict('Nothing was done: the note has changed since you read it. Use get, then try again.');
   const quoted = `"${oneLine(lost.join(' / '), SHORT_CHARS)}"`;
-  if (!replace && (old.length > 1 || before.length > SHORT_CHARS) && !keepsMost(before, content))
+  const losesMost = (old.length > 1 || before.length > SHORT_CHARS) && !keepsMost(before, content);
+  // A long note is read in pages, and a model may send one page back as the whole.
+  const mayBeOnePage = before.length > maxChars / 2 && content.length < before.length;
+  if (!replace && (losesMost || mayBeOnePage))
     throw new UsageError(
       `Nothing was done: content replaces the whole note, and would erase ${quoted}. To add to the note, give append instead of content. Only if the user wants that text gone, call again with "replace": true.`,
     );

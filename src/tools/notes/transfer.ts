@@ -32,6 +32,7 @@ async function noteIn(file: PortableFile, timeZone: string | undefined): Promise
   if (!EXTENSIONS.test(ext)) throw new UsageError('It is not a Markdown or text file (.md, .markdown or .txt).');
   if (file.content.length > MAX_NOTE_BYTES) throw new UsageError(`It is larger than ${byteSize(MAX_NOTE_BYTES)}.`);
   const text = new TextDecoder().decode(file.content);
+  if (text === '') throw new UsageError('It is empty.');
   const read = await (await import('./markdown.ts')).fromFrontMatter(text, timeZone);
   if (!isUtf8(file.content) || (!read && text.includes('\0')))
     throw new UsageError('It is not UTF-8 text. Save it as UTF-8, and import it again.');

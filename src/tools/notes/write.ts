@@ -1,6 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Item } from '../../core/shelf.ts';
-import type { SessionView, ToolContext, ToolResult } from '../../core/tool.ts';
+import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { type Changed, changeItem, changesOf, createItem, deleteItem } from '../items/change.ts';
 import { findItem, refOf } from '../items/find.ts';
 import { addItems, type Edited, removeItem, toggleItem } from './checklist.ts';
@@ -72,7 +72,7 @@ export async function createNote(input: Input, context: ToolContext): Promise<To
   return report(created, created.after, said, context);
 }
 
-function editText(note: Item<Note>, input: Input, session: SessionView): Edited {
+function editText(note: Item<Note>, input: Input, context: ToolContext): Edited {
   const { content } = note.state;
   const naming = { item: itemsOf(input) || input.content || input.append || '', line: input.line };
   if (input.action === 'add_item') return addItems(content, naming.item);
@@ -81,7 +81,7 @@ function editText(note: Item<Note>, input: Input, session: SessionView): Edited 
   if (itemsOf(input)) throw new UsageError('Nothing was done: for an item, use add_item, toggle_item or remove_item.');
   const edited =
     input.content || (input.replace && input.content === '')
-      ? rewrite(note, input.content, input.replace ?? false, session)
+      ? rewrite(note, input.content, input.replace ?? false, context)
       : { content, said: 'Updated.' };
   return input.append ? { ...edited, content: appended(edited.content, input.append) } : edited;
 }
@@ -93,7 +93,7 @@ export async function changeNote(input: Input, context: ToolContext): Promise<To
   const title = input.action === 'update' && input.id && input.title?.trim() ? input.title : undefined;
   let said = '';
   const edit = (note: Item<Note>): { state: Note } => {
-    const edited = editText(note, input, context.session);
+    const edited = editText(note, input, context);
     said = edited.said;
     const state = { ...note.state, title: title ?? note.state.title, content: edited.content };
     return { state: withSettings(state, input, reminder) };

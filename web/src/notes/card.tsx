@@ -10,7 +10,7 @@ import { Facts, PinButton } from './facts.tsx';
 export function NoteCard({ note }: { note: ListedNote }): ReactNode {
   const { id, title, content, cut, excerpt } = note;
   return (
-    <li className="relative flex min-w-0 flex-col gap-2 rounded-xl border bg-card p-4 pt-3 text-sm hover:border-edge [&_.prose]:text-sm [&_.prose_a]:relative">
+    <li className="relative flex min-w-0 flex-col gap-2 rounded-xl border bg-card p-4 pt-3 text-sm hover:border-edge [&_.prose_:is(h3,h4)]:text-sm [&_.prose_a]:relative">
       <div className="flex items-start gap-2">
         <h2 dir="auto" className="wrap-anywhere line-clamp-2 min-w-0 flex-1 pt-0.5 font-semibold text-[0.9375rem]">
           <Link to="/notes" search={{ id }} className="after:absolute after:inset-0">

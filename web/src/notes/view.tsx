@@ -3,7 +3,7 @@ import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src/core/text.ts';
 import type { Note } from '../../../src/surfaces/http/api/notes.ts';
-import { linesOf, withItem } from '../../../src/tools/notes/lines.ts';
+import { linesOf, withItems } from '../../../src/tools/notes/lines.ts';
 import { api } from '../api/client.ts';
 import { Day } from '../settings/day.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -22,7 +22,7 @@ function AddItem({ id }: { id: string }): ReactNode {
     scope: { id: `note ${id}` },
     async mutationFn(item: string) {
       const { revision, content } = await api('GET /api/notes/{id}', { params: { id } });
-      await api('PATCH /api/notes/{id}', { params: { id }, body: { revision, content: withItem(content, item) } });
+      await api('PATCH /api/notes/{id}', { params: { id }, body: { revision, content: withItems(content, [item]) } });
     },
     onError(error, item) {
       setText((since) => `${item} ${since}`.trimEnd());
@@ -67,7 +67,7 @@ export function NoteView({ note, onEdit, onDeleted }: ViewProps): ReactNode {
   return (
     <Card className="flex flex-col gap-4 p-4 sm:p-6">
       <div className="flex flex-wrap items-start justify-end gap-x-3 gap-y-1">
-        <div className="min-w-40 flex-1">
+        <div className="min-w-32 flex-1">
           <h2 dir="auto" className="wrap-anywhere font-semibold text-xl tracking-tight">
             {title.trim() || 'Untitled'}
           </h2>
