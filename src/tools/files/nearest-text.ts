@@ -15,12 +15,12 @@ function unlikeness(wanted: string, line: string): number {
 }
 
 /** Advice for text that was not found: the passage of `lines` that is most like `wanted`, ready to be copied. */
-export function nearestText(lines: string[], wanted: string[]): string {
+export function nearestText(lines: string[], wanted: string[], noun = 'file'): string {
   const probes = wanted.slice(0, MAX_SHOWN_LINES).map(essence);
   const anchor = probes.reduce((longest, probe) => (probe.length > longest.length ? probe : longest), '');
   const scores = lines.slice(0, MAX_COMPARED_LINES).map((line) => unlikeness(anchor, essence(line)));
   const best = scores.reduce((lowest, score) => Math.min(lowest, score), 1);
-  if (best === 1) return 'Nothing in the file is like it. Read the file, then copy its text exactly.';
+  if (best === 1) return `Nothing in the ${noun} is like it. Read the ${noun}, then copy its text exactly.`;
 
   const start = Math.max(0, scores.indexOf(best) - probes.indexOf(anchor));
   const passage = head(lines.slice(start, start + probes.length).join('\n'), MAX_SHOWN_CHARS);

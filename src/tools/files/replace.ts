@@ -12,6 +12,17 @@ export interface Replacement {
   replace_all?: boolean;
 }
 
+/** What a tool calls its two strings and the thing that it edits, for errors. */
+export interface Terms {
+  old: string;
+  new: string;
+  noun: string;
+  /** The argument that replaces every match, where the tool has one. */
+  all?: string;
+}
+
+const FILE_TERMS: Terms = { old: 'old_string', new: 'new_string', noun: 'file', all: 'replace_all' };
+
 const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 function occurrences(text: string, wanted: string, step: number, limit = Infinity): number[] {
@@ -22,7 +33,7 @@ function occurrences(text: string, wanted: string, step: number, limit = Infinit
   return found;
 }
 
-function ambiguous(name: string, text: string, starts: number[]): QuiverError {
+function ambiguous(name: string, text: string, starts: number[], terms: Terms): QuiverError {
   const places = starts.slice(0, MAX_LISTED).map((start) => {
     const lineStart = Math.max(text.slice(0, start).lastIndexOf('\n') + 1, start - 40);
     const [line = ''] = text.slice(lineStart, lineStart + 200).split('\n');
@@ -30,24 +41,31 @@ function ambiguous(name: string, text: string, starts: number[]): QuiverError {
   });
   const times = starts.length > MAX_LISTED ? `more than ${MAX_LISTED}` : count(starts.length);
   return new QuiverError(
-    `old_string occurs ${times} times in ${name}, so nothing was changed. ` +
-      `Add the lines around the one you mean, or set replace_all.\n${places.join('\n')}`,
+    `${terms.old} occurs ${times} times in ${name}, so nothing was changed. ` +
+      `Add the lines around the one you mean${terms.all ? `, or set ${terms.all}` : ''}.\n${places.join('\n')}`,
   );
 }
 
-function findStarts(name: string, text: string, wanted: string, all: boolean): number[] {
+function findStarts(name: string, text: string, wanted: string, all: boolean, terms: Terms): number[] {
   if (wanted === '') {
     if (text === '') return [0];
-    throw new QuiverError('old_string is empty. To add text, give a line of the file, and repeat it in new_string.');
+    throw new QuiverError(
+      `${terms.old} is empty. To add text, give a line of the ${terms.noun}, and repeat it in ${terms.new}.`,
+    );
   }
   // A single match must be the only one even among those that overlap.
   const starts = all ? occurrences(text, wanted, wanted.length) : occurrences(text, wanted, 1, MAX_LISTED + 1);
   if (starts.length === 0) {
-    const advice = nearestText(text.split('\n'), wanted.split('\n'));
-    throw new QuiverError(`old_string is not in ${name}, so nothing was changed. ${advice}`);
+    const advice = nearestText(text.split('\n'), wanted.split('\n'), terms.noun);
+    throw new QuiverError(`${terms.old} is not in ${name}, so nothing was changed. ${advice}`);
   }
-  if (starts.length > 1 && !all) throw ambiguous(name, text, starts);
+  if (starts.length > 1 && !all) throw ambiguous(name, text, starts, terms);
   return starts;
+}
+
+/** Whether `wanted` is in `text` just once, as `replaceText` would look for it. */
+export function occursOnce(text: string, wanted: string): boolean {
+  return wanted === '' ? text === '' : occurrences(withLf(text), withLf(wanted), 1, 2).length === 1;
 }
 
 /** Turns offsets in `withLf(text)` into offsets in `text`. They must be asked for in rising order. */
@@ -74,11 +92,11 @@ function endingsIn(text: string): (offset: number) => string {
  * `original` with the replacement made. LF and CRLF match each other, new lines end like the line that they are put
  * in, and only the span in which the two strings differ is rewritten. `name` is for errors.
  */
-export function replaceText(name: string, original: string, replacement: Replacement): string {
+export function replaceText(name: string, original: string, replacement: Replacement, terms = FILE_TERMS): string {
   const { bom, body } = splitBom(original);
   const comparable = (text: string): string => withLf(bom ? splitBom(text).body : text).toWellFormed();
   const [wanted, fresh] = [comparable(replacement.old_string), comparable(replacement.new_string)];
-  const starts = findStarts(name, withLf(body), wanted, replacement.replace_all ?? false);
+  const starts = findStarts(name, withLf(body), wanted, replacement.replace_all ?? false, terms);
   requireSize(`The new ${name}`, body.length + starts.length * (fresh.length - wanted.length));
 
   const shared = sharedEnds(wanted, fresh);

@@ -1,4 +1,62 @@
-import type { documentRoutes } from '../api/documents.ts';
+import { NotFound } from '../../../core/errors.ts';
+import { head, oneLine } from '../../../core/text.ts';
+import { DOCUMENT, type DocumentItem } from '../../../tools/documents/document.ts';
+import { createDocument, relabel, restoreVersion, saveTyping } from '../../../tools/documents/edits.ts';
+import { fileNameOf } from '../../../tools/documents/formats.ts';
+import { isStale, settle } from '../../../tools/documents/suggestions.ts';
+import { contentAt, versionsOf } from '../../../tools/documents/versions.ts';
+import { deleteItem } from '../../../tools/items/change.ts';
+import { getItem, searchLoosely } from '../../../tools/items/find.ts';
+import type { Document, documentRoutes } from '../api/documents.ts';
 import type { Handlers } from '../handler.ts';
 
-export const documentHandlers: Handlers<keyof typeof documentRoutes> = {};
+const EXCERPT_CHARS = 200;
+
+function shown(item: DocumentItem | undefined): Document {
+  if (!item) throw new NotFound('There is no such document.');
+  const { id, state, updatedAt } = item;
+  const { stem, extension } = fileNameOf(state);
+  const suggestions = state.suggestions.map((it) => ({ ...it, stale: isStale(state, it) }));
+  return { ...state, id, updatedAt, suggestions, fileName: stem + extension };
+}
+
+export const documentHandlers: Handlers<keyof typeof documentRoutes> = {
+  async 'GET /api/documents'({ data, query: { q = '', limit, offset } }) {
+    const shelf = data.shelf(DOCUMENT);
+    const found: (DocumentItem & { excerpt?: string })[] = q.trim()
+      ? (await searchLoosely((options) => shelf.search(q, options), offset + limit + 1)).slice(offset)
+      : await shelf.list({ limit: limit + 1, offset });
+    const documents = found.slice(0, limit).map(({ id, state: { title, language, content }, updatedAt, excerpt }) => ({
+      ...{ id, title, language, updatedAt },
+      excerpt: oneLine(excerpt ?? head(content, 2 * EXCERPT_CHARS), EXCERPT_CHARS),
+    }));
+    return { documents, more: found.length > limit };
+  },
+  'POST /api/documents': async ({ data, body }) => shown((await createDocument(data.shelf(DOCUMENT), body)).after),
+  'GET /api/documents/{id}': async ({ data, params }) => shown(await data.shelf(DOCUMENT).get(params.id)),
+  'PATCH /api/documents/{id}': async ({ data, params, body }) =>
+    shown((await relabel(data.shelf(DOCUMENT), params.id, body)).after),
+  async 'DELETE /api/documents/{id}'({ data, params }) {
+    await deleteItem(data.shelf(DOCUMENT), params.id);
+  },
+  'PUT /api/documents/{id}/content': async ({ data, params, body }) =>
+    shown((await saveTyping(data.shelf(DOCUMENT), params.id, body)).after),
+  async 'GET /api/documents/{id}/versions'({ data, params }) {
+    const shelf = data.shelf(DOCUMENT);
+    return (await versionsOf(shelf, (await getItem(shelf, params.id)).id)).toReversed();
+  },
+  async 'GET /api/documents/{id}/versions/{version}'({ data, params }) {
+    const shelf = data.shelf(DOCUMENT);
+    const { id } = await getItem(shelf, params.id);
+    const wanted = Number(params.version);
+    const before = (await versionsOf(shelf, id)).findLast(({ version }) => version < wanted);
+    return {
+      content: await contentAt(shelf, id, wanted),
+      previous: before ? await contentAt(shelf, id, before.version) : '',
+    };
+  },
+  'POST /api/documents/{id}/versions/{version}/restore': async ({ data, params }) =>
+    shown((await restoreVersion(data.shelf(DOCUMENT), params.id, Number(params.version))).after),
+  'POST /api/documents/{id}/suggestions/{suggestion}': async ({ data, params, body }) =>
+    shown((await settle(data.shelf(DOCUMENT), params.id, params.suggestion, body.verdict)).after),
+};

@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { UsageError } from '../../core/errors.ts';
+import { eventsOf } from '../../core/event.ts';
+import { count, head, oneLine, plural, tail } from '../../core/text.ts';
+import { defineTool, type ToolContext, type ToolResult } from '../../core/tool.ts';
+import { fitting, roomIn } from '../files/lines.ts';
+import { changesOf, deleteItem } from '../items/change.ts';
+import { findItem, refOf, searchLoosely } from '../items/find.ts';
+import { DOCUMENT, type DocumentItem, Title } from './document.ts';
+import { relabel } from './edits.ts';
+import { about, describe } from './result.ts';
+import { findTarget, HOW_TO_LIST } from './target.ts';
+
+const LISTED = 20;
+
+const Page = z.object({ id: z.string(), version: z.number(), offset: z.number(), end: z.number() });
+
+async function list(query: string, offset: number, { data, maxChars }: ToolContext): Promise<ToolResult> {
+  const shelf = data.shelf(DOCUMENT);
+  const found: (DocumentItem & { excerpt?: string })[] = query
+    ? (await searchLoosely((options) => shelf.search(query, options), offset + LISTED + 1)).slice(offset)
+    : await shelf.list({ limit: LISTED + 1, offset });
+  const rows = found.slice(0, LISTED).map((item) => {
+    const excerpt = item.excerpt ? `: ${oneLine(item.excerpt, 160)}` : '';
+    return `- ${describe(shelf, item)}, changed ${new Date(item.updatedAt).toLocaleDateString('sv', { timeZone: data.timeZone })}${excerpt}`;
+  });
+  const lines = fitting(rows, roomIn(maxChars));
+  const items = found.slice(0, lines.length).map((item) => refOf(shelf, item));
+  if (found.length > items.length) lines.push(`[There are more. Go on with offset ${offset + items.length}.]`);
+  const none = offset > 0 ? 'There are no more.' : query ? 'No document matches.' : 'There are no documents.';
+  return { text: lines.join('\n') || none, items, data: { documents: items.map(({ id, title }) => ({ id, title })) } };
+}
+
+/** How far from its start the model has read this version with no gap. */
+function readSoFar({ id, state }: DocumentItem, { session }: ToolContext): number {
+  return eventsOf(session.visible, 'call_finished')
+    .flatMap(({ data }) => Page.safeParse(data).data ?? [])
+    .filter((page) => page.id === id && page.version === state.version)
+    .toSorted((a, b) => a.offset - b.offset)
+    .reduce((reached, { offset, end }) => (offset <= reached ? Math.max(reached, end) : reached), 0);
+}
+
+function read(item: DocumentItem, from: number, context: ToolContext): ToolResult {
+  const shelf = context.data.shelf(DOCUMENT);
+  const { content, suggestions } = item.state;
+  if (from > 0 && from >= content.length) {
+    throw new UsageError(`The document ends at offset ${content.length}. Use a lower one.`);
+  }
+  const waiting = suggestions.length > 0 ? `, with ${plural(suggestions.length, 'suggestion')} waiting` : '';
+  const heading = `${describe(shelf, item)}${waiting}:\n`;
+  const rest = tail(content, content.length - from);
+  const page = head(rest, Math.max(100, roomIn(context.maxChars) - heading.length));
+  const offset = content.length - rest.length;
+  const end = offset + page.length;
+  const left = content.length - end;
+  const footer = left > 0 ? `\n[${count(left)} more characters. Read on with offset ${end}.]` : '';
+  const { data, items } = about(shelf, item, left === 0 && offset <= readSoFar(item, context));
+  return { text: heading + page + footer, items, data: { ...data, offset, end, content: page } };
+}
+
+async function rename(item: DocumentItem, title: string | undefined, context: ToolContext): Promise<ToolResult> {
+  const shelf = context.data.shelf(DOCUMENT);
+  const parsed = Title.safeParse(title);
+  if (!parsed.success) throw new UsageError('Nothing was done: give the new title.');
+  const changed = await relabel(shelf, item.id, { title: parsed.data }, context);
+  const after = changed.after ?? item;
+  const changes = await changesOf(shelf, changed, (state) => state.title);
+  return { text: `It is now ${describe(shelf, after)}.`, items: [refOf(shelf, after)], changes };
+}
+
+async function remove(named: string | undefined, context: ToolContext): Promise<ToolResult> {
+  const shelf = context.data.shelf(DOCUMENT);
+  const item = await findItem(shelf, named, HOW_TO_LIST);
+  const changes = await changesOf(shelf, await deleteItem(shelf, item.id, context), (state) => state.content);
+  return { text: `Deleted ${describe(shelf, item)}.`, data: { id: item.id }, changes };
+}
+
+export const manageDocuments = defineTool({
+  name: 'manage_documents',
+  description: "List, search, read, rename or delete the user's editor documents.",
+  input: z.object({
+    action: z.enum(['list', 'search', 'read', 'rename', 'delete']),
+    document_id: z.string().max(300).optional(),
+    id: z.string().max(300).optional().meta({ unlisted: true }),
+    query: z.string().max(1000).optional(),
+    title: z.string().max(300).optional(),
+    offset: z.int().min(0).optional(),
+  }),
+  marks: ['private'],
+  effects: ({ action }) =>
+    action === 'rename' || action === 'delete' ? [{ kind: 'change', what: `${action} a document` }] : [],
+  async run({ action, document_id, id = document_id, query = '', title, offset = 0 }, context) {
+    switch (action) {
+      case 'list':
+        return list(query.trim(), offset, context);
+      case 'search': {
+        const words = query.trim() || title?.trim();
+        if (!words) throw new UsageError('Give a query to search for, or use action "list".');
+        return list(words, offset, context);
+      }
+      case 'read':
+        return read(await findTarget(id || title || undefined, context), offset, context);
+      case 'rename':
+        return rename(await findTarget(id, context), title, context);
+      case 'delete':
+        return remove(id ?? title, context);
+    }
+  },
+});

@@ -1,0 +1,18 @@
+import { plural } from '../../core/text.ts';
+import type { ToolResult } from '../../core/tool.ts';
+import { refOf } from '../items/find.ts';
+import type { DocumentItem, Documents } from './document.ts';
+
+export function describe(shelf: Documents, item: DocumentItem): string {
+  const { language, content } = item.state;
+  return `"${refOf(shelf, item).title}" (id ${item.id}, ${language}, ${plural(content.length, 'character')})`;
+}
+
+/** The parts of a result that say which document it is about. `seen`: the model now knows the whole text. */
+export function about(shelf: Documents, item: DocumentItem, seen: boolean): Pick<ToolResult, 'data' | 'items'> {
+  const { title, language, version, content } = item.state;
+  return {
+    data: { id: item.id, title, language, version, length: content.length },
+    items: [{ ...refOf(shelf, item), version: seen ? version : undefined }],
+  };
+}
