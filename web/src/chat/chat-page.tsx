@@ -3,6 +3,8 @@ import { Link, useParams } from '@tanstack/react-router';
 import { MessageSquareOff, Target } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { ApiError, type ResponseOf } from '../api/client.ts';
+import { DocumentChip, DocumentPanel } from '../documents/beside.tsx';
+import { useFollowDocuments } from '../documents/follow.ts';
 import { sessionQuery } from '../sessions/queries.ts';
 import { SessionMenu, titleOf } from '../sessions/session-menu.tsx';
 import { buttonClass, IconButton, iconButtonClass } from '../ui/button.tsx';
@@ -23,6 +25,7 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
   const { id, workspace } = session;
   const { feed, log, reopen } = useFeed(id);
   const waiting = useWaiting(id, log);
+  useFollowDocuments(log, waiting.length > 0);
   const draft = draftOf(id);
   const mode = useStore(draft, (it) => it.mode) ?? session.mode;
   const model = useStore(draft, (it) => it.model);
@@ -73,9 +76,11 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
           ) : (
             <Loading />
           )}
+          <DocumentChip className={COLUMN} />
           <Dock log={log} session={session} />
           {log.loaded && <Announcer turn={latest} />}
         </div>
+        <DocumentPanel crowded={inspected !== undefined} />
         {inspected && (
           <Inspector turn={log.turns.find(({ input }) => input.seq === inspected) ?? latest} onClose={closeInspector} />
         )}

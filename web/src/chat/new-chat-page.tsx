@@ -2,6 +2,7 @@ import { useRouter } from '@tanstack/react-router';
 import { Calculator, FolderSearch, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../api/account.ts';
+import { DocumentChip, DocumentPanel } from '../documents/beside.tsx';
 import { Button } from '../ui/button.tsx';
 import { Logo } from '../ui/logo.tsx';
 import { PageHeader } from '../ui/page.tsx';
@@ -41,7 +42,7 @@ const PROMISES = {
   chat: 'Just you and the model, with no tools.',
 };
 
-export function NewChatPage(): ReactNode {
+function NewChat(): ReactNode {
   const me = useMe();
   const router = useRouter();
   const draft = draftOf(NEW_CHAT);
@@ -53,7 +54,8 @@ export function NewChatPage(): ReactNode {
     if (!id) return;
     // What was typed meanwhile belongs to the chat that has just begun.
     draftOf(id).restore(draft.get().text, draft.get().files);
-    if (router.state.location.pathname === '/') await router.navigate({ to: '/chat/$id', params: { id } });
+    if (router.state.location.pathname === '/')
+      await router.navigate({ to: '/chat/$id', params: { id }, search: true });
     draft.update({ text: '', files: [], outbox: [], mode: undefined });
   }
 
@@ -73,6 +75,7 @@ export function NewChatPage(): ReactNode {
           </p>
         </div>
       )}
+      <DocumentChip className={COLUMN} />
       <div className={DOCK}>
         <Composer
           draft={draft}
@@ -83,7 +86,7 @@ export function NewChatPage(): ReactNode {
         />
       </div>
       {!sending && (
-        <div className="flex flex-[1.15] items-start justify-center gap-2 max-md:hidden">
+        <div className="flex flex-[1.15] items-start flex-wrap content-start justify-center gap-2 max-md:hidden">
           {me.role === 'admin' &&
             !text &&
             STARTERS.map(({ label, icon, ...starter }) => (
@@ -104,5 +107,16 @@ export function NewChatPage(): ReactNode {
         </div>
       )}
     </>
+  );
+}
+
+export function NewChatPage(): ReactNode {
+  return (
+    <div className="flex min-h-0 flex-1">
+      <div className="flex min-w-0 flex-1 flex-col">
+        <NewChat />
+      </div>
+      <DocumentPanel />
+    </div>
   );
 }

@@ -2,6 +2,7 @@ import { joined } from '../../../../src/core/text.ts';
 import type { Mode } from '../../../../src/surfaces/http/api/sessions.ts';
 import { api } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
+import { type Opened, whatIsOpen } from '../../documents/open.ts';
 import { refreshSessions, sessionQuery } from '../../sessions/queries.ts';
 import { type DraftStore, draftOf, NEW_CHAT, type Outgoing, randomId } from './draft.ts';
 
@@ -28,7 +29,12 @@ function giveBack(draft: DraftStore, message: Outgoing, error: unknown): void {
   draft.update({ error, failed: message });
 }
 
-async function deliver(id: string, message: Outgoing, options: Choice & { steer?: boolean }): Promise<void> {
+async function deliver(
+  id: string,
+  message: Outgoing,
+  options: Choice & { steer?: boolean },
+  open: () => Promise<Opened[]>,
+): Promise<void> {
   const draft = draftOf(id);
   try {
     const attachments = [];
@@ -39,7 +45,7 @@ async function deliver(id: string, message: Outgoing, options: Choice & { steer?
     }
     await api('POST /api/sessions/{id}/messages', {
       params: { id },
-      body: { id: message.id, text: message.text, attachments, ...options },
+      body: { id: message.id, text: message.text, attachments, open: await open(), ...options },
     });
     draft.markSent(message.id, 'accepted');
     refreshSessions();
@@ -52,9 +58,10 @@ async function deliver(id: string, message: Outgoing, options: Choice & { steer?
 const lines = new Map<string, Promise<void>>();
 
 function enqueue(id: string, message: Outgoing, options: Choice & { steer?: boolean }): void {
+  const open = whatIsOpen();
   lines.set(
     id,
-    Promise.resolve(lines.get(id)).then(() => deliver(id, message, options)),
+    Promise.resolve(lines.get(id)).then(() => deliver(id, message, options, open)),
   );
 }
 
@@ -87,9 +94,10 @@ export async function startChat(choice: Choice): Promise<string | undefined> {
 
 /** Takes back the message with this `seq`, and all that followed it, and sends `text` in its place. */
 export async function resend(id: string, replaces: number, text: string, choice: Choice): Promise<void> {
+  const open = whatIsOpen();
   await api('POST /api/sessions/{id}/messages', {
     params: { id },
-    body: { id: randomId(), text, replaces, ...choice },
+    body: { id: randomId(), text, replaces, open: await open(), ...choice },
   });
 }
 

@@ -1,0 +1,88 @@
+import { useInfiniteQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
+import { FileCode, FileSpreadsheet, FileText, type LucideIcon, SearchX, Trash2 } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { Day } from '../settings/day.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { FilterInput } from '../ui/filter-input.tsx';
+import { EmptyState, ErrorNote } from '../ui/notes.tsx';
+import { Loading } from '../ui/progress.tsx';
+import { toastError } from '../ui/toast.tsx';
+import { deleteDocument } from './actions.ts';
+import { listQuery } from './queries.ts';
+
+const TYPING_PAUSE_MS = 200;
+
+function iconOf(language: string): LucideIcon {
+  if (language === 'markdown' || language === 'text') return FileText;
+  return language === 'csv' || language === 'tsv' ? FileSpreadsheet : FileCode;
+}
+
+export function DocumentList(): ReactNode {
+  const [typed, setTyped] = useState('');
+  const [words, setWords] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setWords(typed.trim()), typed ? TYPING_PAUSE_MS : 0);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const list = useInfiniteQuery(listQuery(words));
+  // A document that moved between two pages is in both.
+  const documents = [...new Map(list.data?.pages.flatMap((page) => page.documents).map((it) => [it.id, it])).values()];
+  return (
+    <>
+      <FilterInput
+        label="Search documents"
+        maxLength={500}
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+      <ErrorNote error={list.error} onRetry={list.refetch} />
+      {list.isPending && <Loading />}
+      {documents.length > 0 && (
+        <ul aria-label="Documents" className="divide-y overflow-hidden rounded-xl border bg-card">
+          {documents.map(({ id, title, language, excerpt, updatedAt }) => {
+            const Icon = iconOf(language);
+            return (
+              <li key={id} className="flex items-center pr-2 hover:bg-sunken">
+                <Link
+                  to="/documents"
+                  search={{ id }}
+                  className="flex min-w-0 flex-1 items-center gap-3 py-3 pr-2 pl-4 -outline-offset-2"
+                >
+                  <Icon className="size-4.5 text-muted" />
+                  <span className="min-w-0 flex-1">
+                    <span className="block truncate font-medium text-sm">{title}</span>
+                    <span className="block truncate text-[0.8125rem] text-muted">{excerpt || 'Empty'}</span>
+                  </span>
+                  <span className="text-muted text-xs max-sm:hidden">
+                    <Day at={updatedAt} />
+                  </span>
+                </Link>
+                <IconButton
+                  icon={Trash2}
+                  size="sm"
+                  label={`Delete ${title}`}
+                  onClick={() => deleteDocument({ id, title }).catch(toastError)}
+                />
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      {list.hasNextPage && (
+        <Button className="self-center" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+          Show more
+        </Button>
+      )}
+      {list.data &&
+        documents.length === 0 &&
+        (words ? (
+          <EmptyState icon={SearchX} title="No document matches that" />
+        ) : (
+          <EmptyState icon={FileText} title="No documents yet">
+            Start one here, or ask Quiver to write a letter, a report or a script.
+          </EmptyState>
+        ))}
+    </>
+  );
+}
