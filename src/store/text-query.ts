@@ -71,6 +71,6 @@ export function excerptOf(text: string, words: string, length = EXCERPT.length):
   // Folding changes the length of some characters, so the place is only near.
   const at = places.length > 0 ? Math.round((Math.min(...places) * line.length) / plain.length) : 0;
   if (at <= EXCERPT.before * 2 || line.length <= length) return oneLine(head(line, length + 1), length);
-  const from = head(tail(line, line.length - at + EXCERPT.before), length + 1);
+  const from = head(tail(line, line.length - at + EXCERPT.before), 2 * length);
   return oneLine(`…${from.replace(/^\S{0,20} /, '')}`, length);
 }

@@ -36,6 +36,7 @@ export const Options = z.object({
   household: toggle,
   family: list,
   link: toggle,
+  user: text,
 });
 export type Options = z.infer<typeof Options>;
 

@@ -127,6 +127,15 @@ function buildProgram(setExitCode: (code: number) => void): Command {
   );
   does(removed, async ([name = ''], options) => (await users()).remove(name, options));
 
+  const forUser = (usage: string, description: string): Command =>
+    add(program, usage, description).option('--user <name>', 'for this user, not the owner');
+  does(forUser('import <path...>', 'import Markdown notes and skills, from files or folders'), async (paths, options) =>
+    (await import('./commands/import.ts')).importAll(paths, options),
+  );
+  does(forUser('export [folder]', 'write everything that a user has, in open formats'), async ([folder], options) =>
+    (await import('./commands/export.ts')).exportAll(folder, options),
+  );
+
   does(withModelFlags(add(program, 'setup', 'choose a model')), async (_, options) =>
     (await import('./commands/setup.ts')).setup(options),
   );

@@ -14,6 +14,10 @@ function fenced(text: string): string {
   return `${fence}\n${text}\n${fence}`;
 }
 
+/** A session as the events that `run --json` prints. */
+export const jsonLinesOf = ({ id }: SessionInfo, events: LoggedEvent[]): string =>
+  events.map((event) => `${JSON.stringify({ session: id, ...event })}\n`).join('');
+
 /** A session as Markdown. */
 export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): string {
   const calls = new Map(

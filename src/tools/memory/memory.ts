@@ -7,11 +7,9 @@ import { wordingKey } from './wording.ts';
 export const MAX_MEMORY_CHARS = 4000;
 export const MAX_QUERY_CHARS = 2000;
 
-export const MemoryText = z
-  .string()
-  .max(MAX_MEMORY_CHARS, {
-    error: `must be at most ${count(MAX_MEMORY_CHARS)} characters; keep longer text in a note`,
-  });
+export const MemoryText = z.string().max(MAX_MEMORY_CHARS, {
+  error: `must be at most ${count(MAX_MEMORY_CHARS)} characters; keep longer text in a note`,
+});
 
 export const Source = z.discriminatedUnion('kind', [
   z.object({

@@ -5,11 +5,11 @@ import { eventsOf } from '../../../core/event.ts';
 import { inert } from '../../../core/inert.ts';
 import { plural } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
-import { transcriptOf } from '../../report/transcript.ts';
+import { jsonLinesOf, transcriptOf } from '../../report/transcript.ts';
 import { findSession } from '../find-session.ts';
 import type { Options } from '../flags.ts';
 import { withApp } from '../open-app.ts';
-import { columns, note, print } from '../terminal/screen.ts';
+import { columns, note, print, write } from '../terminal/screen.ts';
 
 const LISTED = 50;
 
@@ -51,7 +51,7 @@ export function show(id: string | undefined, options: Options): Promise<void> {
     const session = await findSession(app, id);
     const events = await app.sessions.events(session.id);
     if (options.json) {
-      for (const event of events) print(JSON.stringify({ session: session.id, ...event }));
+      write(process.stdout, jsonLinesOf(session, events));
     } else {
       const transcript = transcriptOf(session, events);
       print(process.stdout.isTTY ? inert(transcript) : transcript);

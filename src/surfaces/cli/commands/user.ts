@@ -1,10 +1,9 @@
 import { confirm, password } from '@clack/prompts';
 import type * as z from 'zod';
-import { type Config, loadConfig } from '../../../config/load.ts';
-import { databasePath } from '../../../config/paths.ts';
-import { NotFound, UsageError } from '../../../core/errors.ts';
-import { HOUSEHOLD, OWNER, Password, type User, UserName } from '../../../core/user.ts';
-import { openStore, type Store } from '../../../store/index.ts';
+import type { Config } from '../../../config/load.ts';
+import { UsageError } from '../../../core/errors.ts';
+import { HOUSEHOLD, Password, type User, UserName } from '../../../core/user.ts';
+import type { Store } from '../../../store/index.ts';
 import { checkedFamilies, passwordLink, refuseOwner, removeUser } from '../../server/accounts.ts';
 import { originOf } from '../../server/address.ts';
 import type { Options } from '../flags.ts';
@@ -12,21 +11,10 @@ import { readPipedInput } from '../message.ts';
 import { answered } from '../setup-questions.ts';
 import { columns, note, print } from '../terminal/screen.ts';
 import { hasTty, withTty } from '../terminal/tty.ts';
-
-async function withStore(work: (store: Store, config: Config) => Promise<void>): Promise<void> {
-  const config = loadConfig({ projectFolders: [] });
-  const store = await openStore(databasePath(config.home));
-  await work(store, config).finally(store.close);
-}
+import { userNamed, withStore } from '../with-store.ts';
 
 const problemWith = (schema: z.ZodType, value: string | undefined): string | undefined =>
   schema.safeParse(value ?? '').error?.issues[0]?.message;
-
-async function named({ users }: Store, name = OWNER): Promise<User> {
-  const user = await users.find({ name: name.trim().toLowerCase() });
-  if (!user) throw new NotFound(`There is no user "${name}". \`quiver user list\` shows them.`);
-  return user;
-}
 
 async function printLink(store: Store, config: Config, user: User): Promise<void> {
   const { link } = await passwordLink(store, user, originOf(config));
@@ -89,7 +77,7 @@ async function newPassword(): Promise<string> {
 
 export function passwd(name: string | undefined, options: Options): Promise<void> {
   return withStore(async (store, config) => {
-    const user = await named(store, name);
+    const user = await userNamed(store, name);
     if (options.link) return printLink(store, config, user);
     await store.users.setPassword(user.id, await newPassword());
     note(`The password of ${user.name} is set, and their browsers are signed out. Their API tokens still work.`);
@@ -98,14 +86,14 @@ export function passwd(name: string | undefined, options: Options): Promise<void
 
 export function token(name: string | undefined): Promise<void> {
   return withStore(async (store) => {
-    const user = await named(store, name);
+    const user = await userNamed(store, name);
     print((await store.credentials.issue(user.id, 'token', 'Made in the terminal')).secret);
   });
 }
 
 export function remove(name: string, options: Options): Promise<void> {
   return withStore(async (store, { home }) => {
-    const user = await named(store, name);
+    const user = await userNamed(store, name);
     refuseOwner(user);
     const message = `Delete ${user.name}, with their sessions and all their other data, for good?`;
     if (!options.yes && !hasTty()) throw new UsageError(`${message} Pass --yes to do so.`);

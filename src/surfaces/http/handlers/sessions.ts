@@ -1,7 +1,7 @@
 import type { LoggedEvent } from '../../../core/event.ts';
 import { conversationOf } from '../../../core/rewind.ts';
 import type { UserStore } from '../../../store/index.ts';
-import { transcriptOf } from '../../report/transcript.ts';
+import { jsonLinesOf, transcriptOf } from '../../report/transcript.ts';
 import { idOfPin } from '../../server/endpoints.ts';
 import { Choices } from '../../server/entry.ts';
 import { follow } from '../../server/follow.ts';
@@ -69,13 +69,9 @@ export const sessionHandlers: Handlers<Exclude<Extract<RouteKey, `${string} /api
     const events = await own.sessions.events(session.id);
     const [text, type, extension] =
       query.format === 'markdown'
-        ? [transcriptOf(session, events), 'text/markdown', 'md']
-        : [
-            events.map((event) => JSON.stringify({ session: session.id, ...event })).join('\n'),
-            'application/jsonl',
-            'jsonl',
-          ];
-    return context.body(`${text}\n`, 200, {
+        ? [`${transcriptOf(session, events)}\n`, 'text/markdown', 'md']
+        : [jsonLinesOf(session, events), 'application/jsonl', 'jsonl'];
+    return context.body(text, 200, {
       'content-type': `${type}; charset=utf-8`,
       'content-disposition': `attachment; filename="quiver-${session.id}.${extension}"`,
     });

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import { codeOf, messageOf, UsageError } from '../../core/errors.ts';
+import type { PortableFile } from '../../core/shelf.ts';
+import { byteSize, count } from '../../core/text.ts';
+
+const MAX_ENTRIES = 100_000;
+const MAX_FILE_BYTES = 16_000_000;
+const MAX_BYTES = 500_000_000;
+const NOTE = /\.(md|markdown|txt)$/i;
+
+export interface Sources {
+  notes: PortableFile[];
+  /** Every file below a folder that holds a SKILL.md. */
+  skills: PortableFile[];
+  skipped: { path: string; why: string }[];
+  /** Files that are neither, such as the pictures among notes. */
+  others: number;
+}
+
+const isSkillFile = (name: string): boolean => name.toLowerCase() === 'skill.md';
+
+/** Reads a file or folder. Links inside a folder are not followed, since one could bring in any file of this machine. */
+export async function readSources(target: string): Promise<Sources> {
+  const sources: Sources = { notes: [], skills: [], skipped: [], others: 0 };
+  const stats = await stat(target).catch((error: unknown) => {
+    throw new UsageError(
+      `Cannot import ${target}: ${codeOf(error) === 'ENOENT' ? 'there is no such file or folder' : messageOf(error)}.`,
+    );
+  });
+  // A SKILL.md stands for its folder.
+  const top = stats.isFile() && isSkillFile(basename(target)) ? dirname(target) : target;
+  const shown = (path: string): string => relative(dirname(top), path);
+  const skip = (path: string, why: string): void => void sources.skipped.push({ path: shown(path), why });
+  let [entries, bytes] = [0, 0];
+
+  async function read(path: string, into: PortableFile[]): Promise<void> {
+    const { size, mtime } = await stat(path);
+    if (size > MAX_FILE_BYTES) return skip(path, `it is larger than ${byteSize(MAX_FILE_BYTES)}`);
+    bytes += size;
+    if (bytes > MAX_BYTES)
+      throw new UsageError(`${top} holds more than ${byteSize(MAX_BYTES)} to import. Import its folders one by one.`);
+    into.push({ path: shown(path), content: await readFile(path), modifiedAt: mtime.toISOString() });
+  }
+
+  async function walk(folder: string, inSkill: boolean): Promise<void> {
+    const found = (await readdir(folder, { withFileTypes: true })).filter(
+      ({ name }) => !name.startsWith('.') && name !== 'node_modules',
+    );
+    entries += found.length;
+    if (entries > MAX_ENTRIES)
+      throw new UsageError(`${top} holds more than ${count(MAX_ENTRIES)} files. Import its folders one by one.`);
+    const isSkill = inSkill || found.some(({ name }) => isSkillFile(name));
+    for (const entry of found.sort((a, b) => a.name.localeCompare(b.name))) {
+      const path = join(folder, entry.name);
+      try {
+        if (entry.isDirectory()) await walk(path, isSkill);
+        else if (entry.isSymbolicLink()) skip(path, 'it is a link; name it by itself to import what it leads to');
+        else if (entry.isFile() && (isSkill || NOTE.test(entry.name)))
+          await read(path, isSkill ? sources.skills : sources.notes);
+        else sources.others++;
+      } catch (error) {
+        if (!codeOf(error)) throw error;
+        skip(path, `it cannot be read (${codeOf(error)})`);
+      }
+    }
+  }
+
+  // Of an export, the chats and documents are Markdown too, but no notes.
+  const parts = ['account.json', 'chats/index.json'].every((name) => existsSync(join(top, name)))
+    ? ['notes', 'skills']
+    : undefined;
+  if (parts) for (const part of parts.filter((name) => existsSync(join(top, name)))) await walk(join(top, part), false);
+  else if (top !== target || stats.isDirectory()) await walk(top, false);
+  else if (stats.isFile() && NOTE.test(target)) await read(target, sources.notes);
+  else throw new UsageError(`Cannot import ${target}: Quiver imports .md and .txt notes, skills, and folders of them.`);
+  return sources;
+}
