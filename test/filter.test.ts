@@ -29,12 +29,17 @@ describe.each([
   test('a chatbot gets nothing that touches files or runs commands', async () => {
     const tools = { enabled: ['web_search', 'transcribe', 'vision', 'memory', 'math_eval'] };
     const machine = scratch({ [user]: `// ${user}\n${JSON.stringify({ model: 'deepseek-v4-flash', tools })}` });
-    expect(await names(machine)).toEqual(['math_eval']);
+    expect(await names(machine)).toEqual(['math_eval', 'manage_memory']);
   });
 
   test('a research assistant reads and searches, and nothing else', async () => {
     const enabled = ['browser', 'web_search', 'read_file', 'session_search', 'multi_grep', 'search_files'];
-    expect(await names(scratch({ [user]: { tools: { enabled } } }))).toEqual(['grep', 'multi_grep', 'read_file']);
+    expect(await names(scratch({ [user]: { tools: { enabled } } }))).toEqual([
+      'grep',
+      'multi_grep',
+      'read_file',
+      'search_chats',
+    ]);
   });
 
   test('a CI runner keeps the shell and loses every file writer', async () => {

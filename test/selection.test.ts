@@ -128,6 +128,6 @@ test('a broken line of input is named', async () => {
 
 test('the model is not told of a missing tool whose job a permitted one does', async () => {
   const model = await scripted(['ok']);
-  await scratch().run(['run', '--tool', 'edit_file', ...model.flags, 'In config.ini, replace 4471 with 9000.']);
+  await scratch().run(['run', '--tool', 'edit_file', ...model.flags, 'fix the typo in notes.txt']);
   expect(model.requests[0].messages[1].content).not.toContain('Not permitted');
 });

@@ -22,7 +22,15 @@ test('a member has no files or commands until an admin gives them, and then only
   const { server, owner, machine, path } = await serveScripted(obedient, { files: { 'diary.txt': 'PRIVATE' } });
   const kim = await server.member('kim');
   const on = Object.values(await toolsOf(kim)).flatMap(({ name, on }) => (on ? name : []));
-  expect(on.sort()).toEqual(['artifact_read', 'clarify', 'find_tools', 'math_eval', 'plan']);
+  expect(on.filter((name) => !/document/.test(name)).sort()).toEqual([
+    'artifact_read',
+    'clarify',
+    'find_tools',
+    'manage_notes',
+    'math_eval',
+    'plan',
+  ]);
+  expect(on).toContain('create_document');
   expect(await attempt(kim, 'ls', {})).toMatch(/^refused: .*an admin has not given you the files tools/);
   await kim.call('PATCH /api/tools', { entry: 'family:files', on: true });
   expect((await toolsOf(kim)).ls).toMatchObject({ on: false, locked: 'an admin has not given you the files tools' });
