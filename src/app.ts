@@ -10,6 +10,7 @@ import { type CallScope, maxCharsFor, type Steering } from './agent/scope.ts';
 import type { UserMessage } from './agent/turn.ts';
 import { type Config, publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
+import type { Embedding } from './core/embedding.ts';
 import type { ModelFacts } from './core/endpoint.ts';
 import { QuiverError } from './core/errors.ts';
 import type { LiveEvent, SessionLog } from './core/event.ts';
@@ -28,6 +29,7 @@ import { OWNER, type User } from './core/user.ts';
 import type { Workspace } from './core/workspace.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
+import { createEmbedder } from './models/embedding/embedder.ts';
 import { matches, permit, unknownEntries } from './policy/permit.ts';
 import { createToolbox, type Toolbox } from './selection/toolbox.ts';
 import { openStore, type Store } from './store/index.ts';
@@ -51,7 +53,7 @@ export interface AppOptions {
   /** Permits no tool at all. */
   chatOnly?: boolean;
   /** For a server: whom to act as, in a store that stays open. Without it the app opens its own, as the owner. */
-  shared?: { store: Store; user: User };
+  shared?: { store: Store; user: User; embedding?: Embedding };
 }
 
 interface Watched {
@@ -128,7 +130,8 @@ export async function createApp(options: AppOptions): Promise<App> {
   const { sessions, blobs, grants, modelFacts } = own;
   const journal = own.journal(workspace.root);
   const timeZone = config.timezone ?? user.timezone ?? undefined;
-  const data = own.data(timeZone);
+  const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
+  const data = own.data(timeZone, embedder ? { embedder } : options.shared?.embedding);
   const withTools = chatOnly ? permit(catalog, { ...restrictions, chatOnly: false }) : toolbox.status;
   const briefers = catalog.flatMap(({ name, family }, index) =>
     family.briefing?.tool === name && withTools[index]?.permitted ? family : [],
@@ -239,6 +242,9 @@ export async function createApp(options: AppOptions): Promise<App> {
       const system = await systemPrompt(workspace, maxCharsFor(assumedWindow));
       return previewOffer(request, history, { toolbox, contextWindow: assumedWindow, system });
     },
-    close: options.shared ? async () => undefined : store.close,
+    async close() {
+      await embedder?.close();
+      if (!options.shared) await store.close();
+    },
   };
 }

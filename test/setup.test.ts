@@ -46,6 +46,8 @@ test('a key is tried before it is saved, never shown, and kept private', async (
   await tryKey('sk-wrong');
   await terminal.sees('refused the API key');
   await tryKey('sk-right');
+  await terminal.sees(/◆ +Also recall memories by meaning/);
+  terminal.press('n');
   await terminal.sees('exit code 0');
   expect(terminal.screen()).not.toContain('sk-');
   expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'scripted', api_key: SEALED });

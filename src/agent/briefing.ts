@@ -1,13 +1,17 @@
 import type { Brief } from '../core/brief.ts';
 import { messageOf } from '../core/errors.ts';
 import type { EventOf } from '../core/event.ts';
+import { once } from '../core/once.ts';
 import type { SessionView } from '../core/tool.ts';
-import { visibleEvents } from './history.ts';
+import { cutsOf, visibleEvents } from './history.ts';
+import { piecesOf } from './pieces.ts';
 import type { CallScope } from './scope.ts';
 
 export function sessionView({ log }: CallScope): SessionView {
+  const cuts = once(() => cutsOf(log.events));
   return {
     id: log.id,
+    isCut: (event) => piecesOf(event).some(({ id }) => cuts().has(id)),
     events: log.events,
     get visible() {
       return visibleEvents(log.events);
@@ -22,11 +26,19 @@ export async function briefsFor(
 ): Promise<Brief[]> {
   const { briefers, data, signal, redact, log } = scope;
   const briefs: Brief[] = [];
+  const notify = (line: string): void => log.show({ kind: 'notice', text: line });
   for (const { name, briefing } of briefers) {
-    const turn = { text, open, data, signal, session: sessionView(scope), maxChars: scope.maxChars() };
+    const turn = {
+      text: redact.known(text),
+      open,
+      data,
+      signal,
+      notify,
+      session: sessionView(scope),
+      maxChars: scope.maxChars(),
+    };
     const given = await briefing?.brief(turn).catch((error: unknown) => {
-      if (!signal.aborted)
-        log.show({ kind: 'notice', text: `The ${name} could not be looked up: ${messageOf(error)}` });
+      if (!signal.aborted) notify(`The ${name} could not be looked up: ${messageOf(error)}`);
       return [];
     });
     briefs.push(...(given ?? []).map((brief) => ({ ...brief, text: redact.all(brief.text) })));

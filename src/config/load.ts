@@ -1,5 +1,6 @@
-import type { Price } from '../core/endpoint.ts';
+import type { EmbeddingChoice, Price } from '../core/endpoint.ts';
 import type { ToolFilter } from '../core/filter.ts';
+import { embeddingChoice } from './embedding-choice.ts';
 import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, userLayers } from './layers.ts';
 import { overlay, type Settings } from './model-choice.ts';
 import { dataFolder } from './paths.ts';
@@ -11,6 +12,7 @@ export interface Config extends Settings {
   max_rounds: number;
   max_tool_calls: number;
   filter: ToolFilter;
+  embedding?: EmbeddingChoice;
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
   endpointNames: string[];
@@ -60,14 +62,14 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
 /** From lowest to highest: the user's file, the files in `projectFolders`, the environment, the flags, a session's `choice`. */
 export function loadConfig(options: { projectFolders: string[]; flags?: Flags; choice?: Flags }): Config {
   const home = dataFolder();
-  const layers = [
+  const lasting = [
     ...userLayers(home),
     ...[...new Set(options.projectFolders)].flatMap(projectLayers),
     ...environmentLayers(process.env),
-    flagLayer(options.flags ?? {}),
-    flagLayer(options.choice ?? {}),
   ];
-  return { home, ...merge(layers) };
+  const flags = flagLayer(options.flags ?? {});
+  const config = { home, ...merge([...lasting, flags, flagLayer(options.choice ?? {})]) };
+  return { ...config, embedding: embeddingChoice(lasting, flags, config) };
 }
 
 /** What the model may know of the configuration. Keys are listed one by one, so a new secret cannot slip in. */
@@ -75,6 +77,7 @@ export function publicSettings(config: Config): Record<string, unknown> {
   const url = config.base_url ? new URL(config.base_url) : undefined;
   return {
     model: config.model ?? null,
+    embedding_model: config.embedding?.name ?? null,
     base_url: url ? url.origin + url.pathname : null,
     endpoint: config.endpoint ?? null,
     endpoints: config.endpointNames,

@@ -44,6 +44,9 @@ export const Scalars = z
     thinking: z
       .boolean({ error: 'must be true or false' })
       .describe('Asks for reasoning, or for none, where the API has a switch.'),
+    embedding_model: text.describe(
+      'Searches memory by meaning: a model of `base_url`, `ENDPOINT/MODEL`, a `.gguf` path or `hf:OWNER/REPO`. Default: `none`.',
+    ),
     timezone: text
       .refine(isTimeZone, { error: 'must be an IANA time zone, such as Europe/Oslo' })
       .describe("An IANA time zone. Default: this machine's."),

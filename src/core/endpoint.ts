@@ -27,6 +27,9 @@ export interface ModelChoice {
   thinking?: boolean;
 }
 
+/** What `embedding_model` stands for. `name` is as it was written; `model` is absent where that leads to none. */
+export type EmbeddingChoice = Pick<ModelChoice, 'home' | 'model' | 'base_url' | 'api_key'> & { name: string };
+
 /** What has been learnt about models, kept between runs so that each request can extend the one before. Values are JSON. */
 export interface ModelFacts {
   /** Undefined once a fact is a week old, since servers are reconfigured. */

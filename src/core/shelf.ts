@@ -9,6 +9,8 @@ export interface ItemKind<State> {
   title(state: State): string;
   /** What search looks in. */
   text(state: State): string;
+  /** What an embedding model is given. Default: `text`. */
+  gist?(state: State): string;
   /** What lists can be narrowed by. */
   tags?(state: State): string[];
   pinned?(state: State): boolean;
@@ -51,9 +53,32 @@ export interface SearchOptions {
   match?: 'all' | 'any';
 }
 
+/** `similarity` and `vector` leave out what all the items share: 0 is unrelated and 1 the same, with any model. */
+export type Neighbour<State> = Item<State> & { similarity: number; vector: Float32Array };
+
+export interface Neighbours<State> {
+  /** Best first, however poor. */
+  hits: Neighbour<State>[];
+  /** How similar the text is to greetings, thanks and the like. */
+  smallTalk: number;
+}
+
+/** Search by meaning. A vector is dropped when its item changes, and made when it is next needed. */
+export interface Meaning<State> {
+  model: string;
+  /** Among the items that are indexed, after a short catch-up. Throws a `QuiverError` where the model fails. */
+  nearest(text: string, options: { limit: number; signal?: AbortSignal }): Promise<Neighbours<State>>;
+  /** How many items are not yet indexed, and why the model last failed. On a server it sets the indexing going. */
+  state(): Promise<{ pending: number; failure: string | undefined }>;
+  /** Indexes all that is pending. What is done before it is stopped stays done. */
+  index(options: { signal?: AbortSignal }): Promise<void>;
+}
+
 /** One user's items of one kind. */
 export interface Shelf<State> {
   kind: ItemKind<State>;
+  /** Undefined without an embedding model. */
+  meaning: Meaning<State> | undefined;
   get(id: string): Promise<Item<State> | undefined>;
   /** Pinned first, then the latest changed. With `due`, only those that have a `dueAt`, soonest first. */
   list(options: { tag?: string; due?: boolean; limit: number; offset?: number }): Promise<Item<State>[]>;

@@ -48,6 +48,8 @@ export interface SessionView {
   events: readonly LoggedEvent[];
   /** Those that the model still sees. */
   readonly visible: readonly LoggedEvent[];
+  /** Whether the model sees only a part of a visible event, which was cut for room. */
+  isCut(event: LoggedEvent): boolean;
 }
 
 /** All that a tool may reach. */
@@ -111,7 +113,10 @@ export interface Tool extends ToolDefinition<unknown> {
 /** A message that is about to be logged, and so is not yet among the session's events. */
 export interface Turn
   extends Pick<EventOf<'input'>, 'text' | 'open'>,
-    Pick<ToolContext, 'data' | 'session' | 'signal' | 'maxChars'> {}
+    Pick<ToolContext, 'data' | 'session' | 'signal' | 'maxChars'> {
+  /** Shows the user a line that the model does not see. */
+  notify(text: string): void;
+}
 
 export interface Family {
   name: string;

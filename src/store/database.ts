@@ -12,6 +12,8 @@ export type Database = Kysely<Tables>;
 export const IN_MEMORY = ':memory:';
 const BUSY_TIMEOUT_MS = 10_000;
 
+const withoutVectorFunctions = new WeakMap<Database, DatabaseSyncInstance>();
+
 /** Gives the `node:sqlite` API the shape that Kysely expects. */
 function forKysely(sqlite: DatabaseSyncInstance): SqliteDatabase {
   // Values are bound, never spliced in, so there are only as many texts as there are queries in the code.
@@ -56,15 +58,30 @@ export async function openDatabase(path: string): Promise<Database> {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       createPrivately(path);
     }
-    const sqlite = new DatabaseSync(path);
+    const sqlite = new DatabaseSync(path, { allowExtension: true });
     sqlite.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
     await enableWal(sqlite);
     sqlite.exec('pragma synchronous = normal; pragma foreign_keys = on; pragma secure_delete = on');
     const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: forKysely(sqlite) }) });
     await migrate(db);
+    withoutVectorFunctions.set(db, sqlite);
     return db;
   } catch (error) {
     throw new QuiverError(`Cannot open the database ${path}: ${messageOf(error)}.`, { cause: error });
+  }
+}
+
+/** Loads sqlite-vec, once. No table depends on it, so the database opens without it. */
+export async function loadVectorFunctions(db: Database): Promise<void> {
+  try {
+    const { getLoadablePath } = await import('sqlite-vec');
+    const sqlite = withoutVectorFunctions.get(db);
+    sqlite?.enableLoadExtension(true);
+    sqlite?.loadExtension(getLoadablePath());
+    sqlite?.enableLoadExtension(false);
+    withoutVectorFunctions.delete(db);
+  } catch (error) {
+    throw new QuiverError(`Cannot load sqlite-vec: ${messageOf(error)}`, { cause: error });
   }
 }
 

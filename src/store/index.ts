@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { sql } from 'kysely';
 import type { BlobStore } from '../core/blobs.ts';
 import type { Bus } from '../core/bus.ts';
+import type { Embedding } from '../core/embedding.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Jobs } from '../core/jobs.ts';
@@ -28,7 +29,7 @@ export interface UserStore {
   blobs: BlobStore;
   grants: Grants;
   modelFacts: ModelFacts;
-  data(timeZone: string | undefined): UserData;
+  data(timeZone: string | undefined, embedding?: Embedding): UserData;
   journal(workspace: string): Journal;
   /** Deletes the undo steps, the parts of deleted items, and the records of lone calls, from before `cutoff`. */
   forgetBefore(cutoff: Date): Promise<void>;
@@ -64,9 +65,9 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
       blobs: blobStore(db, userId),
       grants: grantStore(db, lasting, userId),
       modelFacts: modelFactStore(db, userId),
-      data: (timeZone) => ({
+      data: (timeZone, embedding) => ({
         timeZone,
-        shelf: (kind) => openShelf(databases, userId, kind),
+        shelf: (kind) => openShelf(databases, userId, kind, embedding),
         searchChats: async (words, options) => searchChats(await databases.reading(), userId, words, options),
       }),
       journal: (workspace) => journalStore(lasting, userId, workspace),

@@ -175,6 +175,24 @@ async function addItems(db: Kysely<Tables>): Promise<void> {
   }
 }
 
+async function addVectors(db: Kysely<Tables>): Promise<void> {
+  const item = ['user_id', 'kind', 'id'];
+  await ownedTable(db, 'item_vectors', ['kind', 'id', 'model'])
+    .addColumn('vector', 'blob', (column) => column.notNull())
+    .addPrimaryKeyConstraint('item_vectors_key', item)
+    .addForeignKeyConstraint('item_vectors_item', item, 'items', item, (key) => key.onDelete('cascade'))
+    .execute();
+  await db.schema
+    .createIndex('item_vectors_by_model')
+    .on('item_vectors')
+    .columns(['user_id', 'kind', 'model'])
+    .execute();
+  await ownedTable(db, 'vector_probes', ['kind', 'model'])
+    .addColumn('vector', 'blob', (column) => column.notNull())
+    .addPrimaryKeyConstraint('vector_probes_key', ['user_id', 'kind', 'model'])
+    .execute();
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
 const MIGRATIONS = [
   createCore,
@@ -184,6 +202,7 @@ const MIGRATIONS = [
   addBackgroundRuns,
   addSessionSearch,
   addItems,
+  addVectors,
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

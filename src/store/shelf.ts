@@ -1,7 +1,9 @@
 import type { Selectable } from 'kysely';
+import type { Embedding } from '../core/embedding.ts';
 import type { Item, ItemKind, Shelf, Write } from '../core/shelf.ts';
 import { folded } from '../core/text.ts';
 import type { Database } from './database.ts';
+import { openMeaning } from './meaning.ts';
 import type { Tables } from './tables.ts';
 import { textIndex } from './text-index.ts';
 import { excerptOf } from './text-query.ts';
@@ -40,10 +42,11 @@ async function writeItem<State>(
       .set({ orphaned_at })
       .where((where) => where.and(key))
       .execute();
-  await db
-    .deleteFrom('item_tags')
-    .where((where) => where.and(key))
-    .execute();
+  for (const table of ['item_tags', 'item_vectors'] as const)
+    await db
+      .deleteFrom(table)
+      .where((where) => where.and(key))
+      .execute();
   if (state === undefined) {
     await db
       .deleteFrom('items')
@@ -84,7 +87,12 @@ async function writeItem<State>(
   return true;
 }
 
-export function openShelf<State>({ reading, writing }: Databases, userId: string, kind: ItemKind<State>): Shelf<State> {
+export function openShelf<State>(
+  { reading, writing }: Databases,
+  userId: string,
+  kind: ItemKind<State>,
+  embedding?: Embedding,
+): Shelf<State> {
   const mine = { user_id: userId, kind: kind.name };
   const itemOf = (row: Selectable<Tables['items']>): Item<State> => ({
     id: row.id,
@@ -113,6 +121,7 @@ export function openShelf<State>({ reading, writing }: Databases, userId: string
 
   return {
     kind,
+    meaning: embedding && openMeaning(embedding, { database: reading, userId, kind, itemOf }),
     get,
     async list({ tag, due, limit, offset = 0 }) {
       const query = items(await reading(), tag)

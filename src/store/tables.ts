@@ -99,6 +99,9 @@ export interface Tables {
     created_at: string;
     updated_at: string;
   };
+  item_vectors: { user_id: string; kind: string; id: string; model: string; vector: Uint8Array };
+  /** What each model made of one fixed text, when it made the vectors that are stored. */
+  vector_probes: { user_id: string; kind: string; model: string; vector: Uint8Array };
   item_tags: { user_id: string; kind: string; id: string; tag: string };
   item_parts: {
     place: Generated<number>;
@@ -113,3 +116,5 @@ export interface Tables {
   };
   blobs: { id: string; session_id: string; user_id: string; content: Uint8Array };
 }
+
+export type ItemRow = Tables['items'];

@@ -1,10 +1,11 @@
 /** A writer for GGUF version 3, as far as the tests need it. */
 
 const ALIGNMENT = 32;
-const TYPE = { u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
+const TYPE = { u8: 0, u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
 
 /** A bare number is an unsigned integer. */
-export type GgufValue = string | boolean | number | { f32: number } | { strings: string[] } | { i32s: number[] };
+export type GgufValue =
+  string | boolean | number | { f32: number } | { strings: string[] } | { i32s: number[] } | Float32Array | Uint8Array;
 
 export interface GgufTensor {
   name: string;
@@ -23,6 +24,8 @@ function encode(value: GgufValue): Buffer[] {
   if (typeof value === 'string') return [u32(TYPE.string), text(value)];
   if (typeof value === 'boolean') return [u32(TYPE.bool), Buffer.of(Number(value))];
   if (typeof value === 'number') return [u32(TYPE.u32), u32(value)];
+  if (value instanceof Uint8Array) return [u32(TYPE.array), u32(TYPE.u8), u64(value.length), Buffer.from(value)];
+  if (value instanceof Float32Array) return [u32(TYPE.array), u32(TYPE.f32), u64(value.length), bytesOf(value)];
   if ('f32' in value) return [u32(TYPE.f32), bytesOf(Float32Array.of(value.f32))];
   if ('i32s' in value) {
     return [u32(TYPE.array), u32(TYPE.i32), u64(value.i32s.length), bytesOf(Int32Array.from(value.i32s))];

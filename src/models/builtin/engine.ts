@@ -53,7 +53,7 @@ async function startBuild(build: Build, options: EngineOptions): Promise<Runtime
 }
 
 /** The first build that installs and loads. The one for the CPU comes last. */
-async function startRuntime(options: EngineOptions): Promise<Runtime> {
+export async function startRuntime(options: EngineOptions): Promise<Runtime> {
   let cause = '';
   for (const build of options.builds) {
     try {

@@ -18,7 +18,7 @@ export interface Llama {
   readonly cpuMathCores: number;
   loadModel(options: {
     modelPath: string;
-    gpuLayers: { fitContext: { contextSize: number } };
+    gpuLayers: number | { fitContext: { contextSize: number } };
     loadSignal: AbortSignal;
   }): Promise<LlamaModel>;
   createGrammar(options: { grammar: string }): Promise<object>;
@@ -40,6 +40,9 @@ export interface LlamaVocabulary {
 
 export interface LlamaModel extends LlamaVocabulary {
   readonly trainContextSize: number;
+  createEmbeddingContext(options: { contextSize: number; batchSize: number; threads: number }): Promise<{
+    getEmbeddingFor(tokens: number[]): Promise<{ vector: readonly number[] }>;
+  }>;
   createContext(options: {
     contextSize: number | { min: number; max: number };
     threads: number;

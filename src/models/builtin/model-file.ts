@@ -52,13 +52,26 @@ async function inspectShard(path: string): Promise<GgufHeader & { size: number }
   return { ...header, size: entry.size };
 }
 
+function embeds({ metadata }: GgufHeader): boolean {
+  const architecture = String(metadata.get('general.architecture'));
+  return Boolean(metadata.get(`${architecture}.pooling_type`)) || architecture.includes('bert');
+}
+
+/** Checks that `path` is a model that makes embeddings, and gives the file to load. */
+export async function inspectEmbedder(path: string): Promise<string> {
+  const [first] = shardsOf(path);
+  if (!embeds(await inspectShard(first))) throw new QuiverError(`${path} is not an embedding model.`);
+  return first;
+}
+
 /** Checks that `path`, with its other shards, is a whole model that writes text. Throws a `QuiverError` if not. */
 export async function inspectModel(path: string): Promise<ModelFile> {
   const [first, ...rest] = shardsOf(path);
-  const { metadata, size } = await inspectShard(first);
+  const header = await inspectShard(first);
+  const { metadata, size } = header;
   const architecture = String(metadata.get('general.architecture'));
   const isPart = architecture === 'clip' || (metadata.get('general.type') ?? 'model') !== 'model';
-  if (isPart || metadata.get(`${architecture}.pooling_type`) || architecture.includes('bert')) {
+  if (isPart || embeds(header)) {
     const kind = isPart ? 'an add-on to a model' : 'an embedding model';
     throw new Fixable(`${path} is ${kind} and cannot chat`, chooseInstead('an instruct model'));
   }

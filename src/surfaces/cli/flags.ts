@@ -10,6 +10,7 @@ const toggle = z.boolean().optional();
 export const Options = z.object({
   model: text,
   baseUrl: text,
+  embeddingModel: text,
   contextWindow: text,
   maxRounds: text,
   maxToolCalls: text,

@@ -136,8 +136,12 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     (await import('./commands/export.ts')).exportAll(folder, options),
   );
 
-  does(withModelFlags(add(program, 'setup', 'choose a model')), async (_, options) =>
-    (await import('./commands/setup.ts')).setup(options),
+  does(
+    withModelFlags(add(program, 'setup', 'choose a model')).option(
+      '--embedding-model <name>',
+      'search memory by meaning: default, none, or a model',
+    ),
+    async (_, options) => (await import('./commands/setup.ts')).setup(options),
   );
   does(
     withToolFlags(

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
 import { listenAddress } from '../server/address.ts';
+import { INDEX_JOB } from '../server/indexing.ts';
 import { createPreparer, PREPARE_JOB } from '../server/preparation.ts';
 import { RUN_JOB, runHandler } from '../server/runner.ts';
 import type { Services } from '../server/services.ts';
@@ -41,8 +42,12 @@ export async function listen(services: Services): Promise<{ port: number; drain(
   const preparer = createPreparer(services);
   const app = createHttpApp({ ...services, site, port, preparer, attempts: limitAttempts(), closing: closing.signal });
   http.on('request', getRequestListener(app.fetch));
+  const index = services.indexing.handler(async (id) => {
+    const user = await services.store.users.find({ id });
+    return user && (await services.open(user)).data;
+  });
   const worker = await services.store.jobs.work(
-    { [RUN_JOB]: runHandler(services), [PREPARE_JOB]: preparer.handler },
+    { [RUN_JOB]: runHandler(services), [PREPARE_JOB]: preparer.handler, [INDEX_JOB]: index },
     (error, { kind }) => services.log.error({ job: kind, error: messageOf(error) }, 'job failed'),
   );
   return {
@@ -54,6 +59,7 @@ export async function listen(services: Services): Promise<{ port: number; drain(
       await Promise.race([closed, sleep(GOODBYE_MS)]);
       http.closeAllConnections();
       await services.models.close();
+      await services.indexing.close();
     },
   };
 }

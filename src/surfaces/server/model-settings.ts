@@ -26,11 +26,13 @@ async function nameTopLevel(services: Services): Promise<void> {
   const unnamed = endpointsOf(config).find((endpoint) => endpoint.unnamed);
   if (!unnamed) return;
   // As the file has them, so that a key which cannot be unsealed just now moves too.
-  const { base_url, api_key, api, model, context_window, tool_calls, thinking } =
+  const { base_url, api_key, api, model, context_window, tool_calls, thinking, embedding_model } =
     readConfigFile(configPath(config.home), UserFile)?.values ?? {};
   const { endpoint: _, ...cleared } = OF_ANOTHER_SERVER;
   const endpoints = { [unnamed.name]: { base_url, api_key, api, model, context_window, tool_calls, thinking } };
-  await saveSettings(config.home, { ...cleared, model: unnamed.name, endpoints });
+  const isServedThere = embedding_model && config.embedding?.base_url && config.embedding.model === embedding_model;
+  const embedder = isServedThere && { embedding_model: `${unnamed.name}/${embedding_model}` };
+  await saveSettings(config.home, { ...cleared, ...embedder, model: unnamed.name, endpoints });
 }
 
 export async function saveDefaultModel(services: Services, model: string): Promise<void> {

@@ -7,6 +7,7 @@ import { OWNER, type User } from '../../core/user.ts';
 import { makeUserFolder } from '../../host/workspace.ts';
 import { createModelPool, type ModelPool } from '../../models/pool.ts';
 import type { Store } from '../../store/index.ts';
+import { createIndexing, type Indexing } from './indexing.ts';
 
 export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'chatOnly'> & {
   /** Default: the user's own folder. */
@@ -19,6 +20,7 @@ export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'chatOnly'> & {
 export interface Services {
   store: Store;
   models: ModelPool;
+  indexing: Indexing;
   log: Logger;
   /** Those that the process was started with. */
   flags: Flags;
@@ -46,9 +48,10 @@ export function createServices({
     secrets = config.secrets;
     return config;
   }
+  const indexing = createIndexing(store.jobs);
   return {
     redactor: () => createRedactor(secrets, process.env),
-    ...{ store, log, flags, folderOf },
+    ...{ store, log, flags, indexing, folderOf },
     models: createModelPool(),
     config: () => load({ projectFolders: [startedIn] }),
     async open(user, { choice, ...options } = {}) {
@@ -58,7 +61,8 @@ export function createServices({
       const projectFolders = user.role === 'admin' ? [startedIn, workspace] : [startedIn];
       const config = load({ projectFolders, choice });
       config.timezone = user.timezone ?? config.timezone;
-      return createApp({ ...options, config, workspace, shared: { store, user } });
+      const embedding = indexing.embeddingFor(user.id, config.embedding);
+      return createApp({ ...options, config, workspace, shared: { store, user, embedding } });
     },
   };
 }

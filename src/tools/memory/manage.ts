@@ -14,8 +14,8 @@ import {
   type Source,
   shownRef,
 } from './memory.ts';
-import { addMemory, reviseMemory, type Saved, similarTo } from './save.ts';
-import { searchMemories } from './search.ts';
+import { addMemory, reviseMemory, type Saved } from './save.ts';
+import { searchMemories, similarTo } from './search.ts';
 
 const PAGE = 50;
 const FOUND = 10;
@@ -42,7 +42,7 @@ function sourceOf({ id, events }: SessionView): Source {
 
 const rendered = ({ text, pinned }: MemoryState): string => (pinned ? `${text}\n(pinned)` : text);
 const listed = (memories: Memory[]): string =>
-  memories.map((memory) => lineOf(memory) + (memory.state.pinned ? ' pinned' : '')).join('\n');
+  memories.map((memory) => lineOf(memory, 'second') + (memory.state.pinned ? ' pinned' : '')).join('\n');
 
 /** As many as fit, and at least one. */
 function fitting(memories: Memory[], maxChars: number): Memory[] {
@@ -50,13 +50,18 @@ function fitting(memories: Memory[], maxChars: number): Memory[] {
   return over < 0 ? memories : memories.slice(0, Math.max(1, over));
 }
 
-async function reportSaved(verb: string, saved: Saved, { data, maxChars }: ToolContext): Promise<ToolResult> {
+async function reportSaved(verb: string, saved: Saved, { data, maxChars, signal }: ToolContext): Promise<ToolResult> {
   const shelf = data.shelf(MEMORY);
   const { after } = saved;
-  const similar = fitting(await similarTo(shelf, after), maxChars - after.state.text.length);
+  // The fact is saved by now, so an interruption must not hide that.
+  const { found, notice = '' } = await similarTo(shelf, after, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    return { found: [], notice: '' };
+  });
+  const similar = fitting(found, maxChars - after.state.text.length);
   const advice = `These are kept too. If one is no longer true, delete or update it by its id:\n${listed(similar)}`;
   return {
-    text: joined(`${verb}:\n${listed([after])}`, similar.length > 0 ? advice : ''),
+    text: joined(`${verb}:\n${listed([after])}`, similar.length > 0 ? advice : '', notice),
     data: { id: after.id, similar: similar.map(({ id }) => id) },
     changes: await changesOf(shelf, saved, rendered),
     items: [shownRef(after)],
@@ -75,10 +80,11 @@ async function list({ offset = 0 }: Input, { data, maxChars }: ToolContext): Pro
   };
 }
 
-async function search(query: string, { data, maxChars }: ToolContext): Promise<ToolResult> {
-  const found = fitting(await searchMemories(data.shelf(MEMORY), query, FOUND), maxChars);
+async function search(query: string, { data, maxChars, signal }: ToolContext): Promise<ToolResult> {
+  const { found: all, notice = '' } = await searchMemories(data.shelf(MEMORY), query, { limit: FOUND, signal });
+  const found = fitting(all, maxChars - notice.length);
   return {
-    text: found.length > 0 ? listed(found) : 'No memory matches. Try other words, or action "list".',
+    text: joined(listed(found) || 'No memory matches. Try other words, or action "list".', notice),
     data: { ids: found.map(({ id }) => id) },
     items: found.map(shownRef),
   };

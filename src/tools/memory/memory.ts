@@ -31,11 +31,15 @@ const State = z.object({
 export type MemoryState = z.infer<typeof State>;
 export type Memory = Item<MemoryState>;
 
+/** Without the words that nearly all memories have, which would make them all look alike. */
+export const gistOf = (text: string): string => text.replace(/\bthe user(['’]s)? +(?=\S)/gi, '');
+
 export const MEMORY: ItemKind<MemoryState> = {
   name: 'memory',
   State,
   title: ({ text }) => text,
   text: ({ text }) => text,
+  gist: ({ text }) => gistOf(text),
   tags: ({ text }) => [wordingKey(text)],
   pinned: ({ pinned }) => pinned,
 };
@@ -51,7 +55,7 @@ export const shownRef = ({ id, state }: Memory): ItemRef => ({
 export const oldestFirst = (memories: Memory[]): Memory[] =>
   memories.toSorted((a, b) => a.state.statedAt.localeCompare(b.state.statedAt));
 
-/** As the model is shown it. */
-export function lineOf({ id, state }: Memory): string {
-  return `- ${state.text} (id ${id}, ${state.statedAt.slice(0, 10)})`;
+/** As the model is shown it. A list that is not in order of time needs the `second` to show which fact is newer. */
+export function lineOf({ id, state }: Memory, to: 'day' | 'second' = 'day'): string {
+  return `- ${state.text} (id ${id}, ${to === 'day' ? state.statedAt.slice(0, 10) : `${state.statedAt.slice(0, 19)}Z`})`;
 }

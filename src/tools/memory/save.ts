@@ -2,10 +2,7 @@ import { Conflict, UsageError } from '../../core/errors.ts';
 import type { Shelf } from '../../core/shelf.ts';
 import { type Actor, type Changed, changeItem, createItem } from '../items/change.ts';
 import type { Memory, MemoryState, Source } from './memory.ts';
-import { searchMemories } from './search.ts';
 import { wordingKey } from './wording.ts';
-
-const MAX_SIMILAR = 3;
 
 export type Saved = Changed<MemoryState> & { after: Memory };
 
@@ -58,10 +55,4 @@ export function reviseMemory(
     return { ...memory.state, ...(isReworded && stated(text, source)), pinned: pinned ?? memory.state.pinned };
   };
   return change(shelf, id, edit, actor);
-}
-
-/** The others that `memory` may repeat or overrule. */
-export async function similarTo(shelf: Shelf<MemoryState>, memory: Memory): Promise<Memory[]> {
-  const found = await searchMemories(shelf, memory.state.text, MAX_SIMILAR + 1);
-  return found.filter(({ id }) => id !== memory.id).slice(0, MAX_SIMILAR);
 }

@@ -2,7 +2,7 @@ import type { Shelf } from '../../core/shelf.ts';
 import { estimateTokens } from '../../core/tokens.ts';
 import { lineOf, type Memory, type MemoryState } from './memory.ts';
 
-export const STANDING_TOKENS = 200;
+const STANDING_TOKENS = 200;
 /** More than any budget here has room for. */
 const CANDIDATES = 100;
 

@@ -59,7 +59,7 @@ const NAMES: Record<string, string> = {
   down_proj: 'ffn_down',
 };
 
-async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+export async function readJson<T>(path: string, schema: z.ZodType<T>): Promise<T> {
   return schema.parse(JSON.parse(await readFile(path, 'utf8')));
 }
 
@@ -138,7 +138,7 @@ async function tensorsOf(file: string): Promise<Tensor[]> {
 }
 
 /** BF16 is the upper half of F32. */
-function widen(data: Buffer): Buffer {
+export function widen(data: Buffer): Buffer {
   const wide = Buffer.alloc(data.length * 2);
   for (let at = 0; at < data.length; at += 2) data.copy(wide, at * 2 + 2, at, at + 2);
   return wide;

@@ -20,10 +20,11 @@ async function freePort(): Promise<number> {
 }
 
 /** Serves `model` on loopback, greedily, until the test ends. Gives the base URL. Without `tools` it rejects them. */
-export async function startLlamaServer(model: string, { tools = true } = {}): Promise<string> {
+export async function startLlamaServer(model: string, { tools = true, embeddings = false } = {}): Promise<string> {
   const port = await freePort();
   const options = { model, host: '127.0.0.1', port, 'ctx-size': 8192, parallel: 1, temp: 0, threads: coreLimit() };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  if (embeddings) args.push('--embeddings');
   const server = spawn(
     LLAMA_SERVER,
     [...args, ...(tools ? ['--jinja', '--chat-template-file', TEMPLATE] : ['--no-jinja']), '--predict', '150'],

@@ -17,50 +17,59 @@ import { hubFromEnvironment } from '../../../src/models/hub/settings.ts';
 import { needsProgram } from '../../support/programs.ts';
 import { scratch } from '../../support/quiver.ts';
 import { convertToGguf } from './convert.ts';
+import { convertEmbedder } from './convert-embedder.ts';
 
 const REPO = 'ibm-granite/granite-3.3-2b-instruct';
+const EMBEDDER_REPO = 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2';
 const QUANT = 'Q8_0';
 
 export const CACHE = join(homedir(), '.cache', 'quiver-tests');
-const MODEL = join(CACHE, `${REPO.split('/')[1]}-${QUANT}.gguf`);
 
 export function needProgram(context: TestContext, program: string): void {
   needsProgram(context, program, "Install llama.cpp; conda-forge has it as 'llama.cpp=*=cpu*'.");
 }
 
-async function downloadWeights(signal: AbortSignal): Promise<string> {
+async function downloadWeights(repo: string, signal: AbortSignal): Promise<string> {
   const hub = hubFromEnvironment();
-  const files = (await listFiles(hub, REPO, signal)).filter(({ path }) =>
-    /^[^/]+\.(json|jinja|safetensors)$/.test(path),
+  const files = (await listFiles(hub, repo, signal)).filter(({ path }) =>
+    /^(1_Pooling\/)?[^/]+\.(json|jinja|safetensors)$/.test(path),
   );
-  if (!files[0]) throw new Error('the repository is empty');
+  const top = files.find(({ path }) => !path.includes('/'));
+  if (!top) throw new Error('the repository is empty');
   await downloadFiles(hub, files, { signal, onProgress() {} });
-  return dirname(snapshotPath(files[0]));
+  return dirname(snapshotPath(top));
 }
 
-/** The path of the model, which is downloaded and converted the first time. Skips the test if it cannot be had. */
-export async function needModel(context: TestContext): Promise<string> {
-  if (existsSync(MODEL)) return MODEL;
+/** The path of a model, which is downloaded and converted the first time. Skips the test if it cannot be had. */
+async function converted(context: TestContext, repo: string, convert: typeof convertToGguf): Promise<string> {
+  const path = join(CACHE, `${repo.split('/')[1]}-${QUANT}.gguf`);
+  if (existsSync(path)) return path;
   needProgram(context, 'llama-quantize');
-  const weights = await downloadWeights(context.signal).catch((error) =>
-    context.skip(`${REPO} cannot be downloaded (${messageOf(error)}): set HF_ENDPOINT, or put a copy at ${MODEL}.`),
+  const weights = await downloadWeights(repo, context.signal).catch((error) =>
+    context.skip(`${repo} cannot be downloaded (${messageOf(error)}): set HF_ENDPOINT, or put a copy at ${path}.`),
   );
   await mkdir(CACHE, { recursive: true });
   const staging = await mkdtemp(join(CACHE, 'converting-'));
   try {
     const [full, small] = [join(staging, 'full.gguf'), join(staging, 'small.gguf')];
-    await convertToGguf(weights, full);
+    await convert(weights, full);
     await promisify(execFile)('llama-quantize', [full, small, QUANT]);
-    await rename(small, MODEL);
+    await rename(small, path);
   } finally {
     await rm(staging, { recursive: true });
   }
-  return MODEL;
+  return path;
 }
 
+export const needModel = (context: TestContext): Promise<string> => converted(context, REPO, convertToGguf);
+
+/** The embedding model that `setup` offers, made from its original weights. */
+export const needEmbedder = (context: TestContext): Promise<string> =>
+  converted(context, EMBEDDER_REPO, convertEmbedder);
+
 /** Gives the data folder `data` the engine, which is installed only once, with the developer's npm settings. Returns the model. */
-export async function needEngine(context: TestContext, data: string): Promise<string> {
-  const model = await needModel(context);
+export async function needEngine(context: TestContext, data: string, need = needModel): Promise<string> {
+  const model = await need(context);
   for (const build of candidateBuilds()) await installEngine(CACHE, build, { signal: context.signal, onProgress() {} });
   await mkdir(data, { recursive: true });
   await symlink(join(CACHE, 'engine'), join(data, 'engine'));

@@ -13,6 +13,7 @@ import { addressOf } from '../../../models/remote/endpoint.ts';
 import { listModels } from '../../../models/remote/list.ts';
 import { openRemoteModel } from '../../../models/remote/open.ts';
 import { isSameModel } from '../../../models/remote/probe.ts';
+import { MEMORY } from '../../../tools/memory/memory.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { configFor, withApp, workspaceFolder } from '../open-app.ts';
@@ -65,6 +66,20 @@ async function checkModel(config: Config, options: Options): ReturnType<Check> {
   return `${spec}, on the built-in engine (${build}, ${installed ? 'installed' : 'fetched on first use'})`;
 }
 
+function checkMemory(options: Options): ReturnType<Check> {
+  return withApp({ ...options, quiet: true }, async ({ data }) => {
+    const { meaning } = data.shelf(MEMORY);
+    if (!meaning) return 'searched by keywords; `quiver setup --embedding-model default` adds meaning';
+    const setup = `\`quiver setup --embedding-model ${meaning.model}\``;
+    await meaning
+      .nearest('Hello', { limit: 1 })
+      .catch((error: unknown) => refuse(`${messageOf(error)} Correct embedding_model, or run ${setup}.`));
+    const { pending } = await meaning.state();
+    const found = `searched by keywords and with ${meaning.model}`;
+    return pending > 0 ? { advice: `${found}; ${count(pending)} are not yet indexed. ${setup} does that now.` } : found;
+  });
+}
+
 /** The first line of a program's `--version`, or undefined where it does not run. */
 async function versionOf(program: string): Promise<string | undefined> {
   const result = await promisify(execFile)(program, ['--version'], { timeout: TIMEOUT_MS }).catch(() => undefined);
@@ -95,6 +110,7 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
           : `${toolbox.permitted.length} of ${toolbox.status.length} permitted`,
       ),
     Model: () => checkModel(config, options),
+    Memory: () => checkMemory(options),
     Shell: async () =>
       (await versionOf('bash')) ?? refuse('bash is not installed, and every command needs it. Install it.'),
     Sandbox: () =>

@@ -7,6 +7,7 @@ import { listModels } from '../../../models/remote/list.ts';
 import { isSameModel } from '../../../models/remote/probe.ts';
 import { configFlags, type Options } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
+import { chooseEmbedder, offerEmbedder } from '../setup-embedding.ts';
 import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
 import { withProgress } from '../terminal/progress.ts';
 import { columns, note, warn } from '../terminal/screen.ts';
@@ -68,8 +69,11 @@ function toSave(chosen: Chosen, model: string): ModelSettings {
 }
 
 export async function setup(options: Options): Promise<void> {
-  const { home, context_window } = loadConfig({ projectFolders: [] });
+  const { home, context_window, embedding_model } = loadConfig({ projectFolders: [] });
   const flagged = options.model !== undefined || options.baseUrl !== undefined;
+  const embedder = options.embeddingModel?.trim();
+  if (embedder === '') throw new UsageError('--embedding-model must be default, none, or the name of a model.');
+  if (embedder && !flagged) return chooseEmbedder(home, embedder);
   if (!flagged && !hasTty()) return refuseHeadless();
   const settings = await (flagged ? settingsFromFlags(options) : withTty(askForModel));
   // What does not work is not saved over what did.
@@ -77,4 +81,6 @@ export async function setup(options: Options): Promise<void> {
   await save(home, toSave(settings, name));
   if (context_window) note(`context_window is still ${context_window}. Change it if this model's window differs.`);
   note(`Quiver now uses ${name}. Try: quiver run "what is in this folder?"`);
+  if (embedder) await chooseEmbedder(home, embedder);
+  else if (!flagged && !embedding_model) await offerEmbedder(home);
 }

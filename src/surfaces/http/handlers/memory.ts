@@ -2,8 +2,8 @@ import type { Shelf } from '../../../core/shelf.ts';
 import { deleteItem } from '../../../tools/items/change.ts';
 import { getItem } from '../../../tools/items/find.ts';
 import { MEMORY, type Memory, type MemoryState } from '../../../tools/memory/memory.ts';
-import { addMemory, reviseMemory, similarTo } from '../../../tools/memory/save.ts';
-import { searchMemories } from '../../../tools/memory/search.ts';
+import { addMemory, reviseMemory } from '../../../tools/memory/save.ts';
+import { searchMemories, similarTo } from '../../../tools/memory/search.ts';
 import { standingMemories } from '../../../tools/memory/standing.ts';
 import type { memoryRoutes, Memory as Shown } from '../api/memory.ts';
 import type { Handlers } from '../handler.ts';
@@ -19,20 +19,25 @@ export const memoryHandlers: Handlers<keyof typeof memoryRoutes> = {
   async 'GET /api/memory'({ data, query: { q, limit, offset } }) {
     const shelf = data.shelf(MEMORY);
     const found = q?.trim()
-      ? (await searchMemories(shelf, q, offset + limit + 1)).slice(offset)
+      ? (await searchMemories(shelf, q, { limit: offset + limit + 1 })).found.slice(offset)
       : await shelf.list({ limit: limit + 1, offset });
+    const { pending = 0, failure = null } = (await shelf.meaning?.state()) ?? {};
     return {
       memories: found.slice(0, limit).map(await presenter(shelf)),
       more: found.length > limit,
       total: await shelf.count(),
-      search: { model: null, pending: 0, failure: null },
+      search: { model: shelf.meaning?.model ?? null, pending, failure },
     };
   },
   async 'POST /api/memory'({ data, body }) {
     const shelf = data.shelf(MEMORY);
     const { before, after } = await addMemory(shelf, { ...body, source });
     const show = await presenter(shelf);
-    return { memory: show(after), merged: before !== undefined, similar: (await similarTo(shelf, after)).map(show) };
+    return {
+      memory: show(after),
+      merged: before !== undefined,
+      similar: (await similarTo(shelf, after)).found.map(show),
+    };
   },
   async 'GET /api/memory/{id}'({ data, params }) {
     const shelf = data.shelf(MEMORY);
