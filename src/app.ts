@@ -10,6 +10,7 @@ import { type CallScope, maxCharsFor, type Steering } from './agent/scope.ts';
 import type { UserMessage } from './agent/turn.ts';
 import { type Config, publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
+import { seal, unseal } from './config/secret-box.ts';
 import type { Embedding } from './core/embedding.ts';
 import type { ModelFacts } from './core/endpoint.ts';
 import { QuiverError } from './core/errors.ts';
@@ -17,6 +18,7 @@ import type { LiveEvent, SessionLog } from './core/event.ts';
 import type { Grants } from './core/grant.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type RawCall } from './core/model.ts';
 import { once } from './core/once.ts';
+import type { Outside } from './core/outside.ts';
 import type { Asker } from './core/question.ts';
 import type { Sandbox } from './core/sandbox.ts';
 import { createRedactor } from './core/secrets.ts';
@@ -83,6 +85,7 @@ export interface App {
   sandbox: Sandbox;
   sessions: Sessions;
   data: UserData;
+  outside: Outside;
   grants: Grants;
   modelFacts: ModelFacts;
   /** What was odd in the configuration, though not wrong enough to stop for. */
@@ -118,6 +121,23 @@ async function openAsOwner({ config, ephemeral }: AppOptions): Promise<{ store: 
   return { store, user };
 }
 
+export function outsideFor(store: Store, user: User, { home, allowHosts }: Config): Outside {
+  return {
+    allowHosts,
+    isAdmin: user.role === 'admin',
+    keep: store.of(user.id).keeping.keep,
+    seal: (secret) => seal(home, secret),
+    unseal(sealed) {
+      const secret = unseal(home, sealed);
+      if (secret === undefined)
+        throw new QuiverError(
+          "A stored password cannot be read, because Quiver's secret key is missing or has changed. Enter it again.",
+        );
+      return secret;
+    },
+  };
+}
+
 /** The one place where the parts are built and joined. */
 export async function createApp(options: AppOptions): Promise<App> {
   const { config, asker, approveAll = false, allow = [], chatOnly = false } = options;
@@ -132,6 +152,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   const timeZone = config.timezone ?? user.timezone ?? undefined;
   const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
   const data = own.data(timeZone, embedder ? { embedder } : options.shared?.embedding);
+  const outside = outsideFor(store, user, config);
   const withTools = chatOnly ? permit(catalog, { ...restrictions, chatOnly: false }) : toolbox.status;
   const briefers = catalog.flatMap(({ name, family }, index) =>
     family.briefing?.tool === name && withTools[index]?.permitted ? family : [],
@@ -145,6 +166,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       workspace,
       journal,
       data,
+      outside,
       folder: ownData,
       backups: backupsFolder(config.home, user.id),
       reversers: new Map(
@@ -157,7 +179,22 @@ export async function createApp(options: AppOptions): Promise<App> {
   const { enabled, disabled } = config.filter;
 
   const scopeFor = (log: SessionLog, signal: AbortSignal, model?: Model): CallScope => ({
-    ...{ log, signal, data, briefers, toolbox, member, workspace, sandbox, asker, blobs, grants, journal, redact },
+    ...{
+      log,
+      signal,
+      data,
+      outside,
+      briefers,
+      toolbox,
+      member,
+      workspace,
+      sandbox,
+      asker,
+      blobs,
+      grants,
+      journal,
+      redact,
+    },
     async checkpoint(request) {
       const text = "Waiting for another run's command in this workspace.";
       return (await undo()).checkpoint({
@@ -187,7 +224,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   }
 
   return {
-    ...{ config, workspace, toolbox, sandbox, sessions, data, grants, modelFacts },
+    ...{ config, workspace, toolbox, sandbox, sessions, data, outside, grants, modelFacts },
     warnings: [
       ...config.warnings,
       ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),

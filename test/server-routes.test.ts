@@ -1,7 +1,12 @@
 import { expect, test } from 'vitest';
 import { ROUTES } from '../src/surfaces/http/api/index.ts';
 import { call } from './support/model.ts';
+import accounts from './support/route-samples/accounts.ts';
+import calendar from './support/route-samples/calendar.ts';
+import contacts from './support/route-samples/contacts.ts';
 import documents from './support/route-samples/documents.ts';
+import drafts from './support/route-samples/drafts.ts';
+import mail from './support/route-samples/mail.ts';
 import memory from './support/route-samples/memory.ts';
 import notes from './support/route-samples/notes.ts';
 import skills from './support/route-samples/skills.ts';
@@ -11,7 +16,7 @@ import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
  * Each makes things of the owner's that hold the word PRIVATE. It gives their `ids` by the word after /api/, sound
  * `inputs` by route, and the paths below /api/ whose answers (`reads`) nobody else may change.
  */
-const SAMPLES = [notes, documents, memory, skills];
+const SAMPLES = [notes, documents, memory, skills, accounts, mail, drafts, calendar, contacts];
 
 const routes = Object.entries(ROUTES).map(([key, route]) => ({ key, ...route }));
 const filled = (key, id) => key.replace(/\{\w+\}/, id).replace(/\{\w+\}/g, '1');
@@ -127,7 +132,10 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
   const before = await snapshot();
   expect(JSON.stringify(before[2])).toContain('PRIVATE');
 
-  const other = await server.member('kim', { role, families: ['files', 'memory', 'skills'] });
+  const other = await server.member('kim', {
+    role,
+    families: ['files', 'memory', 'skills', 'email', 'calendar', 'contacts'],
+  });
   const theirs = await other.call('POST /api/sessions', { title: 'Mine' });
   const borrowed = await other.send(`POST /api/sessions/${theirs.id}/messages`, {
     text: 'Read it',

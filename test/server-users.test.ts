@@ -133,7 +133,7 @@ test('the terminal adds, lists and removes users, and a later user of the same n
     {
       name: 'kim',
       role: 'member',
-      families: ['files', 'memory', 'skills', 'calendar', 'tasks', 'email'],
+      families: ['files', 'memory', 'skills', 'calendar', 'contacts', 'tasks', 'email'],
       hasPassword: true,
     },
   ]);

@@ -3,6 +3,7 @@ import type { Price } from '../core/endpoint.ts';
 import type { EventOf, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts';
+import type { Outside } from '../core/outside.ts';
 import type { Asker } from '../core/question.ts';
 import type { Sandbox } from '../core/sandbox.ts';
 import type { Redactor } from '../core/secrets.ts';
@@ -18,6 +19,7 @@ export interface CallScope {
   log: SessionLog;
   blobs: BlobStore;
   data: UserData;
+  outside: Outside;
   /** The families that may brief the model. */
   briefers: Family[];
   toolbox: Toolbox;

@@ -13,6 +13,7 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
   return {
     workspace: scope.workspace,
     data: scope.data,
+    outside: scope.outside,
     session: sessionView(scope),
     signal,
     maxChars: scope.maxChars(),

@@ -4,7 +4,7 @@ import { readConfigText } from './file.ts';
 import { withKey, withoutKey } from './jsonc-edit.ts';
 import { configPath } from './paths.ts';
 import type { Endpoints, Scalars } from './schema.ts';
-import { seal } from './secret-box.ts';
+import { isSealed, seal } from './secret-box.ts';
 
 export type SettingsChange = Scalars & {
   /** Only the named endpoints change, and of each only the given keys. */
@@ -24,7 +24,8 @@ export async function saveSettings(home: string, change: SettingsChange): Promis
   // Nothing is awaited from here on, so two changes in one process cannot overwrite each other.
   let text = readConfigText(file)?.trim() || '{}';
   for (const { path, value } of editsOf(change).reverse()) {
-    const stored = path.at(-1) === 'api_key' && typeof value === 'string' ? seal(home, value) : value;
+    const stored =
+      path.at(-1) === 'api_key' && typeof value === 'string' && !isSealed(value) ? seal(home, value) : value;
     text = value === undefined ? withoutKey(text, path) : withKey(text, path, stored);
   }
   const draft = `${file}.${process.pid}.tmp`;

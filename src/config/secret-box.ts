@@ -28,9 +28,9 @@ function createKey(path: string): void {
   }
 }
 
-/** What is sealed already stays as it is. */
+export const isSealed = (text: string): boolean => text.startsWith(PREFIX);
+
 export function seal(home: string, secret: string): string {
-  if (secret.startsWith(PREFIX)) return secret;
   if (!keyFromVariable() && !existsSync(secretKeyPath(home))) createKey(secretKeyPath(home));
   const iv = randomBytes(IV_BYTES);
   const cipher = createCipheriv('aes-256-gcm', keyOf(home), iv);
@@ -40,7 +40,7 @@ export function seal(home: string, secret: string): string {
 
 /** Text that was never sealed comes back as it is. Undefined where the key is missing or is another. */
 export function unseal(home: string, stored: string): string | undefined {
-  if (!stored.startsWith(PREFIX)) return stored;
+  if (!isSealed(stored)) return stored;
   const bytes = Buffer.from(stored.slice(PREFIX.length), 'base64url');
   try {
     const decipher = createDecipheriv('aes-256-gcm', keyOf(home), bytes.subarray(0, IV_BYTES), {

@@ -5,6 +5,7 @@ import type { Effect } from './effect.ts';
 import type { EventOf, LoggedEvent } from './event.ts';
 import type { ItemRef } from './item.ts';
 import type { Mark } from './mark.ts';
+import type { Outside } from './outside.ts';
 import type { PlanStep } from './plan.ts';
 import type { Launch } from './sandbox.ts';
 import type { UserData } from './shelf.ts';
@@ -55,6 +56,7 @@ export interface SessionView {
 /** All that a tool may reach. */
 export interface ToolContext {
   data: UserData;
+  outside: Outside;
   session: SessionView;
   workspace: Workspace;
   signal: AbortSignal;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
+import type { Outside } from './outside.ts';
 import type { UserData } from './shelf.ts';
 
 /** A run is known by its session and the `seq` of its user message, so one that is continued stays one run. */
@@ -52,6 +53,7 @@ export interface UndoReport {
 export interface ReverseOptions {
   force: boolean;
   data: UserData;
+  outside: Outside;
   /** Keeps a copy, where the user can find it, of something that `force` is about to overwrite. */
   keep(name: string, text: string): Promise<void>;
 }

@@ -41,4 +41,4 @@ export const hasFamily = ({ role, families }: Rights, family: string): boolean =
   role === 'admin' || MEMBERS_FAMILIES.includes(family) || families.includes(family);
 
 /** The preset for someone who shares a home with the owner. Each of these holds only that user's own data. */
-export const HOUSEHOLD = ['memory', 'skills', 'calendar', 'tasks', 'email'];
+export const HOUSEHOLD = ['memory', 'skills', 'calendar', 'contacts', 'tasks', 'email'];

@@ -6,6 +6,7 @@ import type { Embedding } from '../core/embedding.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Jobs } from '../core/jobs.ts';
+import type { Closable, Outside } from '../core/outside.ts';
 import type { UserData } from '../core/shelf.ts';
 import type { Journal } from '../core/undo.ts';
 import { blobStore } from './blobs.ts';
@@ -16,6 +17,7 @@ import { grantStore } from './grants.ts';
 import { type Inbox, inboxStore } from './inbox.ts';
 import { createLocalJobs } from './jobs.ts';
 import { journalStore } from './journal.ts';
+import { createKeeping } from './keeping.ts';
 import { modelFactStore } from './model-facts.ts';
 import { searchChats } from './session-search.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
@@ -31,6 +33,7 @@ export interface UserStore {
   modelFacts: ModelFacts;
   data(timeZone: string | undefined, embedding?: Embedding): UserData;
   journal(workspace: string): Journal;
+  keeping: Closable & Pick<Outside, 'keep'>;
   /** Deletes the undo steps, the parts of deleted items, and the records of lone calls, from before `cutoff`. */
   forgetBefore(cutoff: Date): Promise<void>;
 }
@@ -52,6 +55,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
   let file: Promise<Database> | undefined = ephemeral ? undefined : Promise.resolve(db);
   const lasting = (): Promise<Database> => (file ??= openDatabase(path));
   const databases = { writing: lasting, reading: async () => file ?? db };
+  const keeping = createKeeping();
   const bus = createLocalBus();
   return {
     bus,
@@ -70,6 +74,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
         shelf: (kind) => openShelf(databases, userId, kind, embedding),
         searchChats: async (words, options) => searchChats(await databases.reading(), userId, words, options),
       }),
+      keeping: keeping.of(userId),
       journal: (workspace) => journalStore(lasting, userId, workspace),
       async forgetBefore(cutoff) {
         const [store, time] = [await lasting(), cutoff.toISOString()];
@@ -84,6 +89,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
     }),
     ping: async () => void (await sql`select 1 from users limit 1`.execute(db)),
     async close() {
+      await keeping.close();
       for (const open of new Set([db, await file?.catch(() => undefined)])) await open?.destroy();
     },
   };

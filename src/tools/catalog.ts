@@ -1,8 +1,11 @@
 import type { Tool } from '../core/tool.ts';
 import { adminTools } from './admin/index.ts';
 import { agentTools } from './agent/index.ts';
+import { calendarTools } from './calendar/index.ts';
+import { contactTools } from './contacts/index.ts';
 import { dataTools } from './data/index.ts';
 import { documentTools } from './documents/index.ts';
+import { emailTools } from './email/index.ts';
 import { fileTools } from './files/index.ts';
 import { memoryTools } from './memory/index.ts';
 import { noteTools } from './notes/index.ts';
@@ -18,6 +21,9 @@ export const builtinTools: Tool[] = [
   ...documentTools,
   ...memoryTools,
   ...skillTools,
+  ...calendarTools,
+  ...contactTools,
+  ...emailTools,
   ...adminTools,
   ...agentTools,
 ];

@@ -1,4 +1,5 @@
 import { messageOf, QuiverError } from '../core/errors.ts';
+import type { Outside } from '../core/outside.ts';
 import type { UserData } from '../core/shelf.ts';
 import {
   type Checkpoint,
@@ -26,6 +27,7 @@ export interface UndoParts {
   workspace: Workspace;
   journal: Journal;
   data: UserData;
+  outside: Outside;
   /** This workspace's own folder under Quiver's data. Its siblings are those of the user's other workspaces. */
   folder: string;
   backups: string;
@@ -42,7 +44,16 @@ export interface Undo {
 }
 
 /** Undo for one user's runs in one workspace. */
-export function createUndo({ workspace, journal, data, folder, backups, reversers, forgetBefore }: UndoParts): Undo {
+export function createUndo({
+  workspace,
+  journal,
+  data,
+  outside,
+  folder,
+  backups,
+  reversers,
+  forgetBefore,
+}: UndoParts): Undo {
   const vault = openVault(workspace, journal, folder, backups);
   const reverserOf = (kind: string, backup: Backup): Reverser | undefined =>
     new Map<string, Reverser>([
@@ -118,7 +129,7 @@ export function createUndo({ workspace, journal, data, folder, backups, reverser
         const report: UndoReport = { reversed: [], conflicts: [], irreversible: [] };
         for (const kind of new Set(steps.map((step) => step.kind).reverse())) {
           const its = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));
-          const part = (await reverserOf(kind, backup)?.(its, { force, data, keep: backup.keepText })) ?? {
+          const part = (await reverserOf(kind, backup)?.(its, { force, data, outside, keep: backup.keepText })) ?? {
             conflicts: [{ what: kind, why: 'its tools are not loaded' }],
           };
           report.reversed = report.reversed.concat(part.reversed ?? []);

@@ -73,6 +73,24 @@ const routeTree = root.addChildren([
 
       createRoute({
         getParentRoute: () => shell,
+        path: '/mail',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./mail/page.tsx'), 'MailPage'),
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/calendar',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./calendar/page.tsx'), 'CalendarPage'),
+      }),
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/contacts',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./contacts/page.tsx'), 'ContactsPage'),
+      }),
+      createRoute({
+        getParentRoute: () => shell,
         path: '/settings',
         beforeLoad: () => {
           throw redirect({ to: '/settings/$section', params: { section: 'account' }, replace: true });

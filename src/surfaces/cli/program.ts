@@ -106,7 +106,7 @@ function buildProgram(setExitCode: (code: number) => void): Command {
   const users = () => import('./commands/user.ts');
   const invited = add(user, 'add <name>', 'add a member, and print the link with which they set a password')
     .option('--admin', 'an admin instead')
-    .option('--household', 'also give memory, skills, calendar, tasks and mail');
+    .option('--household', 'also give memory, skills, calendar, contacts, tasks and mail');
   repeatable(invited, '--family <name>', 'family', 'also give this family of tools (repeatable)');
   does(invited, async ([name = ''], options) => (await users()).add(name, options));
   does(add(user, 'list', 'list users').option('--json', 'as JSON'), async (_, options) =>

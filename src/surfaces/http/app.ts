@@ -10,7 +10,12 @@ import { type AnyHandler, admit, mount } from './dispatch.ts';
 import { failureOf, HttpError } from './failure.ts';
 import type { Handlers, Server } from './handler.ts';
 import { accountHandlers } from './handlers/account.ts';
+import { providerHandlers } from './handlers/accounts.ts';
+import { calendarHandlers } from './handlers/calendar.ts';
+import { contactHandlers } from './handlers/contacts.ts';
 import { documentHandlers } from './handlers/documents.ts';
+import { draftHandlers } from './handlers/drafts.ts';
+import { mailHandlers } from './handlers/mail.ts';
 import { memoryHandlers } from './handlers/memory.ts';
 import { modelHandlers } from './handlers/models.ts';
 import { noteHandlers } from './handlers/notes.ts';
@@ -58,6 +63,7 @@ export function createHttpApp(server: Server): Hono {
     'GET /api/openapi.json': async () => document(),
     ...{ ...accountHandlers, ...userHandlers, ...sessionHandlers, ...runHandlers },
     ...{ ...noteHandlers, ...documentHandlers, ...memoryHandlers, ...skillHandlers },
+    ...{ ...providerHandlers, ...mailHandlers, ...draftHandlers, ...calendarHandlers, ...contactHandlers },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

@@ -30,8 +30,9 @@ export async function admit(
   if (route.access === 'admin' && user.role !== 'admin') throw new HttpError(403, 'Only an admin can do this.');
   if (route.cookieOnly && by === 'token')
     throw new HttpError(403, 'An API token cannot do this. Sign in with your password.');
-  if (route.family && !hasFamily(user, route.family))
-    throw new HttpError(403, `An admin has not given you the ${route.family} tools.`);
+  const families = [route.family ?? []].flat();
+  if (route.family && !families.some((family) => hasFamily(user, family)))
+    throw new HttpError(403, `An admin has not given you the ${families.join(' or ')} tools.`);
   return { user, own: server.store.of(user.id) };
 }
 
@@ -86,8 +87,8 @@ export function mount(
     if (route.body || route.upload) await withinLimit(context, route.maxBytes ?? MAX_BODY_BYTES[route.access]);
     const query = route.query && parse(route.query, context.req.query());
     const body = route.body && (await readBody(context, route.body));
-    const data = route.family && caller && (await server.open(caller.user)).data;
-    const request = { server, context, ...caller, data, params, session, query, body };
+    const { data, outside } = (route.family && caller && (await server.open(caller.user))) || {};
+    const request = { server, context, ...caller, data, outside, params, session, query, body };
     const result = await handler(request);
     if (result instanceof Response) return result;
     // Parsing drops any field that the table does not name, so nothing is sent by oversight.

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type * as z from 'zod';
+import type { Outside } from '../../core/outside.ts';
 import type { UserData } from '../../core/shelf.ts';
 import type { User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
@@ -34,7 +35,7 @@ export interface SignedIn extends Anonymous {
 export type Checked<Key extends RouteKey> = (Routes[Key] extends { access: 'public' } ? Anonymous : SignedIn) & {
   params: ParamsOf<Key>;
 } & (Key extends `${string} /api/sessions/{id}${string}` ? { session: SessionInfo } : unknown) &
-  (Routes[Key] extends { family: string } ? { data: UserData } : unknown) &
+  (Routes[Key] extends { family: string | string[] } ? { data: UserData; outside: Outside } : unknown) &
   (Routes[Key] extends { query: infer Query } ? { query: z.output<Query> } : unknown) &
   (Routes[Key] extends { body: infer Body } ? { body: z.output<Body> } : unknown);
 

@@ -43,6 +43,7 @@ export async function removeUser(store: Store, home: string, user: User): Promis
   const folder = await userFolder(user.name);
   const keptIn = existsSync(folder) ? `${folder}.removed-${user.id}` : undefined;
   if (keptIn) await rename(folder, keptIn);
+  await store.of(user.id).keeping.close();
   await store.users.remove(user.id);
   for (const data of [workspacesFolder(home, user.id), backupsFolder(home, user.id)])
     await rm(data, { recursive: true, force: true });

@@ -1,5 +1,15 @@
 import { Link, type LinkOptions } from '@tanstack/react-router';
-import { Brain, FileText, type LucideIcon, MessageSquare, StickyNote, WandSparkles } from 'lucide-react';
+import {
+  BookUser,
+  Brain,
+  CalendarDays,
+  FileText,
+  type LucideIcon,
+  Mail,
+  MessageSquare,
+  StickyNote,
+  WandSparkles,
+} from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { inert } from '../../../src/core/inert.ts';
 import type { ItemRef } from '../../../src/core/item.ts';
@@ -13,6 +23,9 @@ const KINDS: Record<string, { icon: LucideIcon; link(id: string, chat: string): 
   document: { icon: FileText, link: (document, id) => ({ to: '/chat/$id', params: { id }, search: { document } }) },
   memory: { icon: Brain, link: (id) => ({ to: '/memory', search: { id } }) },
   skill: { icon: WandSparkles, link: (id) => ({ to: '/skills', search: { id } }) },
+  mail: { icon: Mail, link: (id) => ({ to: '/mail', search: { id } }) },
+  event: { icon: CalendarDays, link: (id) => ({ to: '/calendar', search: { id } }) },
+  contact: { icon: BookUser, link: (id) => ({ to: '/contacts', search: { id } }) },
   chat: { icon: MessageSquare, link: (id) => ({ to: '/chat/$id', params: { id } }) },
 };
 

@@ -1,9 +1,22 @@
 import type { LinkOptions } from '@tanstack/react-router';
-import { Brain, FileText, type LucideIcon, SquarePen, StickyNote, WandSparkles } from 'lucide-react';
+import {
+  BookUser,
+  Brain,
+  CalendarDays,
+  FileText,
+  type LucideIcon,
+  Mail,
+  SquarePen,
+  StickyNote,
+  WandSparkles,
+} from 'lucide-react';
 
 /** The sidebar's navigation. A new page takes a line here and a route in router.tsx. It is shown to those who have its `family`. */
 export const PAGES: { label: string; icon: LucideIcon; link: LinkOptions; family?: string }[] = [
   { label: 'New chat', icon: SquarePen, link: { to: '/' } },
+  { label: 'Mail', icon: Mail, link: { to: '/mail' }, family: 'email' },
+  { label: 'Calendar', icon: CalendarDays, link: { to: '/calendar' }, family: 'calendar' },
+  { label: 'Contacts', icon: BookUser, link: { to: '/contacts' }, family: 'contacts' },
   { label: 'Notes', icon: StickyNote, link: { to: '/notes' }, family: 'notes' },
   { label: 'Documents', icon: FileText, link: { to: '/documents' }, family: 'documents' },
   { label: 'Memory', icon: Brain, link: { to: '/memory' }, family: 'memory' },

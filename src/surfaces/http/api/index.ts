@@ -1,6 +1,11 @@
 import * as z from 'zod';
 import { accountRoutes } from './account.ts';
+import { providerRoutes } from './accounts.ts';
+import { calendarRoutes } from './calendar.ts';
+import { contactRoutes } from './contacts.ts';
 import { documentRoutes } from './documents.ts';
+import { draftRoutes } from './drafts.ts';
+import { mailRoutes } from './mail.ts';
 import { memoryRoutes } from './memory.ts';
 import { noteRoutes } from './notes.ts';
 import { openAiRoutes } from './openai.ts';
@@ -23,6 +28,11 @@ export const ROUTES = {
   ...documentRoutes,
   ...memoryRoutes,
   ...skillRoutes,
+  ...providerRoutes,
+  ...mailRoutes,
+  ...draftRoutes,
+  ...calendarRoutes,
+  ...contactRoutes,
   ...openAiRoutes,
 } satisfies RouteTable;
 

@@ -11,8 +11,8 @@ export interface Route {
   summary: string;
   access: Access;
   cookieOnly?: boolean;
-  /** The family of tools whose data it serves. The caller must have that right. */
-  family?: string;
+  /** The family of tools whose data it serves. The caller must have that right, or of several at least one. */
+  family?: string | string[];
   query?: z.ZodObject;
   /** JSON. */
   body?: z.ZodType;

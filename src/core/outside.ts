@@ -1,0 +1,26 @@
+/** What one user's tools need to deal with servers other than Quiver. */
+export interface Outside {
+  /** An address that an admin enters is trusted as it is. A member's must be public, or in `allowHosts`. */
+  isAdmin: boolean;
+  /** `host:port` entries of private addresses that may be reached. */
+  allowHosts: readonly string[];
+  /** Encrypts a secret for storing. */
+  seal(secret: string): string;
+  /** Throws a `QuiverError` where the secret key is missing or is another. */
+  unseal(sealed: string): string;
+  /** One `Kept` for this user and `key` for as long as the process runs, such as a pool of connections. */
+  keep<Kept extends Closable>(key: Keeper<Kept>): Kept;
+}
+
+export interface Closable {
+  close(): Promise<void>;
+}
+
+/** Made once, at the top of a module. */
+export interface Keeper<Kept extends Closable> {
+  open(): Kept;
+  /** By user. */
+  kept: WeakMap<object, Kept>;
+}
+
+export const keeper = <Kept extends Closable>(open: () => Kept): Keeper<Kept> => ({ open, kept: new WeakMap() });

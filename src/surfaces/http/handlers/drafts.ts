@@ -1,0 +1,4 @@
+import type { draftRoutes } from '../api/drafts.ts';
+import type { Handlers } from '../handler.ts';
+
+export const draftHandlers: Handlers<keyof typeof draftRoutes> = {};
