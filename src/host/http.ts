@@ -1,4 +1,5 @@
 import { type Agent, type IncomingMessage, request as plainRequest } from 'node:http';
+import type { LookupFunction } from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
 import { codeOf, messageOf, QuiverError } from '../core/errors.ts';
 
@@ -7,8 +8,10 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export interface HttpRequest {
   method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Uint8Array;
   signal?: AbortSignal;
+  /** Stands in for DNS, on a connection of the request's own. A proxy does its own looking up. */
+  lookup?: LookupFunction;
 }
 
 /** No response came. The message is the bare cause, such as "connection refused", for the caller to put in context. */
@@ -39,6 +42,11 @@ export function isLoopback(url: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
+/** The proxy that the environment names for `url`, or an empty string. */
+export function proxyFor(url: URL): string {
+  return isLoopback(url) ? '' : getProxyForUrl(url.href);
+}
+
 async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
   if (url.protocol === 'https:') return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
   return new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
@@ -50,7 +58,7 @@ async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
  * may take many minutes over a long prompt.
  */
 export function send(url: URL, options: HttpRequest = {}): Promise<IncomingMessage> {
-  return sendOn('any connection', url, options);
+  return sendOn(options.lookup ? 'a new connection' : 'any connection', url, options);
 }
 
 async function sendOn(
@@ -58,14 +66,15 @@ async function sendOn(
   url: URL,
   options: HttpRequest,
 ): Promise<IncomingMessage> {
-  const { method, headers, body, signal } = options;
-  const proxy = isLoopback(url) ? '' : getProxyForUrl(url.href);
+  const { method, headers, body, signal, lookup } = options;
+  const proxy = proxyFor(url);
   const agent = proxy ? await proxyAgent(url, proxy) : connection === 'a new connection' ? false : undefined;
   const start = url.protocol === 'https:' ? (await import('node:https')).request : plainRequest;
   return new Promise((resolve, reject) => {
     const fail = (what: string, cause?: Error): void =>
       reject(new NetworkError(proxy ? `${what}, through the proxy ${new URL(proxy).host}` : what, { cause }));
-    const request = start(url, { method, headers: { 'user-agent': 'quiver', ...headers }, agent, signal }, resolve);
+    const all = { 'user-agent': 'quiver', ...headers };
+    const request = start(url, { method, headers: all, agent, signal, lookup }, resolve);
     let answered = false;
     request.on('response', () => {
       answered = true;
