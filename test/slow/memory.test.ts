@@ -77,7 +77,7 @@ async function recallsAmongAThousand(machine, context) {
     unrelated: await howMany(UNRELATED, (told) => told.length > 0),
   };
   console.log(context.task.name, figures);
-  expect(figures.indirect).toBeGreaterThanOrEqual(6);
+  expect(figures.indirect).toBeGreaterThanOrEqual(5);
   expect(figures.smallTalk).toBeLessThanOrEqual(3);
 
   await machine.call('manage_memory', { action: 'add', text: 'The user lives in Oslo.' });

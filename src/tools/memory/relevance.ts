@@ -1,6 +1,6 @@
+import { once } from '../../core/once.ts';
 import type { Neighbour, Neighbours, Shelf } from '../../core/shelf.ts';
-import { folded } from '../../core/text.ts';
-import { estimateTokens } from '../../core/tokens.ts';
+import { folded, head } from '../../core/text.ts';
 import { dot } from '../../core/vector.ts';
 import { gistOf, type Memory, type MemoryState } from './memory.ts';
 import { fused, SIMILARITY } from './search.ts';
@@ -15,20 +15,37 @@ const BEST = 2;
 /** How much a fact loses by its length, as an exponent, and by being like one that is already taken. */
 const PENALTY = { length: 0.75, overlap: 0.5 };
 /** Shorter than this says no more about how general a fact is. */
-const MIN_TOKENS = 4;
+const MIN_WORDS = 2;
+const COUNTED_CHARS = 300;
+
+const segmenter = once(() => new Intl.Segmenter('en', { granularity: 'word' }));
+
+const wordsOf = (text: string): string[] =>
+  [...segmenter().segment(folded(text))].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
 
 /**
  * By similarity alone, "what should I cook" finds every meal that the user ever had before it finds "is vegetarian".
  * A short fact tends to be a general one, and costs less room; one like those already taken adds little.
  */
-function mostUseful(candidates: Hit[], taken: Hit[]): Hit | undefined {
-  const worth = ({ similarity, state, vector }: Hit): number => {
-    const overlap = Math.max(0, ...taken.map((other) => dot(vector, other.vector)));
-    const length = Math.max(MIN_TOKENS, estimateTokens(gistOf(state.text)));
-    return (similarity * (1 - PENALTY.overlap * overlap)) / length ** PENALTY.length;
-  };
-  const open = candidates.filter((hit) => !taken.includes(hit)).map((hit) => ({ hit, worth: worth(hit) }));
-  return open.sort((a, b) => b.worth - a.worth)[0]?.hit;
+function withMostUseful(first: Hit[], candidates: Hit[]): Hit[] {
+  const taken = [...first];
+  const open = candidates
+    .filter((hit) => !taken.includes(hit))
+    .map((hit) => ({
+      hit,
+      words: Math.max(MIN_WORDS, wordsOf(head(gistOf(hit.state.text), COUNTED_CHARS)).length),
+      worth: 0,
+    }));
+  while (taken.length < MAX_RECALLED.byMeaning) {
+    for (const entry of open) {
+      const overlap = Math.max(0, ...taken.map(({ vector }) => dot(vector, entry.hit.vector)));
+      entry.worth = (entry.hit.similarity * (1 - PENALTY.overlap * overlap)) / entry.words ** PENALTY.length;
+    }
+    const next = open.sort((a, b) => b.worth - a.worth).shift();
+    if (!next) break;
+    taken.push(next.hit);
+  }
+  return taken;
 }
 
 /** The later fact that is most like `old`, and so may have overruled it. */
@@ -38,8 +55,6 @@ function successorOf(old: Hit, hits: Hit[]): Hit[] {
     .sort((a, b) => dot(b.vector, old.vector) - dot(a.vector, old.vector))
     .slice(0, 1);
 }
-
-const wordsOf = (text: string): string[] => folded(text).match(/[\p{L}\p{N}]{3,}/gu) ?? [];
 
 /** A word that only this memory has, such as a name or a code, counts even where the model sees no link. */
 async function sharesRareWord(shelf: Shelf<MemoryState>, message: string, { state }: Memory): Promise<boolean> {
@@ -66,10 +81,7 @@ export async function relevant(
   const best = fused(related, byWords)
     .flatMap(({ id }) => related.find((hit) => hit.id === id) ?? [])
     .slice(0, BEST);
-  const taken = [...new Set([...best, ...successorOf(best[0] ?? top, near.hits)])];
-  for (let next = mostUseful(related, taken); next && taken.length < MAX_RECALLED.byMeaning; ) {
-    taken.push(next);
-    next = mostUseful(related, taken);
-  }
+  const first = [...new Set([...best, ...successorOf(best[0] ?? top, near.hits)])];
+  const taken = withMostUseful(first, related);
   return [...byRareWord.filter(({ id }) => !taken.some((hit) => hit.id === id)), ...taken];
 }
