@@ -168,3 +168,24 @@ test('on a phone a document is made, talked about, found and deleted', async (co
   await button('Delete').click();
   await page.getByText('No document matches').waitFor();
 });
+
+test('on a phone the sheet leads to an approval that waits behind it', async (context) => {
+  const script = [
+    call('read_file', { path: 'a.txt' }),
+    call('create_document', { title: 'Letter', content: 'Hello' }),
+    call('manage_memory', { action: 'add', text: 'The user writes letters.' }),
+    'Done.',
+  ];
+  const { page, button, box, sees } = await openChat(context, script, { ...PHONE, files: { 'a.txt': 'Hello' } });
+  await box.fill('Write it up');
+  await button('Send').click();
+  await linesOf(page).toEqual(['Hello']);
+  await button('See the question').waitFor();
+  await expectSound(page);
+  await button('See the question').click();
+  await button('Allow once').click();
+  await sees('Done.');
+  await button('Show Letter').click();
+  await linesOf(page).toEqual(['Hello']);
+  expect(await button('See the question').count()).toBe(0);
+});

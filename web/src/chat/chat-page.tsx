@@ -80,7 +80,7 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
           <Dock log={log} session={session} />
           {log.loaded && <Announcer turn={latest} />}
         </div>
-        <DocumentPanel crowded={inspected !== undefined} />
+        <DocumentPanel crowded={inspected !== undefined} asking={status === 'waiting'} />
         {inspected && (
           <Inspector turn={log.turns.find(({ input }) => input.seq === inspected) ?? latest} onClose={closeInspector} />
         )}

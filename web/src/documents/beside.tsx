@@ -1,7 +1,7 @@
 import { useNavigate, useRouter, useSearch } from '@tanstack/react-router';
 import { ChevronDown, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useLayoutEffect } from 'react';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { Modal } from '../ui/dialog.tsx';
 import { useMedia } from '../ui/media.ts';
 import { Loading } from '../ui/progress.tsx';
@@ -22,8 +22,15 @@ function useOpenDocument(): { id: string | undefined; close(): void } {
   return { id, close: () => navigate({ to: '.', search: {} }) };
 }
 
-/** The document that the address names: beside the chat, or over it. `crowded`: another panel stands there too. */
-export function DocumentPanel({ crowded = false }: { crowded?: boolean }): ReactNode {
+interface PanelProps {
+  /** Another panel stands beside the chat too. */
+  crowded?: boolean;
+  /** The chat waits for an answer. The sheet says so and stays, since a key meant for the text must not answer it. */
+  asking?: boolean;
+}
+
+/** The document that the address names: beside the chat, or over it. */
+export function DocumentPanel({ crowded = false, asking = false }: PanelProps): ReactNode {
   const { id, close } = useOpenDocument();
   const router = useRouter();
   const [forTwo, forThree] = [useMedia(ROOM.forTwo), useMedia(ROOM.forThree)];
@@ -58,7 +65,17 @@ export function DocumentPanel({ crowded = false }: { crowded?: boolean }): React
       onClose={leave}
       className="h-dvh max-h-none w-full max-w-none bg-card pt-[env(safe-area-inset-top)] pb-[env(safe-area-inset-bottom)]"
     >
-      <div className="flex h-full flex-col">{editor}</div>
+      <div className="flex h-full flex-col">
+        {asking && (
+          <div role="alert" className="flex shrink-0 items-center gap-3 border-b bg-hover py-2 pr-2 pl-4 text-sm">
+            <span className="flex-1 font-medium">Quiver is waiting for your answer.</span>
+            <Button size="sm" variant="primary" onClick={leave}>
+              See the question
+            </Button>
+          </div>
+        )}
+        <div className="flex min-h-0 flex-1 flex-col">{editor}</div>
+      </div>
     </Modal>
   );
 }
