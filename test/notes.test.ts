@@ -169,3 +169,17 @@ test('undo reverses each kind of change, but not over an edit by hand', async ()
   expect((await undo()).conflicts).toEqual([{ what: 'note "Mine"', why: 'it has been changed since' }]);
   expect((await stored(edited)).content).toBe('by hand');
 });
+
+test('a sloppy call loses neither a note, nor its text, nor a tick', async () => {
+  const { notes, create, stored } = await open();
+  const id = await create('Wifi', 'hunter2');
+  for (const part of [{ content: 'hunter2' }, { line: 1 }, { labels: ['home'] }])
+    expect((await notes('delete', { id, ...part })).text).toContain('delete removes the whole note');
+  await notes('update', { id, content: ' ', pinned: true });
+  expect(await stored(id)).toMatchObject({ content: 'hunter2', pinned: true });
+  expect((await notes('delete', { id, content: '', item: ' ', line: 0, labels: [''] })).ok).toBe(true);
+
+  const list = await create('Shop', '', { items: ['- [x] milk', 'eggs'] });
+  await notes('add_item', { id: list, item: '- [x] milk\n- [x] tea' });
+  expect((await stored(list)).content).toBe('- [x] milk\n- [ ] eggs\n- [x] tea');
+});

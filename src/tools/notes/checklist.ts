@@ -20,6 +20,8 @@ export interface Naming {
 }
 
 const itemsOf = (content: string): Line[] => linesOf(content).filter(({ kind }) => kind !== 'other');
+const keyOf = ({ text }: Line): string => text.trim().toLowerCase();
+const byText = (content: string): Map<string, Line> => new Map(itemsOf(content).map((line) => [keyOf(line), line]));
 const quoted = (text: string): string => `"${oneLine(text, 100)}"`;
 const wordsOf = (text: string): string =>
   ` ${folded(text)
@@ -60,24 +62,28 @@ function findLine(content: string, { item, line }: Naming): Line {
   );
 }
 
-/** Each line of `given` is an item. One that the note has is not added again, but loses its tick. */
+/** Each line of `given` is an item, ticked if it is given so. One that the note has is not added again. */
 export function addItems(before: string, given: string): Edited {
   const added = linesOf(given).filter(({ text }) => text.trim());
   if (added.length === 0) throw new UsageError('Nothing was done: give item, the text to add.');
   if (added.length > MAX_ADDED)
     throw new UsageError(`Nothing was done: add at most ${MAX_ADDED} items at once, or use update with append.`);
-  const present = new Map(itemsOf(before).map((line) => [line.text.trim().toLowerCase(), line]));
-  const twinOf = ({ text }: Line): Line | undefined => present.get(text.trim().toLowerCase());
-  let content = before;
-  // Ticks come first, while the lines still have their numbers.
-  for (const twin of added.map(twinOf)) if (twin?.done) content = withTick(content, twin.number, false);
+  const present = byText(before);
+  const twinOf = (line: Line): Line | undefined => present.get(keyOf(line));
   const said = added.map((line) => {
     const twin = twinOf(line);
-    if (twin) return `${quoted(twin.text)} was there already${twin.done ? ', and is now unticked' : ''}.`;
-    return `Added ${quoted(line.text)}.`;
+    if (!twin) return `Added ${quoted(line.text)}.`;
+    const now = twin.done === line.done ? '' : `, and is now ${line.done ? 'ticked' : 'unticked'}`;
+    return `${quoted(twin.text)} was there already${now}.`;
   });
   const fresh = added.filter((line) => !twinOf(line)).map(({ text }) => text);
-  return { content: withItems(content, fresh), said: said.join(' ') };
+  let content = withItems(before, fresh);
+  const placed = byText(content);
+  for (const line of added) {
+    const item = placed.get(keyOf(line));
+    if (item && item.done !== line.done) content = withTick(content, item.number, line.done);
+  }
+  return { content, said: said.join(' ') };
 }
 
 /** With no `done`, the item is turned to what it was not. */

@@ -80,7 +80,7 @@ function editText(note: Item<Note>, input: Input, context: ToolContext): Edited 
   if (input.action === 'remove_item') return removeItem(content, naming);
   if (itemsOf(input)) throw new UsageError('Nothing was done: for an item, use add_item, toggle_item or remove_item.');
   const edited =
-    input.content || (input.replace && input.content === '')
+    input.content !== undefined && (input.content.trim() || input.replace)
       ? rewrite(note, input.content, input.replace ?? false, context)
       : { content, said: 'Updated.' };
   return input.append ? { ...edited, content: appended(edited.content, input.append) } : edited;
@@ -107,7 +107,8 @@ export async function changeNote(input: Input, context: ToolContext): Promise<To
 export async function deleteNote(input: Input, context: ToolContext): Promise<ToolResult> {
   const { data } = context;
   const shelf = data.shelf(NOTE);
-  if (itemsOf(input) || input.remove_labels?.length || input.remind_at?.trim())
+  const parts = [itemsOf(input), input.content, input.remind_at, ...labelsOf(input), ...(input.remove_labels ?? [])];
+  if (input.line || parts.some((part) => part?.trim()))
     throw new UsageError(
       'Nothing was done: delete removes the whole note, and takes only id. Use remove_item for an item, and update for a label or a reminder.',
     );
