@@ -215,3 +215,17 @@ test("a stale save is refused, and only one editor's small saves are joined into
   expect((await owner.send('POST /api/documents', { title: 'Big', content: '\0'.repeat(1_000_000) })).status).toBe(200);
   expect((await owner.send('POST /api/documents', { title: 'Big', content: 'a'.repeat(1_000_001) })).status).toBe(400);
 });
+
+test('id stands for document_id, and neither a clash of the two nor a blank text changes anything', async () => {
+  const { machine, create, read } = await desk();
+  const [id, other] = [await create('Plan', 'one'), await create('Other', 'two')];
+  expect((await machine.call('edit_document', { id, find: 'one', replace: '1' })).ok).toBe(true);
+  expect((await machine.call('manage_documents', { action: 'rename', document_id: id, id: '', title: 'P' })).ok).toBe(
+    true,
+  );
+  expect((await machine.call('manage_documents', { action: 'delete', document_id: other, id })).text).toContain(
+    'differ',
+  );
+  expect((await machine.call('update_document', { document_id: id, content: '' })).text).toContain('blank');
+  expect([await read(id), await read(other)]).toEqual(['1', 'two']);
+});

@@ -9,7 +9,7 @@ import { findItem, refOf, searchLoosely } from '../items/find.ts';
 import { DOCUMENT, type DocumentItem, Title } from './document.ts';
 import { relabel } from './edits.ts';
 import { about, describe } from './result.ts';
-import { findTarget, HOW_TO_LIST } from './target.ts';
+import { findTarget, HOW_TO_LIST, NAMING, namedIn } from './target.ts';
 
 const LISTED = 20;
 
@@ -80,8 +80,8 @@ export const manageDocuments = defineTool({
   description: "List, search, read, rename or delete the user's editor documents.",
   input: z.object({
     action: z.enum(['list', 'search', 'read', 'rename', 'delete']),
+    ...NAMING,
     document_id: z.string().max(300).optional(),
-    id: z.string().max(300).optional().meta({ unlisted: true }),
     query: z.string().max(1000).optional(),
     title: z.string().max(300).optional(),
     offset: z.int().min(0).optional(),
@@ -89,7 +89,8 @@ export const manageDocuments = defineTool({
   marks: ['private'],
   effects: ({ action }) =>
     action === 'rename' || action === 'delete' ? [{ kind: 'change', what: `${action} a document` }] : [],
-  async run({ action, document_id, id = document_id, query = '', title, offset = 0 }, context) {
+  async run({ action, query = '', title, offset = 0, ...naming }, context) {
+    const id = namedIn(naming);
     switch (action) {
       case 'list':
         return list(query.trim(), offset, context);

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { UsageError } from '../../core/errors.ts';
 import type { EventOf, LoggedEvent } from '../../core/event.ts';
 import type { ToolContext } from '../../core/tool.ts';
@@ -5,6 +6,19 @@ import { findItem } from '../items/find.ts';
 import { DOCUMENT, type DocumentItem } from './document.ts';
 
 export const HOW_TO_LIST = 'manage_documents with action "list" or "search" shows the ids.';
+
+/** The arguments that name a document. Models often write `id`, as the other families have it. */
+export const NAMING = {
+  document_id: z.string().max(300).optional().describe('Default: the open one'),
+  id: z.string().max(300).optional().meta({ unlisted: true }),
+};
+
+/** A blank gives way to the other argument, and is otherwise kept, so that it is not taken for the open document. */
+export function namedIn({ document_id, id }: { document_id?: string; id?: string }): string | undefined {
+  const [first, second] = new Set([document_id, id].flatMap((it) => it?.trim() || []));
+  if (second) throw new UsageError('Nothing was done: document_id and id differ. Give only document_id.');
+  return first ?? document_id ?? id;
+}
 
 export const openedIn = (open: EventOf<'input'>['open']): string | undefined =>
   open?.find(({ kind }) => kind === DOCUMENT.name)?.id;

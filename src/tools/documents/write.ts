@@ -10,12 +10,10 @@ import { Content, DOCUMENT, type Document, type DocumentItem, Language, MAX_SUGG
 import { createDocument } from './edits.ts';
 import { about, describe } from './result.ts';
 import { suggest, TERMS } from './suggestions.ts';
-import { findTarget, hasSeen } from './target.ts';
+import { findTarget, hasSeen, NAMING, namedIn } from './target.ts';
 import { withContent } from './versions.ts';
 
 const MAX_ECHOED_CHARS = 600;
-
-const DocumentId = z.string().max(300).optional().describe('Default: the open one');
 
 async function report(
   verb: string,
@@ -45,13 +43,13 @@ export const createTool = defineTool({
 export const editTool = defineTool({
   name: 'edit_document',
   description: 'Change part of a document: replace the exact text `find`.',
-  input: z.object({ document_id: DocumentId, find: Content, replace: Content, replace_all: z.boolean().optional() }),
+  input: z.object({ ...NAMING, find: Content, replace: Content, replace_all: z.boolean().optional() }),
   helpers: ['manage_documents'],
   marks: ['private'],
   effects: () => [{ kind: 'change', what: 'edit a document' }],
-  async run({ document_id, find, replace, replace_all }, context) {
+  async run({ find, replace, replace_all, ...naming }, context) {
     const shelf = context.data.shelf(DOCUMENT);
-    const { id } = await findTarget(document_id, context);
+    const { id } = await findTarget(namedIn(naming), context);
     const replacement = { old_string: find, new_string: replace, replace_all };
     const edit = (item: DocumentItem) => {
       const content = replaceText('the document', item.state.content, replacement, { ...TERMS, all: 'replace_all' });
@@ -73,19 +71,21 @@ const isOwn = ({ before, after }: Changed<Document>): boolean => (after?.revisio
 const mayRewrite = (item: DocumentItem, { session }: ToolContext): boolean =>
   !session.events.some(({ type }) => type === 'system') || hasSeen(session.visible, item);
 
+const BLANK = 'Nothing was changed: content is blank. Give the whole new text, or remove text with edit_document.';
 const UNSEEN = 'Nothing was changed: you have not seen the present text, and the user may have just edited it.';
 
 export const updateTool = defineTool({
   name: 'update_document',
   description: "Replace a document's whole text. Only for a full rewrite.",
-  input: z.object({ document_id: DocumentId, content: Content }),
+  input: z.object({ ...NAMING, content: Content }),
   coveredBy: ['edit_document'],
   helpers: ['manage_documents'],
   marks: ['private'],
   effects: () => [{ kind: 'change', what: 'rewrite a document' }],
-  async run({ document_id, content }, context) {
+  async run({ content, ...naming }, context) {
+    if (!content.trim()) throw new UsageError(BLANK);
     const shelf = context.data.shelf(DOCUMENT);
-    const found = await findTarget(document_id, context);
+    const found = await findTarget(namedIn(naming), context);
     const shown = `${UNSEEN} Try again, and keep their edits. It is now:\n${found.state.content}`;
     if (!mayRewrite(found, context) && shown.length <= roomIn(context.maxChars)) {
       return { ok: false, text: shown, ...about(shelf, found, true) };
@@ -103,7 +103,7 @@ export const suggestTool = defineTool({
   name: 'suggest_document',
   description: 'Propose edits to a document, for the user to accept or reject. For review and proofreading.',
   input: z.object({
-    document_id: DocumentId,
+    ...NAMING,
     suggestions: z
       .array(
         z.object({
@@ -118,9 +118,9 @@ export const suggestTool = defineTool({
   helpers: ['manage_documents'],
   marks: ['private'],
   effects: () => [{ kind: 'change', what: 'suggest edits to a document' }],
-  async run({ document_id, suggestions }, context) {
+  async run({ suggestions, ...naming }, context) {
     const shelf = context.data.shelf(DOCUMENT);
-    const found = await findTarget(document_id, context);
+    const found = await findTarget(namedIn(naming), context);
     const changed = await suggest(shelf, found.id, suggestions, context);
     const item = changed.after ?? found;
     const waiting = plural(item.state.suggestions.length, 'suggestion');
