@@ -242,3 +242,20 @@ test('the API refuses a stale save, and deletes for good only from the bin', asy
   await owner.call(`DELETE /api/skills/${id}`);
   expect((await owner.send(`GET /api/skills/${id}`)).status).toBe(404);
 });
+
+test('a call about one file or a new text is never carried out on the skill as a whole', async () => {
+  const { manage, stored } = await setUp();
+  await manage('create', NOTES);
+  await manage('update', { file: './references/a.md', content: 'A' });
+  const before = await stored();
+  expect(before[0].files).toMatchObject([{ path: 'references/a.md' }]);
+  for (const [action, args] of [
+    ['delete', { file: 'references/a.md' }],
+    ['update', { file: 'references/SKILL.md', content: 'B' }],
+    ['update', { file: 'SKILL.md/b.md', content: 'B' }],
+    ['publish', { content: 'Other steps.' }],
+  ])
+    expect((await manage(action, args)).outcome).not.toBe('ok');
+  expect(await stored()).toEqual(before);
+  expect((await manage('publish', { ...NOTES, file: ' ' })).outcome).toBe('ok');
+});

@@ -18,6 +18,12 @@ const CLUTTER = /(?:^|\/)(?:\.git|node_modules|__MACOSX|__pycache__|\.DS_Store|T
 
 export const isMain = (path: string): boolean => /(?:^|\/)skill\.md$/i.test(path);
 
+/** A path as a model gives it. Undefined for a blank, and for the skill's own SKILL.md. */
+export function otherFile(given: string | undefined): string | undefined {
+  const path = given?.trim().replace(/^\.\//, '');
+  return path && path.toLowerCase() !== 'skill.md' ? path : undefined;
+}
+
 /** Whether `path` stays below its folder on any system. */
 export function isSafePath(path: string): boolean {
   if (path.length > MAX_PATH_CHARS || /[\\\p{Cc}\p{Cs}]|(?:^|\/)[a-z]:/iu.test(path)) return false;
@@ -35,7 +41,9 @@ export function problemWith(files: { path: string; bytes: number }[]): string | 
   if (files.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_BYTES)
     return `a skill can take at most ${byteSize(MAX_BYTES)}`;
   const folders = new Set(files.flatMap(({ path }) => prefixesOf(path)));
-  return files.some(({ path }) => folders.has(`${path}/`)) ? 'a file and a folder have the same name' : undefined;
+  return [{ path: 'SKILL.md' }, ...files].some(({ path }) => folders.has(`${path}/`))
+    ? 'a file and a folder have the same name'
+    : undefined;
 }
 
 /** Gives each file to the nearest folder above it that holds a SKILL.md. Files that are in no skill are passed over. */

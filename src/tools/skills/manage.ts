@@ -6,7 +6,7 @@ import { changesOf, createItem } from '../items/change.ts';
 import { refOf } from '../items/find.ts';
 import { changeSeen } from './edit.ts';
 import { marksOf } from './find.ts';
-import { isMain } from './folders.ts';
+import { otherFile } from './folders.ts';
 import { MAX_DESCRIPTION_CHARS, MAX_PATH_CHARS, MAX_SOURCE_CHARS } from './limits.ts';
 import { instructionsOf } from './present.ts';
 import { type Action, type Proposal, propose } from './propose.ts';
@@ -110,7 +110,7 @@ export const manageSkills = defineTool({
       new_name: newName ?? (id && name !== id ? name : undefined),
       description: unlessBlank(input.description),
       content: unlessBlank(input.content),
-      file: file && !isMain(file) ? file : undefined,
+      file: otherFile(file),
     };
     const proposal = await propose(request, context);
     proposals.set(input, proposal);

@@ -59,6 +59,10 @@ async function ofWording(
   };
 }
 
+/** A model may repeat what the skill says already. */
+const isReworded = ({ state }: SkillItem, { description, content }: Wording): boolean =>
+  [description, content].some((text) => text && text !== state.description && !state.source.includes(text.trim()));
+
 function statusAfter(action: Action, now: Status): Status {
   if (action === 'publish') return 'published';
   if (action === 'delete') return 'bin';
@@ -76,6 +80,11 @@ export async function propose(request: Request, { data, session }: ToolContext):
   const before = await findSkill(skills, request.name, action === 'restore');
   if (action === 'update' || action === 'rename')
     return { action, before, ...(await ofWording(skills, before, request)) };
+  if (request.file) throw new UsageError(`Nothing was done: ${action} is for a whole skill, and takes no file.`);
+  if (action === 'publish' && isReworded(before, request))
+    throw new UsageError(
+      'Nothing was done: publish does not change the text. Use update first, then publish by name alone.',
+    );
   const state = await withStatus(skills, before, statusAfter(action, before.state.status));
   const change = { action, before, edit: { state } };
   if (action === 'unpublish' || action === 'delete') return { ...change, effect: { kind: 'change', what: 'a skill' } };

@@ -4,7 +4,7 @@ import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { refOf, searchLoosely } from '../items/find.ts';
 import { textOf } from './files.ts';
 import { findSkill, marksOf } from './find.ts';
-import { isMain } from './folders.ts';
+import { otherFile } from './folders.ts';
 import { MAX_SKILLS } from './limits.ts';
 import { instructionsOf, lineOf, pageOf, toolsNamedBy } from './present.ts';
 import { SKILL, type SkillItem, type Skills, Status } from './skill.ts';
@@ -45,8 +45,8 @@ export async function listSkills(
 }
 
 async function fileText(skills: Skills, { id, state }: SkillItem, given: string): Promise<string> {
-  const path = given.replace(/^\.\//, '');
-  if (isMain(path)) return state.source;
+  const path = otherFile(given);
+  if (path === undefined) return state.source;
   const file = state.files.find((it) => it.path === path);
   if (!file)
     throw new NotFound(`The skill has no file "${oneLine(path, 100)}". Load it without file to see which it has.`);
@@ -63,7 +63,7 @@ export async function loadSkill(
   const { state: skill, revision } = item;
   const [ref, marks, problem] = [refOf(skills, item), marksOf([item]), whyNotRunnable(item)];
   if (invoke && problem) return { ok: false, text: `Not run. ${problem}`, items: [ref], marks };
-  if (file) {
+  if (file?.trim()) {
     const { text } = pageOf(await fileText(skills, item, file), offset, maxChars, 'Read on in this file with');
     return { text: text || '[The file is empty.]', items: [ref], marks };
   }
