@@ -259,3 +259,19 @@ test('a call about one file or a new text is never carried out on the skill as a
   expect(await stored()).toEqual(before);
   expect((await manage('publish', { ...NOTES, file: ' ' })).outcome).toBe('ok');
 });
+
+test('undo never leaves two skills with one name', async () => {
+  const { app, manage, stored, bring } = await setUp();
+  const undo = async () => (await app.undo({ id: '', force: false, signal })).report.reversed;
+  const names = async () => (await stored()).map(({ name }) => name).sort();
+  await manage('create', NOTES);
+  const rename = call('manage_skills', { action: 'rename', name: 'meeting-notes', new_name: 'old' });
+  await runScript(app, 'Start afresh', [rename, call('manage_skills', { action: 'create', ...NOTES }), 'Done.']);
+  await undo();
+  expect(await names()).toEqual(['meeting-notes']);
+
+  await manage('delete');
+  await bring({ 'a/SKILL.md': '---\nname: meeting-notes\ndescription: Another.\n---\nSteps.' });
+  expect(await undo()).toEqual([expect.stringContaining('as meeting-notes-2')]);
+  expect(await names()).toEqual(['meeting-notes', 'meeting-notes-2']);
+});

@@ -17,12 +17,14 @@ interface Reversal<State> {
   essence?(state: State): unknown;
   /** How an item that still exists is put back to `before`. Default: it gets that very state. */
   restore?(item: Item<State>, before: State, shelf: Shelf<State>): Edit<State> | Promise<Edit<State>>;
+  /** Called for each restored item once all are back, to mend a clash with others. Gives what the user should know. */
+  settle?(shelf: Shelf<State>, id: string): Promise<string | undefined>;
 }
 
 /** The `reverse` of a family whose tools change items of one kind through `change.ts`. */
 export function reverseItems<State>(
   kind: ItemKind<State>,
-  { essence = (state) => state, restore }: Reversal<State> = {},
+  { essence = (state) => state, restore, settle }: Reversal<State> = {},
 ): Reverser {
   const parse = (state: unknown): State | undefined => (state === undefined ? undefined : kind.State.parse(state));
   const same = (a: State | undefined, b: State | undefined): boolean =>
@@ -34,6 +36,7 @@ export function reverseItems<State>(
     const byItem = new Map<string, ItemStep[]>();
     for (const step of z.array(ItemStep).parse(given)) byItem.set(step.id, [...(byItem.get(step.id) ?? []), step]);
 
+    const done: { id: string; what: string; isRemoved: boolean }[] = [];
     for (const [id, steps] of byItem) {
       const item = await shelf.get(id);
       // Walks back through the run's steps. One that was never carried out fits nowhere, and so does one from before an edit by hand.
@@ -56,10 +59,14 @@ export function reverseItems<State>(
       if (!isUntouched && item) await keep(`${kind.name}-${id}.json`, JSON.stringify(item.state, null, 2));
       const edit = item && wanted !== undefined && restore ? await restore(item, wanted, shelf) : { state: wanted };
       if (await shelf.write(id, { ...edit, revision: item?.revision, times: { createdAt: first?.createdAt } })) {
-        report.reversed.push(`${wanted === undefined ? 'removed' : 'restored'} ${what}`);
+        done.push({ id, what, isRemoved: wanted === undefined });
       } else {
         report.conflicts.push({ what, why: 'it is being changed just now' });
       }
+    }
+    for (const { id, what, isRemoved } of done) {
+      const remark = isRemoved ? undefined : await settle?.(shelf, id);
+      report.reversed.push(`${isRemoved ? 'removed' : 'restored'} ${what}${remark ? `, ${remark}` : ''}`);
     }
     return report;
   };

@@ -1,10 +1,11 @@
 import { Conflict, UsageError } from '../../core/errors.ts';
 import { count } from '../../core/text.ts';
 import { type Actor, type Changed, changeItem, type Edit } from '../items/change.ts';
+import { reverseItems } from '../items/reverse.ts';
 import { isMain, isSafePath, problemWith } from './folders.ts';
 import { MAX_DESCRIPTION_CHARS, MAX_SKILLS, MAX_SOURCE_CHARS } from './limits.ts';
 import { checkedName, freeName, isTaken, slugOf } from './names.ts';
-import { type Skill, type SkillItem, type Skills, type Status, storedFile } from './skill.ts';
+import { SKILL, type Skill, type SkillItem, type Skills, type Status, storedFile } from './skill.ts';
 import { bodyOf, type Fields, fieldsOf, withBody, withField } from './source.ts';
 
 export interface Wording extends Fields {
@@ -88,3 +89,13 @@ export function changeSeen(
   };
   return changeItem(skills, seen.id, checked, actor);
 }
+
+export const reverseSkills = reverseItems(SKILL, {
+  async settle(skills, id) {
+    const item = await skills.get(id);
+    if (!item || item.state.status === 'bin' || !(await isTaken(skills, item.state.name, id))) return undefined;
+    const name = await freeName(skills, item.state.name);
+    await changeItem(skills, id, async (now) => ({ state: await reworded(skills, now, { name }) }));
+    return `as ${name}, since its name has been taken`;
+  },
+});

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
-import { reverseItems } from '../items/reverse.ts';
 import { briefSkills } from './briefing.ts';
+import { reverseSkills } from './edit.ts';
 import examples from './examples.json' with { type: 'json' };
 import { manageSkills, Name, Offset, Path, Query } from './manage.ts';
 import { listSkills, loadSkill } from './read.ts';
-import { SKILL } from './skill.ts';
 import { LOAD_TOOL } from './slash.ts';
 
 const skillList = defineTool({
@@ -36,7 +35,7 @@ export const skillTools: Tool[] = defineFamily(
     guidance:
       'To save work as a skill, create one with steps that would serve next time. It starts as a draft; publish only if asked, and say so only once a result confirms it. Use skill names as listed.',
     briefing: { tool: LOAD_TOOL, brief: briefSkills },
-    reverse: reverseItems(SKILL),
+    reverse: reverseSkills,
   },
   [manageSkills, skillList, skillLoad],
   examples,
