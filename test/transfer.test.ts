@@ -93,3 +93,12 @@ test("an export holds all that is one user's, no secret and nothing of another's
   expect(portable(again)).toEqual(portable(folder));
   expect(portable(again)).toHaveLength(4);
 });
+
+test('a star in front matter does not stop an import, and nothing of the note is lost', async () => {
+  const review = '---\nrating: *great*\n---\nA film.';
+  const machine = scratch({ 'in/a.md': review, 'in/b.md': '---\ntags: &t [x]\nalso: *t\n---\nB', 'in/c.text': 'C' });
+  expect((await machine.run(['import', 'in'])).stderr).toContain('Imported 3 notes');
+  expect((await machine.call('manage_notes', { action: 'get', id: 'a' })).data.content).toBe(review);
+  await machine.run(['export', 'out']);
+  expect(machine.read('out/notes/b.md')).toContain('also: *t');
+});

@@ -4,11 +4,12 @@ import { basename, dirname, join, relative } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../../core/errors.ts';
 import type { PortableFile } from '../../core/shelf.ts';
 import { byteSize, count } from '../../core/text.ts';
+import { NOTE_FILE } from '../../tools/notes/transfer.ts';
+import { isMain } from '../../tools/skills/folders.ts';
 
 const MAX_ENTRIES = 100_000;
 const MAX_FILE_BYTES = 16_000_000;
 const MAX_BYTES = 500_000_000;
-const NOTE = /\.(md|markdown|txt)$/i;
 
 export interface Sources {
   notes: PortableFile[];
@@ -19,8 +20,6 @@ export interface Sources {
   others: number;
 }
 
-const isSkillFile = (name: string): boolean => name.toLowerCase() === 'skill.md';
-
 /** Reads a file or folder. Links inside a folder are not followed, since one could bring in any file of this machine. */
 export async function readSources(target: string): Promise<Sources> {
   const sources: Sources = { notes: [], skills: [], skipped: [], others: 0 };
@@ -30,7 +29,7 @@ export async function readSources(target: string): Promise<Sources> {
     );
   });
   // A SKILL.md stands for its folder.
-  const top = stats.isFile() && isSkillFile(basename(target)) ? dirname(target) : target;
+  const top = stats.isFile() && isMain(basename(target)) ? dirname(target) : target;
   const shown = (path: string): string => relative(dirname(top), path);
   const skip = (path: string, why: string): void => void sources.skipped.push({ path: shown(path), why });
   let [entries, bytes] = [0, 0];
@@ -51,13 +50,13 @@ export async function readSources(target: string): Promise<Sources> {
     entries += found.length;
     if (entries > MAX_ENTRIES)
       throw new UsageError(`${top} holds more than ${count(MAX_ENTRIES)} files. Import its folders one by one.`);
-    const isSkill = inSkill || found.some(({ name }) => isSkillFile(name));
+    const isSkill = inSkill || found.some(({ name }) => isMain(name));
     for (const entry of found.sort((a, b) => a.name.localeCompare(b.name))) {
       const path = join(folder, entry.name);
       try {
         if (entry.isDirectory()) await walk(path, isSkill);
         else if (entry.isSymbolicLink()) skip(path, 'it is a link; name it by itself to import what it leads to');
-        else if (entry.isFile() && (isSkill || NOTE.test(entry.name)))
+        else if (entry.isFile() && (isSkill || NOTE_FILE.test(entry.name)))
           await read(path, isSkill ? sources.skills : sources.notes);
         else sources.others++;
       } catch (error) {
@@ -73,7 +72,7 @@ export async function readSources(target: string): Promise<Sources> {
     : undefined;
   if (parts) for (const part of parts.filter((name) => existsSync(join(top, name)))) await walk(join(top, part), false);
   else if (top !== target || stats.isDirectory()) await walk(top, false);
-  else if (stats.isFile() && NOTE.test(target)) await read(target, sources.notes);
+  else if (stats.isFile() && NOTE_FILE.test(target)) await read(target, sources.notes);
   else throw new UsageError(`Cannot import ${target}: Quiver imports .md and .txt notes, skills, and folders of them.`);
   return sources;
 }

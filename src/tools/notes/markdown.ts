@@ -1,4 +1,4 @@
-import { isMap, isScalar, isSeq, parseDocument, stringify } from 'yaml';
+import { type Document, isMap, isScalar, isSeq, parseDocument, stringify, visit } from 'yaml';
 import type { Item } from '../../core/shelf.ts';
 import { parseTime } from '../time/parse.ts';
 import type { Note } from './note.ts';
@@ -33,6 +33,19 @@ export function toMarkdown({ state, createdAt, updatedAt }: Item<Note>): string 
   return `---\n${stringify(Object.fromEntries(given), style)}${renamed}---\n${content}`;
 }
 
+/** Markdown such as `rating: *great*` parses as an alias of nothing, which cannot be written out again. */
+function hasLooseAlias(document: Document): boolean {
+  const anchors = new Set<string | undefined>();
+  let isLoose = false;
+  visit(document, {
+    Value: (_, { anchor }) => void anchors.add(anchor),
+    Alias(_, { source }) {
+      isLoose ||= !anchors.has(source);
+    },
+  });
+  return isLoose;
+}
+
 /** Undefined where the file has no front matter, or something between two rules that is not a YAML mapping. */
 export async function fromFrontMatter(
   text: string,
@@ -43,7 +56,7 @@ export async function fromFrontMatter(
   // Every value is read as text, so that a title such as 007 or 1.10 stays as written.
   const document = parseDocument(source.replace(/\r\n?/g, '\n'), { schema: 'failsafe', logLevel: 'silent' });
   const map = document.contents;
-  if (document.errors.length > 0 || !isMap(map)) return undefined;
+  if (document.errors.length > 0 || !isMap(map) || hasLooseAlias(document)) return undefined;
 
   /** Removes the first of `names` that `read` can make sense of, and gives its value. */
   const take = async <Value>(
@@ -53,7 +66,11 @@ export async function fromFrontMatter(
     for (const pair of map.items.filter(({ key }) => names.includes(String(key).toLowerCase()))) {
       const nodes = isSeq(pair.value) ? pair.value.items : [pair.value];
       const values = nodes.flatMap((node) => (isScalar(node) && !node.anchor ? String(node.value ?? '') : []));
-      const value = values.length === nodes.length ? await read(values, isSeq(pair.value)) : undefined;
+      const isPlain =
+        values.length === nodes.length &&
+        !(isSeq(pair.value) && pair.value.anchor) &&
+        !(isScalar(pair.key) && pair.key.anchor);
+      const value = isPlain ? await read(values, isSeq(pair.value)) : undefined;
       if (value === undefined) continue;
       map.items.splice(map.items.indexOf(pair), 1);
       return value;

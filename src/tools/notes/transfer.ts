@@ -9,7 +9,7 @@ import { portableName } from '../items/portable.ts';
 import { MAX_NOTE_BYTES } from './limits.ts';
 import { checked, EMPTY_NOTE, NOTE, type Note, titleOf } from './note.ts';
 
-const EXTENSIONS = /^\.(md|markdown|txt|text)$/i;
+export const NOTE_FILE = /\.(md|markdown|txt|text)$/i;
 const MAX_NAMESAKES = 100_000;
 
 /** A Markdown file for each note: front matter, then its text exactly. */
@@ -29,7 +29,7 @@ const fingerprint = ({ title, content }: Note): string =>
 
 async function noteIn(file: PortableFile, timeZone: string | undefined): Promise<Edit<Note> & { state: Note }> {
   const { name, ext } = posix.parse(file.path);
-  if (!EXTENSIONS.test(ext)) throw new UsageError('It is not a Markdown or text file (.md, .markdown or .txt).');
+  if (!NOTE_FILE.test(ext)) throw new UsageError('It is not a Markdown or text file (.md, .markdown or .txt).');
   if (file.content.length > MAX_NOTE_BYTES) throw new UsageError(`It is larger than ${byteSize(MAX_NOTE_BYTES)}.`);
   const text = new TextDecoder().decode(file.content);
   if (text === '') throw new UsageError('It is empty.');
