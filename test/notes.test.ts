@@ -183,3 +183,10 @@ test('a sloppy call loses neither a note, nor its text, nor a tick', async () =>
   await notes('add_item', { id: list, item: '- [x] milk\n- [x] tea' });
   expect((await stored(list)).content).toBe('- [x] milk\n- [ ] eggs\n- [x] tea');
 });
+
+test('search finds letters with a stroke, and ligatures, by their plain spelling', async () => {
+  const { notes, create } = await open();
+  const id = await create('Trip', 'Tromsø, Łódź, Straße, Diyarbakır, blåbær');
+  for (const query of ['tromso', 'TROMSØ', 'lodz', 'STRASSE', 'DIYARBAKIR', 'blabaer'])
+    expect((await notes('search', { query })).items, query).toMatchObject([{ id }]);
+});

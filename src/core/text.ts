@@ -19,12 +19,27 @@ export function oneLine(text: string, length: number): string {
   return line.length <= length ? line : `${head(line, length - 1)}…`;
 }
 
+/** Letters that people type without their stroke or as two, and that Unicode does not take apart. */
+const PLAIN_LETTERS: Record<string, string> = {
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ħ: 'h',
+  ı: 'i',
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ς: 'σ',
+};
+const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
+
 /** `text` as it is compared: without letter case, accents or differences in spacing. */
 export function folded(text: string): string {
   return text
     .normalize('NFKD')
     .toLowerCase()
     .replace(/[\u0300-\u036f]/g, '')
+    .replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter] ?? letter)
     .normalize('NFC')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
