@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UsageError } from '../../core/errors.ts';
+import { revealed } from '../../core/inert.ts';
 import { count, head, joined, plural } from '../../core/text.ts';
 import { defineTool, type SessionView, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import { changesOf, deleteItem } from '../items/change.ts';
@@ -30,9 +31,13 @@ const Input = z.object({
   query: z.string().max(MAX_QUERY_CHARS).optional(),
   id: z.string().max(MAX_QUERY_CHARS).optional(),
   pinned: z.boolean().optional().describe('Matters in every chat'),
+  content: MemoryText.optional().meta({ unlisted: true }),
   offset: z.int().min(0).optional().meta({ unlisted: true }),
 });
 type Input = z.infer<typeof Input>;
+
+/** Small models write `content` for `text`, and fill the arguments that they do not need with blanks. */
+const textIn = ({ text, content }: Input): string | undefined => [text, content].find((it) => it?.trim());
 
 /** A call that follows no message was made by hand, from the command line. */
 function sourceOf({ id, events }: SessionView): Source {
@@ -96,13 +101,16 @@ export const manageMemory = defineTool({
   description: 'Remember, look up, correct or forget lasting facts and preferences of the user.',
   input: Input,
   marks: ['private'],
-  effects({ action, text, id }) {
+  effects(input) {
+    const { action, id } = input;
     if (action === 'delete') return [{ kind: 'change', what: 'delete a memory' }];
     if (action === 'list' || action === 'search') return [];
-    return [{ kind: 'instruct', what: 'memory', text: text ?? `Pin or unpin the memory ${id}` }];
+    // Hidden characters are spelt out, so that they are seen, and cannot ride on words that the user typed.
+    return [{ kind: 'instruct', what: 'memory', text: revealed(textIn(input) ?? `Pin or unpin the memory ${id}`) }];
   },
   async run(input, context) {
-    const { action, text, query, id, pinned } = input;
+    const { action, query, id, pinned } = input;
+    const text = textIn(input);
     const [shelf, source] = [context.data.shelf(MEMORY), sourceOf(context.session)];
     switch (action) {
       case 'list':
