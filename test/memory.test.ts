@@ -42,6 +42,7 @@ test.for([
   ['The freezer is set to -5', 'The freezer is set to 5'],
   ['The user prefers tea over coffee', 'The user prefers coffee over tea'],
   ['The user writes C++', 'The user writes C#'],
+  ['The user has few friends', 'The user has a few friends'],
   ['The user likes jazz', 'The user liked jazz'],
   ['The user takes vitamin A daily', 'The user takes vitamin daily'],
   ['用户喜欢猫', '用户不喜欢猫'],

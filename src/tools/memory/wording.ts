@@ -14,7 +14,7 @@ export function wordingKey(text: string): string {
     .trim()
     .replaceAll('’', "'")
     .replace(/[.,;!](?= |$)|[。！]$/g, '')
-    .replace(/ (?:a|an|the)(?= )/g, '')
+    .replace(/ (?:a(?! few| little)|an|the)(?= )/g, '')
     .toLowerCase()
     .replace(SUBJECT, (_, be, have, not, verb) => `user ${be ? 'is' : have ? 'has' : not ? 'does not' : verb} `)
     .replace(/(^| )(?:my|(?:the )?user's) /g, "$1user's ");
