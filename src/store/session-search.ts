@@ -4,7 +4,7 @@ import type { ChatHit, SearchOptions } from '../core/shelf.ts';
 import type { Database } from './database.ts';
 import { readEvents } from './event-log.ts';
 import { textIndex } from './text-index.ts';
-import { excerptOf } from './text-query.ts';
+import { excerpter } from './text-query.ts';
 import { inTransaction } from './transaction.ts';
 
 export const CHAT = 'chat';
@@ -77,9 +77,10 @@ export async function searchSessions(
   words: string,
   limit: number,
 ): Promise<{ id: string; excerpt?: string }[]> {
+  const excerptOf = excerpter(words);
   const found = (await hitsFor(db, userId, words, { limit })).map(async ({ ref, part }) => {
     const said = (await readEvents(db, userId, ref, { after: part - 1, before: part + 1 })).find(isSaid);
-    return { id: ref, excerpt: said && excerptOf(said.text, words) };
+    return { id: ref, excerpt: said && excerptOf(said.text) };
   });
   return Promise.all(found);
 }
@@ -93,6 +94,7 @@ export async function searchChats(
 ): Promise<ChatHit[]> {
   const all = words.trim() ? hitsFor(db, userId, words, { match, limit: limit + 1 }) : latest(db, userId, limit + 1);
   const hits = (await all).filter(({ ref }) => ref !== except);
+  const excerptOf = excerpter(words);
   const found = hits.slice(0, limit).map(async ({ ref: id, part }): Promise<ChatHit[]> => {
     const session = await db.selectFrom('sessions').select('title').where('id', '=', id).executeTakeFirst();
     const range = { after: part - NEIGHBOURHOOD, before: part + NEIGHBOURHOOD, types: [...SAID] };
@@ -103,7 +105,7 @@ export async function searchChats(
     );
     const messages = said.slice(Math.max(0, place - 1), place + 2).map((event) => {
       const matched = event === said[place];
-      const text = excerptOf(event.text, words, EXCERPT_CHARS[matched ? 'matched' : 'neighbour']);
+      const text = excerptOf(event.text, EXCERPT_CHARS[matched ? 'matched' : 'neighbour']);
       return { role: event.type === 'reply' ? ('assistant' as const) : ('user' as const), text, matched };
     });
     return session && said[place] ? [{ id, title: session.title, at: said[place].at, messages }] : [];

@@ -6,7 +6,7 @@ import type { Database } from './database.ts';
 import { openMeaning } from './meaning.ts';
 import type { Tables } from './tables.ts';
 import { textIndex } from './text-index.ts';
-import { excerptOf } from './text-query.ts';
+import { excerpter } from './text-query.ts';
 import { inTransaction } from './transaction.ts';
 
 /** A run that is not saved opens the database file only to write, or where it exists. */
@@ -164,11 +164,12 @@ export function openShelf<State>(
         match,
         limit: tag === undefined ? limit : TAGGED_AMONG,
       });
+      const excerptOf = excerpter(words);
       const found: (Item<State> & { excerpt: string })[] = [];
       for (const { ref } of hits) {
         const item = await get(ref);
         if (item && (tag === undefined || kind.tags?.(item.state).includes(tag)))
-          found.push({ ...item, excerpt: excerptOf(kind.text(item.state), words) });
+          found.push({ ...item, excerpt: excerptOf(kind.text(item.state)) });
         if (found.length === limit) break;
       }
       return found;

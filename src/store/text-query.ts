@@ -63,14 +63,19 @@ export function termsOf(words: string, match: 'all' | 'any'): Term[] {
   return [...new Map(terms.map((term) => [term.query, term])).values()].slice(0, MAX_WORDS);
 }
 
-/** About `length` characters of `text`, from just before the first of these words. */
-export function excerptOf(text: string, words: string, length = EXCERPT.length): string {
+function excerptOf(text: string, terms: Term[], length: number): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   const plain = folded(line);
-  const places = termsOf(words, 'any').flatMap((term) => (plain.includes(term.text) ? plain.indexOf(term.text) : []));
+  const places = terms.flatMap((term) => (plain.includes(term.text) ? plain.indexOf(term.text) : []));
   // Folding changes the length of some characters, so the place is only near.
   const at = places.length > 0 ? Math.round((Math.min(...places) * line.length) / plain.length) : 0;
   if (at <= EXCERPT.before * 2 || line.length <= length) return oneLine(head(line, length + 1), length);
   const from = head(tail(line, line.length - at + EXCERPT.before), 2 * length);
   return oneLine(`…${from.replace(/^\S{0,20} /, '')}`, length);
+}
+
+/** Gives about `length` characters of a text, from just before the first of these words. */
+export function excerpter(words: string): (text: string, length?: number) => string {
+  const terms = termsOf(words, 'any');
+  return (text, length = EXCERPT.length) => excerptOf(text, terms, length);
 }
