@@ -242,3 +242,36 @@ test('the API refuses a stale save, and deletes for good only from the bin', asy
   await owner.call(`DELETE /api/skills/${id}`);
   expect((await owner.send(`GET /api/skills/${id}`)).status).toBe(404);
 });
+
+test('a call about one file or a new text is never carried out on the skill as a whole', async () => {
+  const { manage, stored } = await setUp();
+  await manage('create', NOTES);
+  await manage('update', { file: './references/a.md', content: 'A' });
+  const before = await stored();
+  expect(before[0].files).toMatchObject([{ path: 'references/a.md' }]);
+  for (const [action, args] of [
+    ['delete', { file: 'references/a.md' }],
+    ['update', { file: 'references/SKILL.md', content: 'B' }],
+    ['update', { file: 'SKILL.md/b.md', content: 'B' }],
+    ['publish', { content: 'Other steps.' }],
+  ])
+    expect((await manage(action, args)).outcome).not.toBe('ok');
+  expect(await stored()).toEqual(before);
+  expect((await manage('publish', { ...NOTES, file: ' ' })).outcome).toBe('ok');
+});
+
+test('undo never leaves two skills with one name', async () => {
+  const { app, manage, stored, bring } = await setUp();
+  const undo = async () => (await app.undo({ id: '', force: false, signal })).report.reversed;
+  const names = async () => (await stored()).map(({ name }) => name).sort();
+  await manage('create', NOTES);
+  const rename = call('manage_skills', { action: 'rename', name: 'meeting-notes', new_name: 'old' });
+  await runScript(app, 'Start afresh', [rename, call('manage_skills', { action: 'create', ...NOTES }), 'Done.']);
+  await undo();
+  expect(await names()).toEqual(['meeting-notes']);
+
+  await manage('delete');
+  await bring({ 'a/SKILL.md': '---\nname: meeting-notes\ndescription: Another.\n---\nSteps.' });
+  expect(await undo()).toEqual([expect.stringContaining('as meeting-notes-2')]);
+  expect(await names()).toEqual(['meeting-notes', 'meeting-notes-2']);
+});
