@@ -1,0 +1,43 @@
+import { compile } from 'html-to-text';
+
+const AS_WRITTEN = { uppercase: false };
+
+function converter(withLinks: boolean): (html: string) => string {
+  return compile({
+    wordwrap: false,
+    limits: { maxDepth: 200 },
+    selectors: [
+      { selector: 'a', options: { ignoreHref: !withLinks, hideLinkHrefIfSameAsText: true, linkBrackets: ['<', '>'] } },
+      ...['img', 'title', 'style', 'script', '[hidden]', '[style*="display:none" i]', '[style*="display: none" i]'].map(
+        (selector) => ({ selector, format: 'skip' }),
+      ),
+      ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: AS_WRITTEN })),
+      // Mail is laid out with tables, so a row is a line and no columns are drawn.
+      { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
+      ...['td', 'th'].map((selector) => ({
+        selector,
+        format: 'inlineSurround',
+        options: { prefix: ' ', suffix: ' ' },
+      })),
+    ],
+  });
+}
+
+const [linked, bare] = [converter(true), converter(false)];
+
+/** Without the invisible padding of newsletters, and with no more than one empty line in a row. */
+export function tidy(text: string): string {
+  return text
+    .replace(/[\u00ad\u200b\ufeff]|\u034f|(?<=\s)\u200c/g, '')
+    .split(/\r?\n/)
+    .map((line) => line.replaceAll('\u00a0', ' ').trimEnd())
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
+export const htmlText = (html: string, { links = true } = {}): string => tidy((links ? linked : bare)(html));
+
+/** The text of a parsed message. The HTML is what its sender meant to be seen; the plain part is often a mere notice. */
+export const bodyText = ({ html, text }: { html?: string; text?: string }, options?: { links: boolean }): string =>
+  (html && htmlText(html, options)) || tidy(text ?? '');

@@ -1,0 +1,3 @@
+import type { ToolDefinition } from '../../../core/tool.ts';
+
+export const sendingTools: ToolDefinition<unknown>[] = [];
