@@ -32,7 +32,7 @@ export async function startRadicale(context, { user = 'me@example.org', password
   writeFileSync(
     join(folder, 'config'),
     `[server]\nhosts = 127.0.0.1:${port}\n[auth]\ntype = htpasswd\nhtpasswd_filename = ${folder}/users\n` +
-      `htpasswd_encryption = plain\ndelay = 0\n[storage]\nfilesystem_folder = ${folder}/data\n_filesystem_fsync = False\n`,
+      `htpasswd_encryption = plain\ndelay = 0\n[storage]\nfilesystem_folder = ${folder}/data\n`,
   );
   const authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
   async function request(method, path, body, headers = {}) {
@@ -42,7 +42,7 @@ export async function startRadicale(context, { user = 'me@example.org', password
     return text;
   }
 
-  let child;
+  let child = null;
   async function start() {
     child = spawn('radicale', ['--config', join(folder, 'config')], { stdio: 'ignore' });
     await vi.waitFor(() => request('PROPFIND', '', undefined, { depth: '0' }), { timeout: 30_000, interval: 50 });
