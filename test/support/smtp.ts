@@ -17,7 +17,6 @@ export async function startSmtp({
   deliver = undefined,
 } = {}) {
   const smtp = { port: 0, received: [], logins: [], refuse: [], afterData: 'accept' };
-  const sockets = new Set();
   const refusal = (message, responseCode) => Object.assign(new Error(message), { responseCode });
   const server = new SMTPServer({
     ...tls,
@@ -41,16 +40,12 @@ export async function startSmtp({
       await deliver?.(message);
       smtp.received.push(message);
       if (smtp.afterData === 'accept') done();
-      if (smtp.afterData === 'drop') for (const socket of sockets) socket.destroy();
+      if (smtp.afterData === 'drop') for (const connection of server.connections) connection.close();
     },
   });
   server.on('error', () => undefined);
-  server.server.on('connection', (socket) => sockets.add(socket));
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   smtp.port = server.server.address().port;
-  onTestFinished(() => {
-    for (const socket of sockets) socket.destroy();
-    return new Promise((resolve) => server.close(resolve));
-  });
+  onTestFinished(() => new Promise((resolve) => server.close(resolve)));
   return smtp;
 }
