@@ -12,3 +12,7 @@ export const MAX_EVENT_CHARS = 10_000_000;
 /** In one range: of one series, and of all. */
 export const MAX_REPEATS = 20_000;
 export const MAX_OCCURRENCES = 100_000;
+/** A series with a higher COUNT ends here. */
+export const MAX_COUNT = 100_000;
+export const MAX_RULES = 10;
+export const MAX_RANGE_YEARS = 200;
