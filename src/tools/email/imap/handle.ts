@@ -110,3 +110,10 @@ export const gone = (at: Located): NotFound =>
   new NotFound(
     `The message ${handleOf(at)} is not in "${at.folder}"; it may have been moved or deleted. ${LOOK_AGAIN}`,
   );
+
+/** Throws if any one of them is unknown. */
+export async function locateAll(reach: MailReach, uids: string[], where: Omit<Named, 'uid'>): Promise<Located[]> {
+  const all: Located[] = [];
+  for (const uid of uids) all.push(await locate(reach, { ...where, uid }));
+  return all;
+}
