@@ -3,9 +3,12 @@ import { RouterProvider } from '@tanstack/react-router';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './api/queries.ts';
 import { router } from './router.tsx';
+import { noteReturn } from './settings/accounts/sign-in-return.ts';
 import { Confirmations } from './ui/confirm.tsx';
 import { Toasts } from './ui/toast.tsx';
 import './styles/index.css';
+
+noteReturn();
 
 createRoot(document.getElementById('root') ?? document.body).render(
   <QueryClientProvider client={queryClient}>

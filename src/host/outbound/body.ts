@@ -1,9 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
-import { QuiverError } from '../../core/errors.ts';
-
-export class TooLarge extends QuiverError {}
+import { NetworkError } from '../http.ts';
 
 export const ENCODINGS = 'gzip, br';
 
@@ -22,7 +20,7 @@ export async function bodyOf(response: IncomingMessage, maxBytes: number): Promi
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > maxBytes) throw new TooLarge(`the answer is larger than ${maxBytes.toLocaleString('en')} bytes`);
+    if (size > maxBytes) throw new NetworkError(`the answer is larger than ${maxBytes.toLocaleString('en')} bytes`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -38,6 +38,23 @@ export const Options = z.object({
   family: list,
   link: toggle,
   user: text,
+  name: text,
+  displayName: text,
+  login: text,
+  provider: text,
+  only: text,
+  imap: text,
+  imapSecurity: text,
+  smtp: text,
+  smtpSecurity: text,
+  caldav: text,
+  carddav: text,
+  clientId: text,
+  authorizeUrl: text,
+  tokenUrl: text,
+  scope: text,
+  filesSent: toggle,
+  folder: list,
 });
 export type Options = z.infer<typeof Options>;
 
@@ -89,6 +106,37 @@ export function withModelFlags(command: Command): Command {
 export function withApprovalFlags(command: Command): Command {
   repeatable(command, '--allow <tool>', 'allow', "approve a tool's calls in advance (repeatable)");
   return command.option('-y, --yes', 'approve every call that would ask');
+}
+
+export function withAccountSettings(command: Command): Command {
+  command
+    .option('--name <name>', 'what to call it (default: the address)')
+    .option('--display-name <name>', "the sender's name in outgoing mail")
+    .option('--files-sent', 'the provider itself puts sent mail in Sent')
+    .option('--no-files-sent', 'Quiver puts it there');
+  return repeatable(
+    command,
+    '--folder <role=name>',
+    'folder',
+    'name sent, drafts, trash, archive or junk (repeatable)',
+  );
+}
+
+export function withAccountServers(command: Command): Command {
+  return command
+    .option('--provider <name>', "use a known provider's servers (default: by the address)")
+    .option('--only <services>', 'some of mail,calendar,contacts')
+    .option('--login <name>', 'the user name, where that is not the address')
+    .option('--imap <host[:port]>', 'the server for reading mail')
+    .option('--imap-security <kind>', 'tls, starttls or none (default: by the port)')
+    .option('--smtp <host[:port]>', 'the server for sending mail')
+    .option('--smtp-security <kind>', 'tls, starttls or none (default: by the port)')
+    .option('--caldav <url>', 'the server for calendars')
+    .option('--carddav <url>', 'the server for contacts')
+    .option('--client-id <id>', "sign in with OAuth2; stdin then holds the client's secret, if any")
+    .option('--authorize-url <url>', 'for OAuth2 with another provider')
+    .option('--token-url <url>', 'for OAuth2 with another provider')
+    .option('--scope <scopes>', 'for OAuth2 with another provider');
 }
 
 export function withRunFlags(command: Command): Command {

@@ -4,7 +4,16 @@ import { codeOf, messageOf, QuiverError, UsageError } from '../../core/errors.ts
 import { nearest } from '../../core/text.ts';
 import { resume, run } from './commands/run.ts';
 import { EXIT, Interrupted } from './exit-codes.ts';
-import { Options, repeatable, withApprovalFlags, withModelFlags, withRunFlags, withToolFlags } from './flags.ts';
+import {
+  Options,
+  repeatable,
+  withAccountServers,
+  withAccountSettings,
+  withApprovalFlags,
+  withModelFlags,
+  withRunFlags,
+  withToolFlags,
+} from './flags.ts';
 import { fail, showLive, tell } from './terminal/screen.ts';
 
 /** Does a command's work, and gives its exit code unless that is 0. */
@@ -126,6 +135,31 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     'without asking',
   );
   does(removed, async ([name = ''], options) => (await users()).remove(name, options));
+
+  const account = add(program, 'account', 'add, list, test and remove accounts for mail, calendars and contacts');
+  const accounts = () => import('./commands/account.ts');
+  const addAccount = (usage: string, description: string): Command =>
+    add(account, usage, description).option('--user <name>', 'for this user, not the owner');
+  const connected = addAccount(
+    'add [address]',
+    'try an account and add it; the password is asked for, or read from stdin',
+  );
+  does(withAccountSettings(withAccountServers(connected)), async ([address], options) =>
+    (await accounts()).add(address, options),
+  );
+  does(addAccount('list', 'list accounts').option('--json', 'as JSON'), async (_, options) =>
+    (await accounts()).list(options),
+  );
+  does(addAccount('test [account]', 'try the servers of one account, or of all'), async ([name], options) =>
+    (await accounts()).test(name, options),
+  );
+  for (const [verb, command] of [
+    ['login', addAccount('login <account>', 'give a new password, or sign in again with OAuth2')],
+    ['change', withAccountSettings(addAccount('change <account>', 'change its names and folders'))],
+    ['remove', addAccount('remove <account>', 'forget an account').option('-y, --yes', 'without asking')],
+  ] as const) {
+    does(command, async ([name = ''], options) => (await accounts())[verb](name, options));
+  }
 
   const forUser = (usage: string, description: string): Command =>
     add(program, usage, description).option('--user <name>', 'for this user, not the owner');

@@ -1,6 +1,6 @@
 /** OAuth2 tokens: getting them, keeping them sealed, and refreshing them. */
 import * as z from 'zod';
-import { messageOf, QuiverError } from '../../core/errors.ts';
+import { QuiverError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { keeper, type Outside } from '../../core/outside.ts';
 import { oneLine } from '../../core/text.ts';
@@ -54,8 +54,6 @@ export async function requestTokens(
     headers: { 'content-type': 'application/x-www-form-urlencoded', accept: 'application/json' },
     body: String(new URLSearchParams(form)),
     maxBytes: 100_000,
-  }).catch((cause) => {
-    throw new QuiverError(`${url.host} could not be asked for a token: ${messageOf(cause)}`, { cause });
   });
   const answer = parseJson(body.toString());
   const granted = Granted.safeParse(answer).data;
@@ -110,7 +108,8 @@ const REFRESHES = keeper(() => {
 /** Callers that come during a refresh share it. `force` refreshes a token that has not expired. */
 export async function accessTokenOf({ id, state }: Account, reach: Reach, force = false): Promise<string> {
   const secrets = secretsOf(state.auth.sealed, reach.outside);
-  if (!force && !state.problem && isFresh(secrets)) return secrets.accessToken;
+  // An account that is on trial has no id, and a token that was only just granted.
+  if (!id || (!force && !state.problem && isFresh(secrets))) return secrets.accessToken;
   const { running } = reach.outside.keep(REFRESHES);
   const token = running.get(id) ?? refresh(id, force, reach).finally(() => running.delete(id));
   running.set(id, token);

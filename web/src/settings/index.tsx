@@ -5,6 +5,7 @@ import { useMe } from '../api/account.ts';
 import { EmptyState } from '../ui/notes.tsx';
 import { Page } from '../ui/page.tsx';
 import { Account } from './account.tsx';
+import { Accounts } from './accounts/accounts.tsx';
 import { Grants } from './grants.tsx';
 import { Models } from './models/models.tsx';
 import { Tokens } from './tokens.tsx';
@@ -12,7 +13,8 @@ import { Tools } from './tools.tsx';
 import { Users } from './users/users.tsx';
 
 const SECTIONS = [
-  { id: 'account', label: 'Account', Content: Account },
+  { id: 'account', label: 'Profile', Content: Account },
+  { id: 'accounts', label: 'Accounts', Content: Accounts, families: ['email', 'calendar', 'contacts'] },
   { id: 'models', label: 'Models', Content: Models, adminOnly: true },
   { id: 'tools', label: 'Agent Tools', Content: Tools },
   { id: 'grants', label: 'Grants', Content: Grants },
@@ -22,6 +24,13 @@ const SECTIONS = [
 
 function Unavailable({ section }: { section: string }): ReactNode {
   const known = SECTIONS.find(({ id }) => id === section);
+  if (known?.families) {
+    return (
+      <EmptyState icon={Lock} title="This section is not open to you">
+        An admin can give you mail, the calendar or contacts.
+      </EmptyState>
+    );
+  }
   return known ? (
     <EmptyState icon={Lock} title="This section is for admins">
       Only they can see and change {known.label}.
@@ -35,14 +44,17 @@ function Unavailable({ section }: { section: string }): ReactNode {
 
 export function Settings(): ReactNode {
   const { section } = useParams({ from: '/gate/shell/settings/$section' });
-  const { role } = useMe();
-  const allowed = SECTIONS.filter(({ adminOnly }) => !adminOnly || role === 'admin');
+  const { role, families: given } = useMe();
+  const allowed = SECTIONS.filter(
+    ({ adminOnly, families }) =>
+      role === 'admin' || (families ? families.some((it) => given.includes(it)) : !adminOnly),
+  );
   const current = allowed.find(({ id }) => id === section);
   return (
     <Page title="Settings">
       <nav
         aria-label="Settings"
-        className={`mb-1 grid gap-0.5 rounded-xl border bg-side p-0.75 lg:flex ${allowed.length > 4 ? 'grid-cols-3' : 'grid-cols-[repeat(4,auto)]'}`}
+        className={`mb-1 grid gap-0.5 rounded-xl border bg-side p-0.75 lg:flex ${allowed.length === 5 ? 'grid-cols-3' : 'grid-cols-[repeat(4,auto)]'}`}
       >
         {allowed.map(({ id, label }) => (
           <Link

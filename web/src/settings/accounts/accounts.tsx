@@ -1,0 +1,86 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { AtSign, Plus } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { oneLine } from '../../../../src/core/text.ts';
+import { api } from '../../api/client.ts';
+import { Button } from '../../ui/button.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { EmptyState, ErrorNote } from '../../ui/notes.tsx';
+import { Loading } from '../../ui/progress.tsx';
+import { toast } from '../../ui/toast.tsx';
+import { Rows, Section } from '../layout.tsx';
+import { AccountRow } from './account-row.tsx';
+import { AddForm } from './add-form.tsx';
+import { Checks } from './checks.tsx';
+import { type Draft, EMPTY, takeDraft } from './draft.ts';
+import { accountsQuery, type Outcome, refreshAccounts } from './queries.ts';
+import { takeReturn } from './sign-in-return.ts';
+
+async function finishSignIn(returned: URLSearchParams): Promise<Outcome> {
+  const code = returned.get('code');
+  // Anyone can make a link with this in it, so only a code word is repeated.
+  const why = /^\w*/.exec(returned.get('error') ?? '')?.[0];
+  if (!code) throw new Error(`The sign-in was not completed (${oneLine(why || 'no code came back', 40)}).`);
+  const body = { code, state: returned.get('state') ?? '' };
+  return api('POST /api/accounts/oauth/finish', { body }).finally(refreshAccounts);
+}
+
+export function Accounts(): ReactNode {
+  const query = useQuery(accountsQuery);
+  const [adding, setAdding] = useState<Draft>();
+  const { mutate: finish, ...signIn } = useMutation({
+    mutationFn: finishSignIn,
+    onSettled(outcome) {
+      const draft = takeDraft();
+      if (outcome?.account) toast(`Signed in to ${outcome.account.name}`);
+      else setAdding(draft);
+    },
+  });
+  useEffect(() => {
+    const returned = takeReturn();
+    if (returned) finish(returned);
+  }, [finish]);
+  const close = (): void => {
+    setAdding(undefined);
+    signIn.reset();
+  };
+  return (
+    <Section
+      title="Accounts"
+      description="Your mail, calendars and contacts. Passwords are stored encrypted, and the model never sees them."
+      action={
+        !adding && (
+          <Button size="sm" icon={Plus} onClick={() => setAdding(EMPTY)}>
+            Add account
+          </Button>
+        )
+      }
+    >
+      {signIn.isPending && <Loading label="Testing the account" />}
+      <ErrorNote error={signIn.error} />
+      {!signIn.data?.account && <Checks checks={signIn.data?.checks} />}
+      <Loaded query={query}>
+        {({ accounts, redirectUri }) => (
+          <>
+            {adding && <AddForm initial={adding} redirectUri={redirectUri} onClose={close} />}
+            {accounts.length > 0 && (
+              <Rows>
+                {accounts.map((account) => (
+                  <AccountRow key={account.id} account={account} />
+                ))}
+              </Rows>
+            )}
+            {accounts.length === 0 && !adding && (
+              <Card>
+                <EmptyState icon={AtSign} title="No accounts">
+                  Add one to read and send mail, and to sync calendars and contacts.
+                </EmptyState>
+              </Card>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
