@@ -1,3 +1,43 @@
-import type { Tool } from '../../core/tool.ts';
+import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import type { Reverser } from '../../core/undo.ts';
+import { reverseItems } from '../items/reverse.ts';
+import examples from './examples.json' with { type: 'json' };
+import { Input } from './input.ts';
 
-export const calendarTools: Tool[] = [];
+const manageCalendar = defineTool({
+  name: 'manage_calendar',
+  description: "The user's calendar: events, meetings and appointments.",
+  input: Input,
+  marks: ['outside', 'private'],
+  effects: async (input, context) =>
+    input.action.startsWith('list') ? [] : (await import('./write.ts')).effectsOf(input, context),
+  async run(input, context) {
+    if (input.action === 'list_events') return (await import('./list.ts')).listEvents(input, context);
+    if (input.action === 'list_calendars') return (await import('./list.ts')).listCalendars(context);
+    return (await import('./write.ts')).changeEvent(input, context);
+  },
+});
+
+const reverse: Reverser = async (steps, options) => {
+  const [{ EVENT }, { syncCalendars }] = await Promise.all([import('./event.ts'), import('./save.ts')]);
+  // A server may write an event again in its own way, which is no change to it.
+  const report = await reverseItems(EVENT, {
+    essence: ({ collection, entries, recurrence }) =>
+      JSON.stringify([collection, entries, recurrence?.rules, recurrence?.added, recurrence?.excluded]),
+  })(steps, options);
+  const { problems, conflicts } = await syncCalendars(options, 'changed');
+  const unsent = [...problems, ...conflicts].map((why) => ({ what: "the calendar's server", why }));
+  return { ...report, irreversible: unsent };
+};
+
+export const calendarTools: Tool[] = defineFamily(
+  {
+    name: 'calendar',
+    summary: 'calendar events',
+    guidance:
+      "Give the user's local time; do not convert it. Keep their title. Ask for a missing day or time, never invent one. Use rrule only if they say it repeats. Take ids from list_events.",
+    reverse,
+  },
+  [manageCalendar],
+  examples,
+);
