@@ -198,6 +198,22 @@ test('a token is refreshed once for many callers, and a revoked one asks for a n
   expect((await credentialsOf(account, app)).accessToken).toBe('SECRET-access-4');
 });
 
+test('mail signs in with the token', async (context) => {
+  const token = 'SECRET-access-1';
+  const [provider, dovecot, smtp] = await Promise.all([
+    standInProvider(),
+    startDovecot(context, { password: token, settings: 'auth_mechanisms = xoauth2' }),
+    startSmtp({ token }),
+  ]);
+  const app = await scratch().app();
+  const servers = { address: ME, imap: at(dovecot.port), smtp: at(smtp.port) };
+  const url = await beginSignIn(servers, provider.client, provider.url, app);
+  const back = new URL((await fetch(url, { redirect: 'manual' })).headers.get('location'));
+  const outcome = await finishSignIn(Object.fromEntries(back.searchParams), app);
+  expect(details(outcome)).toEqual({ IMAP: '0 messages in the inbox', SMTP: 'ready to send' });
+  expect(smtp.logins).toMatchObject([{ method: 'XOAUTH2' }]);
+});
+
 test('in a terminal it asks for what it needs, and takes a pasted address', async (context) => {
   const [{ dovecot, smtp, env }, provider] = await Promise.all([secureMail(context), standInProvider()]);
   const machine = scratch();

@@ -48,7 +48,7 @@ export function Accounts(): ReactNode {
   return (
     <Section
       title="Accounts"
-      description="Your mail, calendars and contacts. Passwords are stored encrypted, and the model never sees them."
+      description="Your mail, calendars and contacts. The model never sees their passwords."
       action={
         !adding && (
           <Button size="sm" icon={Plus} onClick={() => setAdding(EMPTY)}>

@@ -134,6 +134,8 @@ export function AddForm({ initial, redirectUri, onClose }: Props): ReactNode {
           <>
             <Callout icon={Info}>
               {oauth.hint} Give it the redirect address <code className="text-[0.8125rem] text-ink">{redirectUri}</code>
+              {/^http:\/\/(?!localhost)/.test(redirectUri) &&
+                '. If that is refused, open Quiver at localhost or over https.'}
             </Callout>
             <div className={PAIR}>
               <Field label="Client id">

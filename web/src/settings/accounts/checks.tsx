@@ -8,7 +8,11 @@ const show = (list: HTMLElement | null): void => void list?.scrollIntoView({ blo
 export function Checks({ checks }: { checks: Check[] | undefined }): ReactNode {
   if (!checks) return null;
   return (
-    <div ref={show} role="status" className="flex flex-col gap-1.5 rounded-lg bg-sunken px-3 py-2.5 text-[0.8125rem]">
+    <div
+      ref={show}
+      role="status"
+      className="flex scroll-mb-20 flex-col gap-1.5 rounded-lg bg-sunken px-3 py-2.5 text-[0.8125rem]"
+    >
       {checks.map(({ protocol, ok, detail }) => (
         <p key={protocol} className={`flex items-start gap-2 ${ok ? 'text-muted' : 'text-danger'}`}>
           {ok ? <CircleCheck className="mt-0.5 text-accent" /> : <CircleAlert className="mt-0.5" />}
