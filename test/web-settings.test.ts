@@ -207,7 +207,7 @@ test('an invited member sees only what is theirs, until they are removed', async
   const firstLink = await page.locator('output').innerText();
   await expectSound(page);
   await button('Done').click();
-  expect(await row('maya').innerText()).toMatch(/Member\s+Invited.*memory, skills, calendar, tasks, email/s);
+  expect(await row('maya').innerText()).toMatch(/Member\s+Invited.*memory, skills, calendar, contacts, tasks, email/s);
   await expectSound(page);
 
   await choose('Manage maya', 'New invitation link');
@@ -229,7 +229,7 @@ test('an invited member sees only what is theirs, until they are removed', async
   await maya.open('users');
   await maya.shows('This section is for admins');
   const sections = phone.getByRole('navigation', { name: 'Settings' }).getByRole('link');
-  expect(await sections.allInnerTexts()).toEqual(['Profile', 'Agent Tools', 'Grants', 'API tokens']);
+  expect(await sections.allInnerTexts()).toEqual(['Profile', 'Accounts', 'Agent Tools', 'Grants', 'API tokens']);
   await expectSound(phone);
   await sections.getByText('Agent Tools').tap();
   await maya.shows('an admin has not given you the files tools');
