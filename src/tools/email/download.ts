@@ -1,0 +1,77 @@
+import { lstat, readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { decodeText } from '../../core/decode.ts';
+import type { Effect } from '../../core/effect.ts';
+import { QuiverError } from '../../core/errors.ts';
+import { byteSize, joined } from '../../core/text.ts';
+import type { ToolContext, ToolResult } from '../../core/tool.ts';
+import { commitWrites } from '../files/commit.ts';
+import { type Attachment, attachmentsOf, chooseAttachment } from './attachments.ts';
+import { bodyText } from './html-text.ts';
+import { fetchMessage, parseMessage } from './imap/message.ts';
+import type { DownloadInput } from './input.ts';
+import { linksIn } from './links.ts';
+import { pageOf } from './read.ts';
+
+const FOLDER = 'attachments';
+const MAX_NAMESAKES = 1000;
+/** A small PDF may have no byte that gives it away. */
+const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/|application\/pdf)/;
+
+interface Plan {
+  attachment: Attachment;
+  path: string;
+  /** The same bytes are there from an earlier call. */
+  isSaved: boolean;
+}
+
+/** The file's name comes from the message, and the path that was permitted must be the one that is written. */
+const plans = new WeakMap<DownloadInput, Plan>();
+
+async function makePlan(input: DownloadInput, context: ToolContext): Promise<Plan> {
+  const { email } = await fetchMessage(context, input);
+  const attachment = chooseAttachment(attachmentsOf(email), input.attachment ?? input.filename);
+  const { name, content } = attachment;
+  const stem = name.slice(0, name.length - extname(name).length);
+  for (let n = 1; n <= MAX_NAMESAKES; n++) {
+    const wanted = join(FOLDER, n === 1 ? name : `${stem}-${n}${extname(name)}`);
+    const path = await context.workspace.resolve(wanted, { keepLink: true });
+    const stats = await lstat(path).catch(() => undefined);
+    if (!stats || (stats.isFile() && stats.size === content.length && content.equals(await readFile(path))))
+      return { attachment, path, isSaved: stats !== undefined };
+  }
+  throw new QuiverError(`The folder ${FOLDER} has too many files named like ${name}. Remove some.`);
+}
+
+export async function downloadEffects(input: DownloadInput, context: ToolContext): Promise<Effect[]> {
+  const plan = await makePlan(input, context);
+  plans.set(input, plan);
+  return [{ kind: plan.isSaved ? 'read_file' : 'write_file', path: plan.path }];
+}
+
+async function textOf({ type, content }: Attachment): Promise<string | undefined> {
+  if (type !== 'message/rfc822') return NOT_TEXT.test(type) ? undefined : decodeText(content);
+  const email = await parseMessage(content);
+  return joined(`From: ${email.from?.address}\nDate: ${email.date}\nSubject: ${email.subject}`, bodyText(email));
+}
+
+export async function download(input: DownloadInput, context: ToolContext): Promise<ToolResult> {
+  const plan = plans.get(input);
+  if (!plan) throw new Error('download_attachment ran before its effects were known');
+  const { attachment, path, isSaved } = plan;
+  const { type, content } = attachment;
+  const text = await textOf(attachment);
+  const changes = isSaved
+    ? []
+    : await commitWrites([{ path, before: undefined, after: { kind: 'file', bytes: content } }], context);
+  const shown = context.workspace.show(path);
+  const top = `${isSaved ? 'Already saved' : 'Saved'} as ${shown} (${type}, ${byteSize(content.length)}).`;
+  const page = text ? pageOf(text, input.offset ?? 0, context.maxChars - top.length - 20) : '';
+  return {
+    text: page ? `${top} Its text:\n\n${page}` : top,
+    data: { path: shown, bytes: content.length },
+    changes,
+    links: linksIn(text ?? '', page),
+    offer: text === undefined ? ['read_file'] : undefined,
+  };
+}
