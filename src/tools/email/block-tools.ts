@@ -32,7 +32,9 @@ export async function blockSender(input: BlockInput, context: ToolContext): Prom
   const isNew = !blocks.some(({ state }) => state.sender === sender);
   if (isNew && blocks.length >= MAX_BLOCKED)
     throw new UsageError(`At most ${plural(MAX_BLOCKED, 'sender')} can be blocked. Unblock some first.`);
-  const created = isNew ? await changesOf(shelf, await createItem(shelf, { state: { sender } }, context), () => sender) : [];
+  const created = isNew
+    ? await changesOf(shelf, await createItem(shelf, { state: { sender } }, context), () => sender)
+    : [];
 
   const report: Report = { outcomes: [], problems: [] };
   for (const account of accounts) {
@@ -46,7 +48,11 @@ export async function blockSender(input: BlockInput, context: ToolContext): Prom
   }
   const moved = resultOf(report, 'junk');
   const top = `${isNew ? 'Blocked' : 'Already blocked:'} ${sender}. Their new mail goes to Junk whenever Quiver looks at the inbox.`;
-  return { ...moved, text: joined(top, moved.text || 'None is in the inbox now.'), changes: [...created, ...moved.changes] };
+  return {
+    ...moved,
+    text: joined(top, moved.text || 'None is in the inbox now.'),
+    changes: [...created, ...moved.changes],
+  };
 }
 
 export async function listBlocked({ data, maxChars }: ToolContext): Promise<ToolResult> {

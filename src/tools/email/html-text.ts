@@ -6,6 +6,12 @@ function converter(withLinks: boolean): (html: string) => string {
   return compile({
     wordwrap: false,
     limits: { maxDepth: 200 },
+    formatters: {
+      cell({ children }, walk, builder) {
+        builder.addInline(' ');
+        walk(children, builder);
+      },
+    },
     selectors: [
       { selector: 'a', options: { ignoreHref: !withLinks, hideLinkHrefIfSameAsText: true, linkBrackets: ['<', '>'] } },
       ...['img', 'title', 'style', 'script', '[hidden]', '[style*="display:none" i]', '[style*="display: none" i]'].map(
@@ -14,11 +20,7 @@ function converter(withLinks: boolean): (html: string) => string {
       ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: AS_WRITTEN })),
       // Mail is laid out with tables, so a row is a line and no columns are drawn.
       { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
-      ...['td', 'th'].map((selector) => ({
-        selector,
-        format: 'inlineSurround',
-        options: { prefix: ' ', suffix: ' ' },
-      })),
+      ...['td', 'th'].map((selector) => ({ selector, format: 'cell' })),
     ],
   });
 }

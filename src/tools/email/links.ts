@@ -13,4 +13,3 @@ export function linksIn(text: string, shown: string): string[] {
   }
   return [...links];
 }
-

@@ -43,13 +43,23 @@ export async function listEmails(input: ListInput, context: ToolContext): Promis
   const { timeZone } = context.data;
   const accounts = await accountsNamed(context, account);
   const limit = Math.min(input.max_results ?? DEFAULT_RESULTS, MAX_RESULTS);
-  const { messages, total, problems, filed } = await findMail(context, { account, folder, query, unread, limit, offset });
+  const { messages, total, problems, filed } = await findMail(context, {
+    account,
+    folder,
+    query,
+    unread,
+    limit,
+    offset,
+  });
 
   const place = folder?.trim() ? `"${oneLine(folder, 80)}"` : query === undefined ? 'the inbox' : 'all folders';
   const names = accounts.map(({ state }) => `"${state.name}"`).join(' and ');
   const matching = query === undefined ? '' : ` matching ${JSON.stringify(oneLine(query, 100))}`;
   const what = `${plural(total, unread ? 'unread message' : 'message')}${matching} in ${place} of ${names}`;
-  const notes = [...problems, ...(filed > 0 ? [`${plural(filed, 'new message')} from blocked senders went to Junk.`] : [])];
+  const notes = [
+    ...problems,
+    ...(filed > 0 ? [`${plural(filed, 'new message')} from blocked senders went to Junk.`] : []),
+  ];
   const entries = fitting(
     messages.map((it) => entryOf(it, accounts, timeZone)),
     context.maxChars - FRAME_CHARS - what.length - notes.join('\n').length,

@@ -48,7 +48,10 @@ function headersOf(message: Message, timeZone: string | undefined): string {
     .join('\n');
 }
 
-export async function readEmail({ offset = 0, quoted, ...named }: ReadInput, context: ToolContext): Promise<ToolResult> {
+export async function readEmail(
+  { offset = 0, quoted, ...named }: ReadInput,
+  context: ToolContext,
+): Promise<ToolResult> {
   const message = await fetchMessage(context, named);
   const { email, handle } = message;
   const whole = bodyText(email);

@@ -12,13 +12,19 @@ import { labelOf, MailStep, TRACE_FIELDS, type Trace, traceOf } from './steps.ts
 const TRACES_A_SEARCH = 25;
 
 /** Some servers change a message's size when they move it. */
-const keyOf = ({ messageId, received, subject, size }: Trace): string => JSON.stringify([messageId || size, received, subject]);
+const keyOf = ({ messageId, received, subject, size }: Trace): string =>
+  JSON.stringify([messageId || size, received, subject]);
 
 const criterionOf = ({ messageId, size }: Trace): SearchObject =>
   messageId ? { header: { 'message-id': messageId } } : { larger: size - 1, smaller: size + 1 };
 
 /** Opens the folder and finds these messages in it, first among the UIDs `likely`. Of identical ones it takes no more than were changed. */
-async function track(link: Link, folder: string, traces: Trace[], likely = ''): Promise<{ uids: number[]; missing: Trace[] }> {
+async function track(
+  link: Link,
+  folder: string,
+  traces: Trace[],
+  likely = '',
+): Promise<{ uids: number[]; missing: Trace[] }> {
   const { exists } = await link.client.mailboxOpen(folder);
   const missing = traces.map((trace) => ({ trace, key: keyOf(trace) }));
   const uids: number[] = [];

@@ -28,7 +28,11 @@ function reportOf(top: string, found: { message: Sampled; text: string }[], { ma
     maxChars - top.length - 50,
   );
   return {
-    text: joined(top, ...entries, entries.length < found.length ? `[${found.length - entries.length} more did not fit.]` : ''),
+    text: joined(
+      top,
+      ...entries,
+      entries.length < found.length ? `[${found.length - entries.length} more did not fit.]` : '',
+    ),
     items: found.slice(0, entries.length).map(({ message }) => mailRef(message.id, message.subject)),
   };
 }
@@ -42,7 +46,9 @@ function wayOut({ email }: Sampled): string | undefined {
 
 export async function scanUnsubscribes(input: ScanInput, context: ToolContext): Promise<ToolResult> {
   const limit = Math.min(input.limit ?? LISTS.usual, LISTS.most);
-  const sample = await inAccounts(input, context, (link) => sampleOf(link, input.folder, limit, { headers: LIST_HEADERS }));
+  const sample = await inAccounts(input, context, (link) =>
+    sampleOf(link, input.folder, limit, { headers: LIST_HEADERS }),
+  );
   const senders = new Map<string, { message: Sampled; total: number; unread: number }>();
   for (const message of sample.filter(wayOut)) {
     const key = `${message.account} ${message.from.address.toLowerCase()}`;

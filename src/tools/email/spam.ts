@@ -73,7 +73,10 @@ export function signsOf(email: Email, known: string[]): Sign[] {
   const original = imitated(domain, known);
   const replyTo = hostOf(domainOf(peopleIn(email.replyTo)[0]?.address ?? domain));
   add(2, !domain && 'it has no sender');
-  add(3, claimed && siteOf(claimed) !== siteOf(domain) && `the sender's name shows ${claimed}, but it is from ${domain}`);
+  add(
+    3,
+    claimed && siteOf(claimed) !== siteOf(domain) && `the sender's name shows ${claimed}, but it is from ${domain}`,
+  );
   add(4, original && `the sender's domain ${domain} looks like ${original}`);
   add(4, !original && mixesScripts(domain) && `the sender's domain ${domain} mixes alphabets`);
   add(1, siteOf(replyTo) !== siteOf(domain) && !headerOf(email, 'list-id') && `replies go to ${replyTo}`);

@@ -56,7 +56,11 @@ export async function tidyEffects({ action, uids = [], ...where }: Tidying, cont
   return [{ kind: 'irreversible', what: `delete ${plural(doomed.length, 'mail')} from Trash for good (${names})` }];
 }
 
-async function matching(input: Tidying, query: string, context: ToolContext): Promise<{ where: string; all: Located[] }> {
+async function matching(
+  input: Tidying,
+  query: string,
+  context: ToolContext,
+): Promise<{ where: string; all: Located[] }> {
   const [account, ...others] = await accountsNamed(context, input.account);
   const criteria = allOf(parseQuery(query));
   if (others.length > 0)
@@ -84,7 +88,10 @@ function lineOf({ id, newId, subject, from }: Outcome): string {
   return `- "${shownSubject(subject, 80)}" from ${oneLine(shownPerson(from), 100)}${uid}`;
 }
 
-export function resultOf({ outcomes, problems }: Report, action: Action): Required<Pick<ToolResult, 'changes'>> & ToolResult {
+export function resultOf(
+  { outcomes, problems }: Report,
+  action: Action,
+): Required<Pick<ToolResult, 'changes'>> & ToolResult {
   const groups = new Map<string, [Outcome, ...Outcome[]]>();
   for (const it of outcomes) {
     const group = groups.get(it.how + it.folder);
@@ -100,14 +107,23 @@ export function resultOf({ outcomes, problems }: Report, action: Action): Requir
     if (group.length > MAX_NAMED) lines.push(`- and ${count(group.length - MAX_NAMED)} more`);
     if (first.how === 'already') continue;
     const isGone = action === 'delete';
-    changes.push({ kind: 'mail', id: first.id, action: isGone ? 'deleted' : 'modified', path: labelOf(group), diff: '' });
+    changes.push({
+      kind: 'mail',
+      id: first.id,
+      action: isGone ? 'deleted' : 'modified',
+      path: labelOf(group),
+      diff: '',
+    });
   }
   if (problems.length > 0) lines.push('Not all were changed:', ...problems.slice(0, 3).map(({ message }) => message));
   if (problems.length > 3) lines.push(`There were ${count(problems.length - 3)} more such failures.`);
   const shown = outcomes.slice(0, MAX_NAMED);
   return {
     text: lines.join('\n'),
-    data: { changed: outcomes.filter(({ how }) => how !== 'already').length, uids: shown.flatMap((it) => it.newId ?? []) },
+    data: {
+      changed: outcomes.filter(({ how }) => how !== 'already').length,
+      uids: shown.flatMap((it) => it.newId ?? []),
+    },
     changes,
     items: shown.flatMap(({ newId, subject }) => (newId ? mailRef(newId, subject) : [])),
   };
@@ -125,5 +141,7 @@ export async function tidy(input: Tidying, context: ToolContext): Promise<ToolRe
   if (all.length === 0) return { text: `No message in ${where} matches and needs that change. Nothing was changed.` };
   const result = resultOf(await changeMail(context, all.slice(-MAX_CHANGED), { action, actor: context }), action);
   const left = all.length - MAX_CHANGED;
-  return left > 0 ? { ...result, text: `${result.text}\n${count(left)} more match. Repeat the call for them.` } : result;
+  return left > 0
+    ? { ...result, text: `${result.text}\n${count(left)} more match. Repeat the call for them.` }
+    : result;
 }

@@ -6,7 +6,12 @@ import type { Tidying } from './tidy.ts';
 
 const SHARED: { marks: Mark[]; helpers: string[] } = { marks: ['outside', 'private'], helpers: ['search_emails'] };
 
-const one = (action: Action, { uid, account, folder }: OneMessage): Tidying => ({ action, uids: [uid], account, folder });
+const one = (action: Action, { uid, account, folder }: OneMessage): Tidying => ({
+  action,
+  uids: [uid],
+  account,
+  folder,
+});
 
 const tidy = async (request: Tidying, context: ToolContext): Promise<ToolResult> =>
   (await import('./tidy.ts')).tidy(request, context);

@@ -31,13 +31,11 @@ export const mailHandlers: Handlers<keyof typeof mailRoutes> = {
   'GET /api/mail/messages/{id}': async ({ data, outside, params }) =>
     (await page()).message({ data, outside }, params.id),
 
-  async 'GET /api/mail/messages/{id}/attachments/{index}'({ data, outside, params }) {
+  async 'GET /api/mail/messages/{id}/attachments/{index}'({ context, data, outside, params }) {
     const { name, content } = await (await page()).attachment({ data, outside }, params.id, params.index);
-    return new Response(content, {
-      headers: {
-        'content-type': 'application/octet-stream',
-        'content-disposition': `attachment; filename*=UTF-8''${headerValue(name)}`,
-      },
+    return context.body(content, 200, {
+      'content-type': 'application/octet-stream',
+      'content-disposition': `attachment; filename*=UTF-8''${headerValue(name)}`,
     });
   },
 
