@@ -84,7 +84,12 @@ function move(calendar: Component, named: Named, timing: Timing, change: SeriesC
   if (change.rrule === undefined && recurrence?.rrule)
     put(event, line('RRULE', movedRule(series, start, days, named, zonesOf(calendar))));
   changeDates(event, 'EXDATE', (time) => timeLine('EXDATE', moved(slotFor(time))));
-  changeDates(event, 'RDATE', (time) => timeLine('RDATE', moved(slotFor(time))));
+  changeDates(event, 'RDATE', (time) => {
+    const added = timeLine('RDATE', moved(slotFor(time)));
+    const own = !start.isDate && recurrence?.added.find((it) => isDeepStrictEqual(it.time, time))?.length;
+    if (!own) return added;
+    return line('RDATE', `${added.value}/PT${(own.wall + own.exact) / SECOND}S`, `;VALUE=PERIOD${added.params}`);
+  });
   for (const entry of exceptions) {
     const id = componentOf(entry).lines.find(({ name }) => name === 'RECURRENCE-ID');
     if (!entry.replaces || !id) continue;
