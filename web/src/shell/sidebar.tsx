@@ -17,7 +17,8 @@ export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
         <span className="flex-1 font-semibold text-[1.0625rem] tracking-tight">Quiver</span>
         <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} />
       </div>
-      <nav aria-label="Pages" className="px-2 pt-1">
+      {/* Two columns leave most of the height to the chats. */}
+      <nav aria-label="Pages" className="mx-2 mb-1.5 grid shrink-0 grid-cols-2 gap-x-1 border-b pt-1 pb-2">
         {PAGES.filter(({ family }) => !family || families.includes(family)).map(({ label, icon: Icon, link }) => (
           <Link
             key={label}
@@ -25,7 +26,7 @@ export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
             className="flex h-9 pointer-coarse:h-11 items-center gap-2.5 rounded-lg px-2.5 font-medium text-sm -outline-offset-2 hover:bg-hover aria-[current=page]:bg-hover"
           >
             <Icon className="text-muted" />
-            {label}
+            <span className="truncate">{label}</span>
           </Link>
         ))}
       </nav>
