@@ -45,6 +45,11 @@ export const GRID_LOOK: CalendarOptions = {
   columnEventTimeClass: ({ isShort, isNarrow }) =>
     isShort || isNarrow ? 'hidden' : 'order-1 shrink-0 truncate text-[0.6875rem]',
 
+  rowEventAfterClass: ({ isEndResizable }) => (isEndResizable ? 'absolute inset-y-0 -end-1 w-2' : ''),
+  columnEventAfterClass: ({ isEndResizable }) => (isEndResizable ? 'absolute inset-x-0 -bottom-1 h-2' : ''),
+
+  popoverClass: 'w-64 rounded-xl border bg-card text-xs shadow-float',
+  popoverCloseClass: 'absolute end-1 top-1 rounded-md p-1 text-muted hover:bg-hover',
   rowMoreLinkClass: 'mx-0.5 cursor-pointer rounded-md px-1 py-0.5 font-medium text-muted hover:bg-hover',
   columnMoreLinkClass: 'cursor-pointer rounded-md bg-hover p-0.5 ring ring-card',
   moreLinkInnerClass: 'truncate',

@@ -6,6 +6,7 @@ import { Temporal } from 'temporal-polyfill';
 
 const MINUTE_MS = 60_000;
 export const DAY_MINUTES = 24 * 60;
+export const LAST_DAY = '9998-12-31';
 
 export const dayOf = (wall: string): string => wall.slice(0, 10);
 export const clockOf = (wall: string): string => wall.slice(11, 16);
