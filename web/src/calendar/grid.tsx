@@ -79,6 +79,7 @@ export function Grid({ view, day, zone, events, calendars, onOpen, onCreate }: G
       scrollTime="07:30"
       scrollTimeReset={false}
       slotMinHeight={24}
+      eventMinHeight={20}
       slotEventOverlap={false}
       dayMaxEvents={view === 'month' || 4}
       defaultTimedEventDuration="00:00:01"

@@ -55,12 +55,11 @@ function Weekdays({ repeat, day, onChange }: RepeatProps): ReactNode {
         <button
           key={code}
           type="button"
-          aria-label={weekdayName(code, 'long')}
           aria-pressed={chosen.includes(code)}
           onClick={() => toggle(code)}
           className="h-8 pointer-coarse:h-10 min-w-0 flex-1 rounded-lg border text-[0.8125rem] hover:bg-hover aria-pressed:border-accent aria-pressed:bg-accent-tint aria-pressed:font-medium aria-pressed:text-accent"
         >
-          {weekdayName(code, 'short')}
+          {weekdayName(code)}
         </button>
       ))}
     </fieldset>

@@ -23,7 +23,7 @@ export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
           <Link
             key={label}
             {...link}
-            className="flex h-9 pointer-coarse:h-11 items-center gap-2.5 rounded-lg px-2.5 font-medium text-sm -outline-offset-2 hover:bg-hover aria-[current=page]:bg-hover"
+            className="flex h-9 pointer-coarse:h-11 items-center gap-2.5 rounded-lg pr-1 pl-2.5 font-medium text-sm -outline-offset-2 hover:bg-hover aria-[current=page]:bg-hover"
           >
             <Icon className="text-muted" />
             <span className="truncate">{label}</span>
