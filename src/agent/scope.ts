@@ -30,6 +30,8 @@ export interface CallScope {
   journal: Journal;
   checkpoint(request: CheckpointRequest): Promise<Checkpoint>;
   signal: AbortSignal;
+  /** Absent for a call that no model made. */
+  model?: Model;
   /** Absent when nobody can answer. */
   asker: Asker | undefined;
   grants: Grants;

@@ -1,8 +1,10 @@
+import { QuiverError } from '../core/errors.ts';
 import { eventsOf } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
 import { sessionView } from './briefing.ts';
 import { runOf } from './history.ts';
+import { untrusted } from './messages.ts';
 import { piecesOf } from './pieces.ts';
 import { isPlanning, planOf } from './planning.ts';
 import type { CallScope } from './scope.ts';
@@ -32,6 +34,15 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
       const piece = log.events.flatMap(piecesOf).find((it) => it.id === id || it.artifact === id);
       const whole = piece?.artifact && (await scope.blobs.get(log.id, piece.artifact));
       return piece && { text: whole ? Buffer.from(whole).toString() : piece.text, marks: piece.marks };
+    },
+    async askModel({ instructions, material, task }) {
+      const text = scope.redact.all(`${untrusted(material)}\n\n${task}`);
+      const reply = await scope.model?.generate(
+        { system: instructions, tools: [], messages: [{ role: 'user', text }] },
+        { signal, onDelta: () => undefined },
+      );
+      if (reply?.cutOff) throw new QuiverError('The model ran out of room before it had finished writing.');
+      return reply?.text.trim();
     },
     async clarify(text, options) {
       const earlier = eventsOf(log.events, 'answer').find((event) => event.callId === call.id)?.answer;

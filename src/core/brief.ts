@@ -8,8 +8,8 @@ export const Brief = z.object({
   text: z.string(),
   /** What it is about. */
   items: z.array(ItemRef),
-  /** A brief is never a stranger's text, since the model is meant to heed it. */
-  marks: z.array(Mark.extract(['private'])).optional(),
+  /** The model is meant to heed a brief, so `outside` is only for a stranger's few words, such as a mail's subject. */
+  marks: z.array(Mark).optional(),
   /** Offered for the whole turn, whatever the request. */
   tools: z.array(z.string()).optional(),
 });

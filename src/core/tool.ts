@@ -75,6 +75,8 @@ export interface ToolContext {
   remember(step: unknown): Promise<void>;
   plan: { read(): PlanStep[]; write(steps: PlanStep[]): Promise<void>; awaitsApproval(): boolean };
   readArtifact(id: string): Promise<{ text: string; marks: Mark[] } | undefined>;
+  /** Has the run's model write a text, with no tools. `material` is marked untrusted. Undefined where there is no model. */
+  askModel(request: { instructions: string; material: string; task: string }): Promise<string | undefined>;
   /** Puts a question to the user. Undefined means that no answer came. */
   clarify(question: string, options: string[]): Promise<string | undefined>;
 }

@@ -122,6 +122,8 @@ export function concernsOf(effect: Effect, situation: Situation): Concern[] {
       if (!outside || !holdsPrivate) return [];
       return [concern('type', `type into ${effect.url}, after reading ${outside}`, effect.text, hostOf(effect.url))];
     case 'send':
+      // A stranger's text may be what asks for this, so a standing yes for the recipient does not cover it.
+      if (outside) return [concern('send_exactly', `send this to ${effect.to}`, effect.text)];
       return [concern('send', `send this to ${effect.to}`, effect.text, effect.to)];
     case 'irreversible':
       return [concern('irreversible', 'do something that cannot be undone', effect.what)];

@@ -44,6 +44,8 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
       for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
       if (event.type === 'input' && event.briefs?.some(({ marks }) => marks?.includes('private')))
         exposure.private = true;
+      if (event.type === 'input' && event.briefs?.some(({ marks }) => marks?.includes('outside')))
+        exposure.outside = 'the open document';
       for (const { name } of event.type === 'input' ? event.attachments : []) {
         exposure.outside = name;
         exposure.private = true;

@@ -1,6 +1,6 @@
 import type { Brief } from '../../core/brief.ts';
 import { eventsOf } from '../../core/event.ts';
-import { plural } from '../../core/text.ts';
+import { oneLine, plural } from '../../core/text.ts';
 import type { Turn } from '../../core/tool.ts';
 import { roomIn } from '../files/lines.ts';
 import { refOf } from '../items/find.ts';
@@ -8,6 +8,7 @@ import { DOCUMENT } from './document.ts';
 import { hasSeen, openedIn, targetOf } from './target.ts';
 
 const TOOLS = ['edit_document', 'update_document', 'suggest_document', 'manage_documents'];
+const DRAFT_TOOLS = ['draft_email', 'send_email'];
 /** Each version that is sent stays in the conversation, so a long text is left for the model to ask for. */
 const MAX_BRIEFED_CHARS = 12_000;
 
@@ -21,12 +22,16 @@ export async function briefDocuments({ open, session, data, maxChars }: Turn): P
   const known = targetOf(intact);
   if (!item) return known !== undefined && known !== id ? [{ text: 'No document is open now.', items: [] }] : [];
 
-  const { content, language, version } = item.state;
+  const { content, language, version, envelope } = item.state;
   const ref = refOf(shelf, item);
-  const heading = `The open document is "${ref.title}" (id ${item.id}, ${language}).`;
-  const quiet: Brief[] = [{ text: '', items: [], tools: TOOLS }];
+  const form = envelope ? `an unsent mail to ${oneLine(envelope.to, 200) || 'nobody yet'}` : language;
+  const heading = `The open document is "${ref.title}" (id ${item.id}, ${form}).`;
+  const tools = envelope ? [...TOOLS, ...DRAFT_TOOLS] : TOOLS;
+  // A reply has a stranger's subject and names.
+  const marks: Brief['marks'] = envelope?.thread ? ['outside', 'private'] : ['private'];
+  const quiet: Brief[] = [{ text: '', items: [], tools }];
   const say = (text: string, seen?: number): Brief[] => [
-    { text, items: [{ ...ref, version: seen }], marks: ['private'], tools: TOOLS },
+    { text, items: [{ ...ref, version: seen }], marks, tools },
   ];
   if (hasSeen(intact, item)) return known === id ? quiet : say(heading);
   if (content.length <= Math.min(MAX_BRIEFED_CHARS, roomIn(maxChars))) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Item, ItemKind, Shelf } from '../../core/shelf.ts';
+import { DRAFT_TAG, Envelope } from './envelope.ts';
 
 export const MAX_CONTENT_CHARS = 1_000_000;
 export const MAX_SUGGESTIONS = 200;
@@ -15,6 +16,7 @@ const Document = z.object({
   version: z.number(),
   /** Those that the user has yet to accept or reject. */
   suggestions: z.array(Suggestion),
+  envelope: Envelope.optional(),
 });
 export type Document = z.infer<typeof Document>;
 export type DocumentItem = Item<Document>;
@@ -23,7 +25,8 @@ export type Documents = Shelf<Document>;
 export const DOCUMENT: ItemKind<Document> = {
   name: 'document',
   State: Document,
-  title: ({ title }) => title,
+  title: ({ title }) => title || '(no subject)',
+  tags: ({ envelope }) => (envelope ? [DRAFT_TAG] : []),
   text: ({ title, content }) => `${title}\n${content}`,
 };
 

@@ -29,6 +29,9 @@ function workedOn(event: LoggedEvent): string | undefined {
   return event.items?.find(({ kind, id }) => kind === DOCUMENT.name && id === event.data?.id)?.id;
 }
 
+const creates = ({ changes }: EventOf<'call_finished'>): boolean =>
+  changes?.some(({ action }) => action === 'created') ?? false;
+
 /**
  * The id of the open document. One that the browser shows stays so while others are read or edited, and gives way only
  * to a new one. Where none is shown, it is the one last worked on.
@@ -40,7 +43,7 @@ export function targetOf(events: readonly LoggedEvent[]): string | undefined {
     if (event.type === 'input') {
       if (event.open) target = openedIn(event.open);
       isShown = openedIn(event.open) !== undefined;
-    } else if (event.type === 'call_finished' && (!isShown || event.name === 'create_document')) {
+    } else if (event.type === 'call_finished' && (!isShown || creates(event))) {
       target = workedOn(event) ?? target;
     }
   }

@@ -34,7 +34,8 @@ export function versionPart({ version, content }: Pick<Document, 'version' | 'co
 
 /** Oldest first. The numbers have gaps where saves were joined. */
 export async function versionsOf(shelf: Documents, id: string): Promise<Version[]> {
-  const parts = await shelf.parts(id);
+  // The other parts are a draft's attachments.
+  const parts = (await shelf.parts(id)).filter(({ key }) => /^\d+$/.test(key));
   return parts.map(({ key, meta, at }) => ({ ...Origin.parse(meta), version: Number(key), at }));
 }
 
