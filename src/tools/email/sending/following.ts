@@ -1,0 +1,37 @@
+/** What the document tools must also do when a document is a draft. */
+import * as z from 'zod';
+import type { ToolDefinition } from '../../../core/tool.ts';
+import type { Reverser } from '../../../core/undo.ts';
+import { DOCUMENT } from '../../documents/document.ts';
+import { copyDraft } from './copies.ts';
+
+export function mindingDrafts(tool: ToolDefinition<unknown>): ToolDefinition<unknown> {
+  return {
+    ...tool,
+    async run(input, context) {
+      const result = await tool.run(input, context);
+      const warnings = await Promise.all((result.changes ?? []).map(({ id }) => id && copyDraft(context, id)));
+      const shown = await Promise.all((result.items ?? []).map(({ id }) => context.data.shelf(DOCUMENT).get(id)));
+      return {
+        ...result,
+        text: [result.text, ...warnings.filter(Boolean)].join('\n'),
+        // A reply has a stranger's subject.
+        ...(shown.some((item) => item?.state.envelope?.thread) && { marks: ['outside', 'private'] }),
+      };
+    },
+  };
+}
+
+const Steps = z.array(z.object({ id: z.string() }));
+
+export function reversingDrafts(reverse: Reverser): Reverser {
+  return async (steps, options) => {
+    const report = await reverse(steps, options);
+    const irreversible = [...(report.irreversible ?? [])];
+    for (const id of new Set(Steps.parse(steps).map((step) => step.id))) {
+      const why = await copyDraft(options, id);
+      if (why) irreversible.push({ what: "a draft's copy on the mail server", why });
+    }
+    return { ...report, irreversible };
+  };
+}
