@@ -106,7 +106,7 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
     `POST /api/sessions/${chat.id}/attachments?name=a.txt`,
     new TextEncoder().encode('PRIVATE upload'),
   );
-  const samples = await Promise.all(SAMPLES.map((make) => make(owner)));
+  const samples = await Promise.all(SAMPLES.map((make) => make(owner, machine)));
   const ids = {
     ...Object.assign({}, ...samples.map((it) => it.ids)),
     sessions: chat.id,

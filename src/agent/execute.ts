@@ -35,7 +35,7 @@ function beyondUndo(effect: Effect, { hasSandbox }: Situation, problem: string |
       if (!effect.sandboxed || !hasSandbox) return because(effect.command, 'whatever it did outside the workspace');
       return effect.network ? because(effect.command, 'whatever it sent over the network') : [];
     case 'send':
-      return because(`the message to ${effect.to}`, 'it has been sent');
+      return because(`the message to ${effect.to}`, 'what is sent cannot be called back');
     case 'irreversible':
     case 'configure':
       return because(effect.what, 'no earlier state is kept');

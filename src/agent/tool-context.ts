@@ -22,8 +22,8 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
     settings: scope.settings,
     registry: { status: () => toolbox.status, find: toolbox.find },
     confine: (argv, network) => scope.sandbox.confine(argv, { network, readOnly }),
-    async remember(step) {
-      await scope.journal.add(runOf(log), tool.family.name, step);
+    async remember(step, family = tool.family.name) {
+      await scope.journal.add(runOf(log), family, step);
     },
     plan: {
       read: () => planOf(log.events),

@@ -71,8 +71,8 @@ export interface ToolContext {
   };
   /** `argv` as it is started in the sandbox. Undefined on a machine that has none, where the user has been asked. */
   confine(argv: string[], network: boolean): Promise<Launch | undefined>;
-  /** Records, before a change is made, the JSON that the family's `reverse` needs to undo it. Files need none. */
-  remember(step: unknown): Promise<void>;
+  /** Records, before a change is made, the JSON that the `reverse` of its family, or of `family`, needs. Files need none. */
+  remember(step: unknown, family?: string): Promise<void>;
   plan: { read(): PlanStep[]; write(steps: PlanStep[]): Promise<void>; awaitsApproval(): boolean };
   readArtifact(id: string): Promise<{ text: string; marks: Mark[] } | undefined>;
   /** Has the run's model write a text, with no tools. `material` is marked untrusted. Undefined where there is no model. */

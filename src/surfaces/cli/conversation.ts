@@ -1,3 +1,4 @@
+import { draftsWritten } from '../../agent/drafts.ts';
 import type { Ending } from '../../agent/loop.ts';
 import type { UserMessage } from '../../agent/turn.ts';
 import type { App } from '../../app.ts';
@@ -71,7 +72,9 @@ export async function converse(
     showReasoning: options.showReasoning === true,
     extraRows: () => inbox?.rows() ?? [],
   });
+  const drafts = new Set<string>();
   const onEvent = (event: LiveEvent): void => {
+    if (event.type === 'call_finished') for (const id of draftsWritten([event])) drafts.add(id);
     view.onEvent(event);
     if (event.type === 'question') inbox?.pause();
     if (event.type === 'answer') inbox?.listen();
@@ -92,6 +95,7 @@ export async function converse(
         view.close();
       });
     view.finish(result, options.session === false ? undefined : sessionId);
+    if (drafts.size > 0) await (await import('./drafts.ts')).offerDrafts(app, [...drafts], hasTty() && !options.json && !options.yes, signal);
     return result.ending;
   });
 }

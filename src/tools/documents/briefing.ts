@@ -30,9 +30,7 @@ export async function briefDocuments({ open, session, data, maxChars }: Turn): P
   // A reply has a stranger's subject and names.
   const marks: Brief['marks'] = envelope?.thread ? ['outside', 'private'] : ['private'];
   const quiet: Brief[] = [{ text: '', items: [], tools }];
-  const say = (text: string, seen?: number): Brief[] => [
-    { text, items: [{ ...ref, version: seen }], marks, tools },
-  ];
+  const say = (text: string, seen?: number): Brief[] => [{ text, items: [{ ...ref, version: seen }], marks, tools }];
   if (hasSeen(intact, item)) return known === id ? quiet : say(heading);
   if (content.length <= Math.min(MAX_BRIEFED_CHARS, roomIn(maxChars))) {
     return say(`${heading} Its text is now:\n<document>\n${content}\n</document>`, version);

@@ -1,4 +1,5 @@
 import { defineFamily, type Tool } from '../../core/tool.ts';
+import { mindingDrafts, reversingDrafts } from '../email/sending/following.ts';
 import { briefDocuments } from './briefing.ts';
 import { reverseDocuments } from './edits.ts';
 import examples from './examples.json' with { type: 'json' };
@@ -12,8 +13,8 @@ export const documentTools: Tool[] = defineFamily(
     guidance:
       'Long writing goes in a document; do not repeat it in the chat. If one is open, work on it and make no second one. Prefer small edits to a rewrite.',
     briefing: { tool: 'manage_documents', brief: briefDocuments },
-    reverse: reverseDocuments,
+    reverse: reversingDrafts(reverseDocuments),
   },
-  [createTool, manageDocuments, editTool, updateTool, suggestTool],
+  [createTool, manageDocuments, editTool, updateTool, suggestTool].map(mindingDrafts),
   examples,
 );

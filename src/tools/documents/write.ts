@@ -68,7 +68,7 @@ export const editTool = defineTool({
 const isOwn = ({ before, after }: Changed<Document>): boolean => (after?.revision ?? 0) <= (before?.revision ?? 0) + 1;
 
 /** A call from the command line has no model behind it, and no conversation in which to have read anything. */
-const mayRewrite = (item: DocumentItem, { session }: ToolContext): boolean =>
+export const mayRewrite = (item: DocumentItem, { session }: ToolContext): boolean =>
   !session.events.some(({ type }) => type === 'system') || hasSeen(session.visible, item);
 
 const BLANK = 'Nothing was changed: content is blank. Give the whole new text, or remove text with edit_document.';

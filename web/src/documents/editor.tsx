@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { Check, Download, Ellipsis, FileX, Pencil, Trash2, TriangleAlert } from 'lucide-react';
-import { type ReactNode, useCallback, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useCallback, useState } from 'react';
 import type { Document } from '../../../src/surfaces/http/api/documents.ts';
 import { api } from '../api/client.ts';
 import { Button, iconButtonClass } from '../ui/button.tsx';
@@ -16,6 +16,8 @@ import { Preview, previewName } from './preview.tsx';
 import { useDraft } from './queries.ts';
 import { Segments } from './segments.tsx';
 import { Suggestions } from './suggestions.tsx';
+
+const DraftEditor = lazy(async () => ({ default: (await import('../drafts/editor.tsx')).DraftEditor }));
 
 type Mode = 'edit' | 'preview' | 'history';
 
@@ -42,7 +44,7 @@ function SaveState({ isDirty, failure, isGone }: DraftState): ReactNode {
   );
 }
 
-function Body({ draft, state, saved }: { draft: Draft; state: DraftState; saved: Document }): ReactNode {
+export function Body({ draft, state, saved }: { draft: Draft; state: DraftState; saved: Document }): ReactNode {
   const { view, text, failure, isGone, overlapped } = state;
   const preview = previewName(saved.language);
   const [chosen, setMode] = useState<Mode>(preview === 'Table' && text ? 'preview' : 'edit');
@@ -115,6 +117,13 @@ export function DocumentEditor({ id, leading, trailing, onDeleted }: DocumentEdi
     mutationFn: deleteDocument,
     onSuccess: (deleted) => deleted && refreshDocument(id).then(onDeleted),
   });
+  if (state.saved?.isDraft) {
+    return (
+      <Suspense fallback={<Loading />}>
+        <DraftEditor id={id} leading={leading} trailing={trailing} onDone={onDeleted} />
+      </Suspense>
+    );
+  }
   const saved = state.isGone && !state.isDirty ? undefined : state.saved;
   const problem = remove.error ?? (state.failure ? undefined : error);
   return (

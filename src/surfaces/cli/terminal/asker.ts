@@ -40,7 +40,7 @@ async function discardTypeAhead({ input }: Tty): Promise<void> {
 }
 
 /** Shows the lines, of which the last is the prompt, and reads the answer. */
-function pose(lines: (paint: Paint) => string[], signal: AbortSignal): Promise<string> {
+export function pose(lines: (paint: Paint) => string[], signal: AbortSignal): Promise<string> {
   return withTty(async (tty) => {
     await discardTypeAhead(tty);
     const shown = lines(painter(tty.output));

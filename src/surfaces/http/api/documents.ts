@@ -13,6 +13,7 @@ const Document = Listed.extend({
   content: z.string(),
   version: z.number().describe('Grows whenever `content` changes.'),
   fileName: z.string(),
+  isDraft: z.boolean().describe('It is a mail that is yet to be sent: see /api/drafts.'),
   suggestions: z.array(Suggestion.extend({ stale: z.boolean().describe('It no longer fits the text.') })),
 }).meta({ id: 'Document' });
 export type Document = z.infer<typeof Document>;

@@ -35,7 +35,11 @@ export const draftRoutes = {
   'POST /api/drafts': {
     ...OWN,
     summary: 'Start a draft. With `replyTo`, the uid of a message, it is a reply and takes its fields from that.',
-    body: Fields.partial().extend({ body: Body.optional(), replyTo: Label.optional(), replyAll: z.boolean().optional() }),
+    body: Fields.partial().extend({
+      body: Body.optional(),
+      replyTo: Label.optional(),
+      replyAll: z.boolean().optional(),
+    }),
     maxBytes: 6 * (MAX_BODY_CHARS + 4 * MAX_RECIPIENT_CHARS),
     response: Draft,
   },

@@ -1,11 +1,13 @@
 import { NotFound } from '../../../core/errors.ts';
 import { head, oneLine } from '../../../core/text.ts';
-import { DOCUMENT, type DocumentItem } from '../../../tools/documents/document.ts';
+import type { Reach } from '../../../tools/accounts/access.ts';
+import { DOCUMENT, type DocumentItem, type Document as Stored } from '../../../tools/documents/document.ts';
 import { createDocument, relabel, restoreVersion, saveTyping } from '../../../tools/documents/edits.ts';
 import { fileNameOf } from '../../../tools/documents/formats.ts';
 import { isStale, settle } from '../../../tools/documents/suggestions.ts';
 import { contentAt, versionsOf } from '../../../tools/documents/versions.ts';
-import { deleteItem } from '../../../tools/items/change.ts';
+import { copyDraftSoon } from '../../../tools/email/sending/copies.ts';
+import { type Changed, deleteItem } from '../../../tools/items/change.ts';
 import { getItem, searchLoosely } from '../../../tools/items/find.ts';
 import type { Document, documentRoutes } from '../api/documents.ts';
 import type { Handlers } from '../handler.ts';
@@ -17,7 +19,14 @@ function shown(item: DocumentItem | undefined): Document {
   const { id, state, updatedAt } = item;
   const { stem, extension } = fileNameOf(state);
   const suggestions = state.suggestions.map((it) => ({ ...it, stale: isStale(state, it) }));
-  return { ...state, id, updatedAt, suggestions, fileName: stem + extension };
+  const { envelope, ...rest } = state;
+  return { ...rest, id, updatedAt, suggestions, fileName: stem + extension, isDraft: envelope !== undefined };
+}
+
+/** Has a draft's copy in the account's Drafts follow the change. */
+function followed({ data, outside }: Reach, { id, before, after }: Changed<Stored>): DocumentItem | undefined {
+  if (before?.state.envelope) copyDraftSoon({ data, outside }, id);
+  return after;
 }
 
 export const documentHandlers: Handlers<keyof typeof documentRoutes> = {
@@ -34,13 +43,13 @@ export const documentHandlers: Handlers<keyof typeof documentRoutes> = {
   },
   'POST /api/documents': async ({ data, body }) => shown((await createDocument(data.shelf(DOCUMENT), body)).after),
   'GET /api/documents/{id}': async ({ data, params }) => shown(await data.shelf(DOCUMENT).get(params.id)),
-  'PATCH /api/documents/{id}': async ({ data, params, body }) =>
-    shown((await relabel(data.shelf(DOCUMENT), params.id, body)).after),
-  async 'DELETE /api/documents/{id}'({ data, params }) {
-    await deleteItem(data.shelf(DOCUMENT), params.id);
+  'PATCH /api/documents/{id}': async ({ data, outside, params, body }) =>
+    shown(followed({ data, outside }, await relabel(data.shelf(DOCUMENT), params.id, body))),
+  async 'DELETE /api/documents/{id}'({ data, outside, params }) {
+    followed({ data, outside }, await deleteItem(data.shelf(DOCUMENT), params.id));
   },
-  'PUT /api/documents/{id}/content': async ({ data, params, body }) =>
-    shown((await saveTyping(data.shelf(DOCUMENT), params.id, body)).after),
+  'PUT /api/documents/{id}/content': async ({ data, outside, params, body }) =>
+    shown(followed({ data, outside }, await saveTyping(data.shelf(DOCUMENT), params.id, body))),
   async 'GET /api/documents/{id}/versions'({ data, params }) {
     const shelf = data.shelf(DOCUMENT);
     return (await versionsOf(shelf, (await getItem(shelf, params.id)).id)).toReversed();
@@ -55,8 +64,8 @@ export const documentHandlers: Handlers<keyof typeof documentRoutes> = {
       previous: before ? await contentAt(shelf, id, before.version) : '',
     };
   },
-  'POST /api/documents/{id}/versions/{version}/restore': async ({ data, params }) =>
-    shown((await restoreVersion(data.shelf(DOCUMENT), params.id, Number(params.version))).after),
-  'POST /api/documents/{id}/suggestions/{suggestion}': async ({ data, params, body }) =>
-    shown((await settle(data.shelf(DOCUMENT), params.id, params.suggestion, body.verdict)).after),
+  'POST /api/documents/{id}/versions/{version}/restore': async ({ data, outside, params }) =>
+    shown(followed({ data, outside }, await restoreVersion(data.shelf(DOCUMENT), params.id, Number(params.version)))),
+  'POST /api/documents/{id}/suggestions/{suggestion}': async ({ data, outside, params, body }) =>
+    shown(followed({ data, outside }, await settle(data.shelf(DOCUMENT), params.id, params.suggestion, body.verdict))),
 };

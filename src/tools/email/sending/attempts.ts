@@ -33,7 +33,9 @@ function standingOf(item: Item<Attempt> | undefined, letter: Letter): Earlier | 
   const age = Date.now() - Date.parse(at);
   if (status === 'sending') return { at, status: age < SENDING_MS && isAlive(holder) !== false ? status : 'unknown' };
   if (status === 'unknown') return { at, status };
-  return content === contentOf(letter) && (status === 'accepted' || age < REPEAT_MS) ? { at, status: 'sent' } : undefined;
+  return content === contentOf(letter) && (status === 'accepted' || age < REPEAT_MS)
+    ? { at, status: 'sent' }
+    : undefined;
 }
 
 /** The attempt that sending `letter` now might repeat. After an unknown outcome, a reworded mail counts as a repeat too. */

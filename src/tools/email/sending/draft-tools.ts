@@ -11,7 +11,16 @@ import { refOf } from '../../items/find.ts';
 import { chooseAccount } from '../imap/accounts.ts';
 import { fetchMessage } from '../imap/message.ts';
 import { copyDraft } from './copies.ts';
-import { checkRevision, createDraft, type Draft, fieldsOf, getDraft, accountOf, reviseDraft, subjectOf } from './draft.ts';
+import {
+  accountOf,
+  checkRevision,
+  createDraft,
+  type Draft,
+  fieldsOf,
+  getDraft,
+  reviseDraft,
+  subjectOf,
+} from './draft.ts';
 import { attachFiles } from './files.ts';
 import { Body, DraftId, findDraft, letterGiven, NewMail, ORIGINAL, Paths, peopleGiven } from './input.ts';
 import { type Letter, senderOf } from './letter.ts';
@@ -32,7 +41,9 @@ const actorOf = (context: ToolContext): Actor => ({ remember: (step) => context.
 function render({ title, content, envelope }: Document): string {
   const { to, cc, bcc, attachments = [] } = envelope ?? {};
   const lines = { To: to, Cc: cc, Bcc: bcc, Subject: title, Attached: attachments.map(({ name }) => name).join(', ') };
-  return `${Object.entries(lines).flatMap(([label, value]) => (value ? `${label}: ${value}\n` : [])).join('')}\n${content}`;
+  return `${Object.entries(lines)
+    .flatMap(([label, value]) => (value ? `${label}: ${value}\n` : []))
+    .join('')}\n${content}`;
 }
 
 /** `isKnown`: the model wrote the text itself, so it is not repeated. */

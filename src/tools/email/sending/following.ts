@@ -4,6 +4,7 @@ import type { ToolDefinition } from '../../../core/tool.ts';
 import type { Reverser } from '../../../core/undo.ts';
 import { DOCUMENT } from '../../documents/document.ts';
 import { copyDraft } from './copies.ts';
+import { isDraft } from './draft.ts';
 
 export function mindingDrafts(tool: ToolDefinition<unknown>): ToolDefinition<unknown> {
   return {
@@ -12,8 +13,10 @@ export function mindingDrafts(tool: ToolDefinition<unknown>): ToolDefinition<unk
       const result = await tool.run(input, context);
       const warnings = await Promise.all((result.changes ?? []).map(({ id }) => id && copyDraft(context, id)));
       const shown = await Promise.all((result.items ?? []).map(({ id }) => context.data.shelf(DOCUMENT).get(id)));
+      const draft = shown.find((item) => isDraft(item) && item.id === result.data?.id);
       return {
         ...result,
+        ...(draft && { data: { ...result.data, draft_id: draft.id } }),
         text: [result.text, ...warnings.filter(Boolean)].join('\n'),
         // A reply has a stranger's subject.
         ...(shown.some((item) => item?.state.envelope?.thread) && { marks: ['outside', 'private'] }),

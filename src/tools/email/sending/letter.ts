@@ -41,7 +41,8 @@ export function checkAttachments(attachments: Pick<Attachment, 'bytes'>[]): void
 export function checkSendable(letter: Letter): Letter {
   const { length } = recipientsOf(letter);
   if (length === 0) throw new UsageError('Nothing was sent: the mail has no recipient.');
-  if (length > MAX_RECIPIENTS) throw new UsageError(`Nothing was sent: a mail has at most ${MAX_RECIPIENTS} recipients.`);
+  if (length > MAX_RECIPIENTS)
+    throw new UsageError(`Nothing was sent: a mail has at most ${MAX_RECIPIENTS} recipients.`);
   if (letter.body.length > MAX_BODY_CHARS)
     throw new UsageError(`Nothing was sent: a mail's text has at most ${count(MAX_BODY_CHARS)} characters.`);
   checkAttachments(letter.attachments);

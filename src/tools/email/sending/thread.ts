@@ -27,8 +27,8 @@ async function earlierOf({ account, folder, email }: Message, reach: MailReach):
       for (const id of ids.filter((it) => !sources.has(it))) {
         const [uid] = await searchUids(link, { header: { 'message-id': id } });
         const query = { source: { maxLength: EARLIER_BYTES } };
-        const found = uid && (await link.client.fetchOne(String(uid), query, { uid: true }));
-        if (found && found.source) sources.set(id, found.source);
+        const [found] = uid ? await link.client.fetchAll([uid], query, { uid: true }) : [];
+        if (found?.source) sources.set(id, found.source);
       }
     }
   });

@@ -20,7 +20,10 @@ const headerOf = ({ headers }: Email, name: string): string => headers.find(({ k
 
 function linksOf(email: Email): URL[] {
   // A long link is folded, which puts spaces into it.
-  const entries = headerOf(email, 'list-unsubscribe').replace(/\s/g, '').match(/<[^<>]+>/g) ?? [];
+  const entries =
+    headerOf(email, 'list-unsubscribe')
+      .replace(/\s/g, '')
+      .match(/<[^<>]+>/g) ?? [];
   return entries
     .map((entry) => entry.slice(1, -1))
     .flatMap((text) => (text.length <= MAX_URL_CHARS && URL.canParse(text) ? new URL(text) : []));
@@ -77,7 +80,8 @@ export const unsubscribeEmail = defineTool({
   ...asApproved<z.infer<typeof Input>>(async (given, context) => {
     const message = await fetchMessage(context, given);
     const links = linksOf(message.email);
-    const isOneClick = headerOf(message.email, 'list-unsubscribe-post').trim().toLowerCase() === ONE_CLICK.toLowerCase();
+    const isOneClick =
+      headerOf(message.email, 'list-unsubscribe-post').trim().toLowerCase() === ONE_CLICK.toLowerCase();
     const url = isOneClick ? links.find((it) => takesOneClick(it, context)) : undefined;
     const sender = formatPeople(peopleIn(message.email.from)) || 'this sender';
     if (url && !isOff('web_fetch', context)) return byOneClick(url, sender);
@@ -90,7 +94,9 @@ export const unsubscribeEmail = defineTool({
       url || letter
         ? `that needs ${url ? 'web_fetch' : 'send_email'}, which is disabled`
         : 'this mail offers no automatic way';
-    const instead = page ? `The user can open ${page.href} themselves.` : 'block_sender keeps such mail out of the inbox.';
+    const instead = page
+      ? `The user can open ${page.href} themselves.`
+      : 'block_sender keeps such mail out of the inbox.';
     return { effects: [], run: async () => ({ ok: false, text: `Not unsubscribed: ${why}. ${instead}` }) };
   }),
 });

@@ -2,6 +2,7 @@ import { memo, type ReactNode, useMemo } from 'react';
 import { type Receipt, receiptOf } from '../../../../src/agent/receipt.ts';
 import type { ItemRef } from '../../../../src/core/item.ts';
 import { plural } from '../../../../src/core/text.ts';
+import { DraftsOfTurn } from '../../drafts/in-turn.tsx';
 import { ItemLinks } from '../../items/links.tsx';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { useChat } from '../state/chat.ts';
@@ -69,6 +70,7 @@ export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn;
       {items.map((item) => (
         <ItemView key={item.key} item={item} asked={asked} />
       ))}
+      {!going && <DraftsOfTurn events={events} chat={chat} />}
       {unfinished && <Unfinished end={end} resumable={isLatest && idle} />}
       {receipt && hasEntries(receipt) && <ReceiptCard turn={turn} receipt={receipt} />}
       {receipt && (
