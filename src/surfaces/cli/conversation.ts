@@ -95,7 +95,13 @@ export async function converse(
         view.close();
       });
     view.finish(result, options.session === false ? undefined : sessionId);
-    if (drafts.size > 0) await (await import('./drafts.ts')).offerDrafts(app, [...drafts], hasTty() && !options.json && !options.yes, signal);
+    if (drafts.size > 0)
+      await (await import('./drafts.ts')).offerDrafts(
+        app,
+        [...drafts],
+        hasTty() && !options.json && !options.yes,
+        signal,
+      );
     return result.ending;
   });
 }

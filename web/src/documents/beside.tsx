@@ -8,7 +8,7 @@ import { Loading } from '../ui/progress.tsx';
 import { createStore, useStore } from '../ui/store.ts';
 import { besideChat } from './open.ts';
 
-const Editor = lazy(async () => ({ default: (await import('./editor.tsx')).DocumentEditor }));
+const Editor = lazy(async () => ({ default: (await import('../drafts/or-document.tsx')).DraftOrDocument }));
 const Chip = lazy(async () => ({ default: (await import('./chip.tsx')).Chip }));
 
 const ROOM = { forTwo: '(min-width: 64rem)', forThree: '(min-width: 88rem)' };

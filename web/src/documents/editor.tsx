@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { Check, Download, Ellipsis, FileX, Pencil, Trash2, TriangleAlert } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useCallback, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import type { Document } from '../../../src/surfaces/http/api/documents.ts';
 import { api } from '../api/client.ts';
 import { Button, iconButtonClass } from '../ui/button.tsx';
@@ -16,8 +16,6 @@ import { Preview, previewName } from './preview.tsx';
 import { useDraft } from './queries.ts';
 import { Segments } from './segments.tsx';
 import { Suggestions } from './suggestions.tsx';
-
-const DraftEditor = lazy(async () => ({ default: (await import('../drafts/editor.tsx')).DraftEditor }));
 
 type Mode = 'edit' | 'preview' | 'history';
 
@@ -117,13 +115,6 @@ export function DocumentEditor({ id, leading, trailing, onDeleted }: DocumentEdi
     mutationFn: deleteDocument,
     onSuccess: (deleted) => deleted && refreshDocument(id).then(onDeleted),
   });
-  if (state.saved?.isDraft) {
-    return (
-      <Suspense fallback={<Loading />}>
-        <DraftEditor id={id} leading={leading} trailing={trailing} onDone={onDeleted} />
-      </Suspense>
-    );
-  }
   const saved = state.isGone && !state.isDirty ? undefined : state.saved;
   const problem = remove.error ?? (state.failure ? undefined : error);
   return (

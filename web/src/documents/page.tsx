@@ -5,7 +5,7 @@ import { api } from '../api/client.ts';
 import { Button, buttonClass, iconButtonClass } from '../ui/button.tsx';
 import { Page, PageHeader } from '../ui/page.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
-import { DocumentEditor } from './editor.tsx';
+import { DraftOrDocument } from '../drafts/or-document.tsx';
 import { DocumentList } from './list.tsx';
 import { announce } from './queries.ts';
 
@@ -25,7 +25,7 @@ function OneDocument({ id }: { id: string }): ReactNode {
         </Link>
       </PageHeader>
       <div className="flex min-h-0 flex-1 flex-col overflow-hidden border-t bg-card md:mx-3 md:mb-3 md:rounded-xl md:border">
-        <DocumentEditor
+        <DraftOrDocument
           key={id}
           id={id}
           leading={back}

@@ -13,7 +13,8 @@ otherTabs.onmessage = () => queryClient.invalidateQueries({ queryKey: ['items', 
 
 /** Says that a document was changed from this tab. */
 export function announce(): void {
-  for (const part of ['list', 'history', 'drafts']) queryClient.invalidateQueries({ queryKey: ['items', 'documents', part] });
+  for (const part of ['list', 'history', 'drafts'])
+    queryClient.invalidateQueries({ queryKey: ['items', 'documents', part] });
   otherTabs.postMessage(null);
 }
 

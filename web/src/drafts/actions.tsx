@@ -67,7 +67,12 @@ export function DraftActions({ shown, children, onDone }: ActionsProps): ReactNo
         </Callout>
       )}
       <div className="flex flex-wrap gap-2">
-        <Button variant={earlier ? 'secondary' : 'primary'} icon={Send} busy={isSending} onClick={() => sending.mutate(shown)}>
+        <Button
+          variant={earlier ? 'secondary' : 'primary'}
+          icon={Send}
+          busy={isSending}
+          onClick={() => sending.mutate(shown)}
+        >
           {earlier ? 'Send again' : 'Send'}
         </Button>
         {children}

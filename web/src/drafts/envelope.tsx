@@ -18,11 +18,14 @@ function Attachments({ draft: { id, attachments } }: { draft: Draft }): ReactNod
     mutationKey: ['attach to draft', id],
     async mutationFn(files: File[]) {
       for (const file of files)
-        await received(await api('POST /api/drafts/{id}/attachments', { params: { id }, query: { name: file.name }, file }));
+        await received(
+          await api('POST /api/drafts/{id}/attachments', { params: { id }, query: { name: file.name }, file }),
+        );
     },
   });
   const remove = useMutation({
-    mutationFn: (key: string) => api('DELETE /api/drafts/{id}/attachments/{key}', { params: { id, key } }).then(received),
+    mutationFn: (key: string) =>
+      api('DELETE /api/drafts/{id}/attachments/{key}', { params: { id, key } }).then(received),
   });
   return (
     <>
@@ -33,7 +36,13 @@ function Attachments({ draft: { id, attachments } }: { draft: Draft }): ReactNod
           <IconButton icon={X} size="sm" label={`Remove ${name}`} onClick={() => remove.mutate(key)} />
         </span>
       ))}
-      <Button size="sm" variant="ghost" icon={Paperclip} busy={attach.isPending} onClick={() => picker.current?.click()}>
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={Paperclip}
+        busy={attach.isPending}
+        onClick={() => picker.current?.click()}
+      >
         Attach
       </Button>
       <input

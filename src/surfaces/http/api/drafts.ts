@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Body, Subject } from '../../../tools/email/sending/input.ts';
+import { Body, Subject } from '../../../tools/email/sending/text.ts';
 import { MAX_ATTACHED_BYTES, MAX_BODY_CHARS, MAX_RECIPIENT_CHARS } from '../../../tools/email/sending/limits.ts';
 import { Label, type RouteTable, wholeNumber } from './route.ts';
 

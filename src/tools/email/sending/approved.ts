@@ -54,6 +54,8 @@ export async function prepareLetter(letter: Letter, again: boolean, context: Too
       return {
         text: [`Sent to ${to.join(', ')}.`, ...warnings, headingOf(letter)].join('\n'),
         data: { message_id: messageId, to, subject: letter.subject, warnings, draft_id: letter.draft?.id },
+        // There is nothing to link to, but a page that shows the draft must look again.
+        items: [],
         marks: letter.thread ? ['outside', 'private'] : undefined,
       };
     },

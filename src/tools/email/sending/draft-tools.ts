@@ -22,7 +22,8 @@ import {
   subjectOf,
 } from './draft.ts';
 import { attachFiles } from './files.ts';
-import { Body, DraftId, findDraft, letterGiven, NewMail, ORIGINAL, Paths, peopleGiven } from './input.ts';
+import { Body } from './text.ts';
+import { DraftId, findDraft, letterGiven, NewMail, ORIGINAL, Paths, peopleGiven } from './input.ts';
 import { type Letter, senderOf } from './letter.ts';
 import { MAX_BODY_CHARS } from './limits.ts';
 import { formatPeople } from './recipients.ts';

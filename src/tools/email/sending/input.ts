@@ -8,8 +8,9 @@ import { refOf } from '../../items/find.ts';
 import { chooseAccount } from '../imap/accounts.ts';
 import { type Draft, isDraft, subjectOf } from './draft.ts';
 import type { Letter } from './letter.ts';
-import { MAX_ATTACHMENTS, MAX_BODY_CHARS, MAX_RECIPIENT_CHARS, MAX_RECIPIENTS, MAX_SUBJECT_CHARS } from './limits.ts';
+import { MAX_ATTACHMENTS, MAX_RECIPIENT_CHARS, MAX_RECIPIENTS } from './limits.ts';
 import { distinct, type Person, parsePeople } from './recipients.ts';
+import { Body, Subject } from './text.ts';
 
 const LISTED_DRAFTS = 8;
 
@@ -21,11 +22,6 @@ const People = z.preprocess(
   z.string().max(MAX_RECIPIENT_CHARS),
 );
 
-export const Subject = z
-  .string()
-  .max(MAX_SUBJECT_CHARS)
-  .refine((text) => !/[\r\n]/.test(text.trim()), { error: 'must be one line' });
-export const Body = z.string().max(MAX_BODY_CHARS);
 export const Paths = z.array(z.string().max(4096)).max(MAX_ATTACHMENTS).optional().describe('File paths');
 
 export const NewMail = z.object({
