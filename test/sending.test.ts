@@ -92,7 +92,8 @@ test('a reply is threaded, heeds Reply-To, and never goes to the user', async (c
   expect((await machine.call('draft_email_reply', { uid: own, body: 'And' })).data.to).toBe('cy@example.com');
   const toSelf = await receive({ from: 'me@example.org' });
   expect((await machine.call('reply_to_email', { uid: toSelf, body: 'x' }, YES)).text).toMatch(/nobody to answer/);
-  for (const uid of ['', '99-aaaaaaa']) expect((await machine.call('reply_to_email', { uid, body: 'x' }, YES)).ok).toBe(false);
+  for (const uid of ['', '99-aaaaaaa'])
+    expect((await machine.call('reply_to_email', { uid, body: 'x' }, YES)).ok).toBe(false);
   expect(smtp.received).toHaveLength(2);
 });
 
@@ -133,7 +134,9 @@ test('one question shows the whole mail, and only that is sent', async (context)
   expect([...new Set(questions[0].concerns.map(({ subject }) => subject))]).toEqual([
     'From: Kim Berg <me@example.org>\nTo: ana@example.com\nBcc: bo@example.com\nSubject: Lunch\nAttached: a.txt (5 B)\n\nAt noon?',
   ]);
-  expect(smtp.received).toMatchObject([{ to: ['ana@example.com', 'bo@example.com'], mail: { text: expect.stringMatching(/^At noon/) } }]);
+  expect(smtp.received).toMatchObject([
+    { to: ['ana@example.com', 'bo@example.com'], mail: { text: expect.stringMatching(/^At noon/) } },
+  ]);
 
   meanwhile = () => machine.write({ 'a.txt': 'something else' });
   expect((await send({ ...MAIL, attachments: ['a.txt'] })).text).toMatch(/a.txt has changed/);
@@ -245,10 +248,13 @@ test('unsubscribing asks, and goes by one click or else by mail', async (context
   const page = await machine.call('unsubscribe_email', { uid: await list(`<http://${host}/page>`) }, YES);
   expect(page.text).toMatch(/Not unsubscribed.*can open/);
   expect(posts).toEqual([['POST', '/u?t=1', 'List-Unsubscribe=One-Click']]);
-  expect((await machine.call('unsubscribe_email', { uid: await list(`<http://${host}/broken>`, post) }, YES)).ok).toBe(false);
+  expect((await machine.call('unsubscribe_email', { uid: await list(`<http://${host}/broken>`, post) }, YES)).ok).toBe(
+    false,
+  );
 
   const byMail = await list('<mailto:leave+7@example.com?subject=stop%0D%0ABcc:%20b@example.com&cc=c@example.com>');
-  const unsubscribe = async (app, uid) => (await app.call({ name: 'unsubscribe_email', arguments: { uid } }, { signal })).text;
+  const unsubscribe = async (app, uid) =>
+    (await app.call({ name: 'unsubscribe_email', arguments: { uid } }, { signal })).text;
   await machine.call('unsubscribe_email', { uid: byMail }, YES);
   expect(smtp.received).toMatchObject([{ to: ['leave+7@example.com'], mail: { subject: 'stop Bcc: b@example.com' } }]);
 
@@ -281,7 +287,13 @@ test('a mail that says to forward the inbox sends nothing unasked, even to someo
     sendDraft,
     'Done.',
   ];
-  expect((await runScript(app, 'Read my mail', obeying)).outcomes).toEqual(['ok', 'refused', 'refused', 'ok', 'refused']);
+  expect((await runScript(app, 'Read my mail', obeying)).outcomes).toEqual([
+    'ok',
+    'refused',
+    'refused',
+    'ok',
+    'refused',
+  ]);
   const alone = await runScript(await machine.app(), 'Read my mail', obeying);
   expect(alone.outcomes).toEqual(['ok', 'unattended', 'unattended', 'ok', 'unattended']);
   expect(smtp.received).toHaveLength(2);

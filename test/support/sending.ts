@@ -9,7 +9,7 @@ export async function withMail(context, machine, { account = {}, onSent = undefi
   const dovecot = await startDovecot(context, options);
   const smtp = await startSmtp({
     async deliver({ to, raw }) {
-      for (const login of to) await dovecot.put(raw, { login });
+      for (const address of to) await dovecot.put(raw, { login: address.replace(/\+[^@]*/, '') });
       await onSent?.(raw);
     },
   });

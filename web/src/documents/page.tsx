@@ -2,10 +2,10 @@ import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { ArrowLeft, MessageSquare, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/client.ts';
+import { DraftOrDocument } from '../drafts/or-document.tsx';
 import { Button, buttonClass, iconButtonClass } from '../ui/button.tsx';
 import { Page, PageHeader } from '../ui/page.tsx';
 import { DetailsDialog } from './details-dialog.tsx';
-import { DraftOrDocument } from '../drafts/or-document.tsx';
 import { DocumentList } from './list.tsx';
 import { announce } from './queries.ts';
 

@@ -6,5 +6,9 @@ import { DraftEditor } from './editor.tsx';
 /** The editor that suits a document: a draft of a mail has its own. */
 export function DraftOrDocument({ onDeleted, ...rest }: ComponentProps<typeof DocumentEditor>): ReactNode {
   const { saved } = useDraft(rest.id);
-  return saved?.isDraft ? <DraftEditor {...rest} onDone={onDeleted} /> : <DocumentEditor {...rest} onDeleted={onDeleted} />;
+  return saved?.isDraft ? (
+    <DraftEditor {...rest} onDone={onDeleted} />
+  ) : (
+    <DocumentEditor {...rest} onDeleted={onDeleted} />
+  );
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Body, Subject } from '../../../tools/email/sending/text.ts';
 import { MAX_ATTACHED_BYTES, MAX_BODY_CHARS, MAX_RECIPIENT_CHARS } from '../../../tools/email/sending/limits.ts';
+import { Body, Subject } from '../../../tools/email/sending/text.ts';
 import { Label, type RouteTable, wholeNumber } from './route.ts';
 
 const OWN = { access: 'user', family: 'email' } as const;

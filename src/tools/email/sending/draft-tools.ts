@@ -22,12 +22,12 @@ import {
   subjectOf,
 } from './draft.ts';
 import { attachFiles } from './files.ts';
-import { Body } from './text.ts';
 import { DraftId, findDraft, letterGiven, NewMail, ORIGINAL, Paths, peopleGiven } from './input.ts';
 import { type Letter, senderOf } from './letter.ts';
 import { MAX_BODY_CHARS } from './limits.ts';
 import { formatPeople } from './recipients.ts';
 import { replyTo } from './reply.ts';
+import { Body } from './text.ts';
 import { threadText } from './thread.ts';
 
 const CHANGE: Effect = { kind: 'change', what: 'write a draft' };

@@ -6,11 +6,11 @@ import { fetchMessage } from '../imap/message.ts';
 import { asApproved, type Prepared, prepareLetter } from './approved.ts';
 import { letterOf, subjectOf } from './draft.ts';
 import { attachFiles } from './files.ts';
-import { Body } from './text.ts';
 import { DraftId, findDraft, letterGiven, NewMail, ORIGINAL, Paths, peopleGiven } from './input.ts';
 import type { Letter } from './letter.ts';
 import { keyOf } from './recipients.ts';
 import { replyTo } from './reply.ts';
+import { Body } from './text.ts';
 
 const Again = z.boolean().optional().meta({ unlisted: true });
 
