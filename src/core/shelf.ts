@@ -84,6 +84,8 @@ export interface Shelf<State> {
   list(options: { tag?: string; due?: boolean; limit: number; offset?: number }): Promise<Item<State>[]>;
   /** Every item, a few at a time. */
   all(): AsyncIterable<Item<State>>;
+  /** Of every item, without the cost of reading its state. */
+  revisions(): Promise<Pick<Item<State>, 'id' | 'revision' | 'updatedAt'>[]>;
   count(tag?: string): Promise<number>;
   tags(): Promise<{ tag: string; count: number }[]>;
   /** Those with just this title, whatever its letter case, accents and spacing. */

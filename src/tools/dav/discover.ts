@@ -24,6 +24,8 @@ export interface RemoteCollection {
   readOnly: boolean;
   /** Changes whenever anything in the collection does. Not every server has one. */
   ctag: string | undefined;
+  /** For asking later what has changed since now. */
+  token: string | undefined;
 }
 
 /** Where to ask for collections: the folders that hold them, or at depth 0 the one that the account names. */
@@ -84,6 +86,7 @@ function collectionOf({ url, props }: Entry): RemoteCollection {
     color: textOf(child(props, 'calendarColor'))?.match(/^#[0-9a-f]{6}/i)?.[0],
     readOnly: privileges.length > 0 && !privileges.some(mayWrite),
     ctag: textOf(child(props, 'getctag')) ?? textOf(child(props, 'syncToken')),
+    token: textOf(child(props, 'syncToken')),
   };
 }
 
