@@ -123,10 +123,11 @@ export function openShelf<State>(
     kind,
     meaning: embedding && openMeaning(embedding, { database: reading, userId, kind, itemOf }),
     get,
-    async list({ tag, due, limit, offset = 0 }) {
+    async list({ tag, due, byTitle, limit, offset = 0 }) {
       const query = items(await reading(), tag)
         .selectAll()
         .$if(due === true, (all) => all.where('due_at', 'is not', null).orderBy('due_at'))
+        .$if(byTitle === true, (all) => all.orderBy('title_key').orderBy('id'))
         .orderBy('pinned', 'desc')
         .orderBy('updated_at', 'desc');
       return (await query.limit(limit).offset(offset).execute()).map(itemOf);

@@ -1,3 +1,50 @@
-import type { Tool } from '../../core/tool.ts';
+import * as z from 'zod';
+import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import type { Reverser } from '../../core/undo.ts';
+import { reverseItems } from '../items/reverse.ts';
+import { CONTACT } from './contact.ts';
+import examples from './examples.json' with { type: 'json' };
+import { Input } from './input.ts';
+import { MAX_FIELD_CHARS } from './limits.ts';
 
-export const contactTools: Tool[] = [];
+const READS: Input['action'][] = ['list', 'search', 'get'];
+
+const resolveContact = defineTool({
+  name: 'resolve_contact',
+  description: "Find a person's email address or phone number, in the address book and past mail.",
+  input: z.object({ name: z.string().max(MAX_FIELD_CHARS) }),
+  marks: ['private'],
+  effects: () => [],
+  run: async ({ name }, context) => (await import('./resolve.ts')).resolveContact(name, context),
+});
+
+const manageContact = defineTool({
+  name: 'manage_contact',
+  description: "The user's address book.",
+  input: Input,
+  marks: ['private'],
+  effects: ({ action }) => (READS.includes(action) ? [] : [{ kind: 'change', what: 'a contact' }]),
+  async run(input, context) {
+    if (READS.includes(input.action)) return (await import('./read.ts')).readContacts(input, context);
+    return (await import('./write.ts')).writeContact(input, context);
+  },
+});
+
+const reverse: Reverser = async (steps, options) => {
+  const report = await reverseItems(CONTACT)(steps, options);
+  const [{ sync }, { CONTACTS }] = await Promise.all([import('../dav/sync.ts'), import('./book.ts')]);
+  await sync(CONTACTS, options, { when: 'changed', quiet: true });
+  return report;
+};
+
+export const contactTools: Tool[] = defineFamily(
+  {
+    name: 'contacts',
+    summary: "address book, people's addresses and numbers",
+    guidance:
+      'Details of other people go in manage_contact, not in memory. Never make up an address: use resolve_contact, and ask if several fit.',
+    reverse,
+  },
+  [resolveContact, manageContact],
+  examples,
+);

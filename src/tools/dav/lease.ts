@@ -1,18 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../core/errors.ts';
 import type { UserData } from '../../core/shelf.ts';
+import { isAlive, ownIdentity } from '../../host/process-identity.ts';
 import { LEASE, record } from './ledger.ts';
 
 const LEASE_MS = 60_000;
 const RETRY_MS = 100;
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
-  }
-}
 
 /** Runs `work` while no other process does so under this `id`. A lease ends with its holder, or when it is not renewed. */
 export async function withLease(
@@ -22,10 +14,10 @@ export async function withLease(
   work: () => Promise<void>,
 ): Promise<void> {
   const shelf = data.shelf(LEASE);
-  const mine = (): { pid: number; until: number } => ({ pid: process.pid, until: Date.now() + LEASE_MS });
+  const mine = (): { holder: string; until: number } => ({ holder: ownIdentity(), until: Date.now() + LEASE_MS });
   for (;;) {
     const held = await shelf.get(id);
-    const isFree = !held || held.state.until < Date.now() || !isRunning(held.state.pid);
+    const isFree = !held || held.state.until < Date.now() || isAlive(held.state.holder) === false;
     if (isFree && (await shelf.write(id, { revision: held?.revision, state: mine() }))) break;
     await sleep(RETRY_MS, undefined, { signal });
   }

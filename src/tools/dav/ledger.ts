@@ -77,7 +77,7 @@ export const NOTICE: ItemKind<{ protocol: string; text: string }> = {
   tags: ({ protocol }) => [protocol],
 };
 
-export const LEASE = unsearched('sync lease', z.object({ pid: z.number(), until: z.number() }));
+export const LEASE = unsearched('sync lease', z.object({ holder: z.string(), until: z.number() }));
 
 /** Changes when any item is added, edited or deleted. */
 export async function markOf<State>(shelf: Shelf<State>): Promise<string> {

@@ -18,6 +18,8 @@ export interface SyncOptions {
   /** `stale` does nothing where a sync has just been made. `changed` is for after a local change, which it sends at once. */
   when: 'stale' | 'changed' | 'now';
   signal?: AbortSignal;
+  /** For a caller with nobody to tell: conflicts are kept for the next one. */
+  quiet?: boolean;
 }
 
 /** Sentences for the user or the model. */
@@ -129,5 +131,5 @@ export async function sync<State extends Resource>(
   }
   if (accounts.length === 0) return { problems: [], conflicts: [] };
   const problems = await Promise.all(accounts.map((account) => problemsOf(what, account, reach, options)));
-  return { problems: problems.flat(), conflicts: await takeConflicts(reach, what.protocol) };
+  return { problems: problems.flat(), conflicts: options.quiet ? [] : await takeConflicts(reach, what.protocol) };
 }
