@@ -81,7 +81,13 @@ export interface Shelf<State> {
   meaning: Meaning<State> | undefined;
   get(id: string): Promise<Item<State> | undefined>;
   /** Pinned first, then the latest changed. With `due`, only those that have a `dueAt`, soonest first. */
-  list(options: { tag?: string; due?: boolean; byTitle?: boolean; limit: number; offset?: number }): Promise<Item<State>[]>;
+  list(options: {
+    tag?: string;
+    due?: boolean;
+    byTitle?: boolean;
+    limit: number;
+    offset?: number;
+  }): Promise<Item<State>[]>;
   /** Every item, a few at a time. */
   all(): AsyncIterable<Item<State>>;
   /** Of every item, without the cost of reading its state. */

@@ -28,7 +28,8 @@ export const CONTACTS: Synced<Contact> = {
 /** The first is where new contacts go: the one chosen, or else a synced one, or else the local one, which is always there. */
 export async function booksOf(data: UserData): Promise<[Item<Collection>, ...Item<Collection>[]]> {
   const stored = await data.shelf(ADDRESS_BOOK).list({ limit: MAX_BOOKS });
-  const rank = ({ state }: Item<Collection>): number => (state.readOnly ? 3 : state.isDefault ? 0 : state.remote ? 1 : 2);
+  const rank = ({ state }: Item<Collection>): number =>
+    state.readOnly ? 3 : state.isDefault ? 0 : state.remote ? 1 : 2;
   const all = stored.some(({ id }) => id === LOCAL.id) ? stored : [LOCAL, ...stored];
   const [first = LOCAL, ...others] = all.sort((a, b) => rank(a) - rank(b) || a.createdAt.localeCompare(b.createdAt));
   return [first, ...others];
@@ -42,7 +43,9 @@ function writable(book: Item<Collection> | undefined): void {
 export async function openBook(data: UserData, named = ''): Promise<string> {
   const books = await booksOf(data);
   const wanted = folded(named);
-  const [book, another] = wanted ? books.filter(({ id, state }) => id === wanted || folded(state.name) === wanted) : [books[0]];
+  const [book, another] = wanted
+    ? books.filter(({ id, state }) => id === wanted || folded(state.name) === wanted)
+    : [books[0]];
   const choices = books.map(({ id, state }) => `"${state.name}" (id ${id})`).join(', ');
   if (!book) throw new NotFound(`There is no address book "${oneLine(named, 80)}". There are: ${choices}.`);
   if (another) throw new UsageError(`Several address books have that name. Give an id: ${choices}.`);
@@ -77,7 +80,11 @@ export async function addContact(
   { book, ...fields }: Changes,
   actor?: Actor,
 ): Promise<Changed<Contact> & { after: Item<Contact> }> {
-  return createItem(data.shelf(CONTACT), { state: stateOf(edited(undefined, fields), await openBook(data, book)) }, actor);
+  return createItem(
+    data.shelf(CONTACT),
+    { state: stateOf(edited(undefined, fields), await openBook(data, book)) },
+    actor,
+  );
 }
 
 /** `change` gives undefined to delete the contact. */
@@ -91,7 +98,9 @@ export function changeContact(
     const { raw, collection } = contact.state;
     writable(await data.shelf(ADDRESS_BOOK).get(collection));
     const changes = change(contact);
-    return { state: changes && stateOf(edited(raw, changes), changes.book ? await openBook(data, changes.book) : collection) };
+    return {
+      state: changes && stateOf(edited(raw, changes), changes.book ? await openBook(data, changes.book) : collection),
+    };
   }
   return changeItem(data.shelf(CONTACT), id, edit, actor);
 }

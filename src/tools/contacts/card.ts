@@ -21,23 +21,35 @@ function preferenceOf(line: Line): number {
   return given ? Number(given) : typesOf(line).includes('pref') ? 1 : 101;
 }
 
-function valueOf({ name, value }: Line): string {
-  if (name === 'ADR') return present(partsOf(value).map((part) => part.replace(/,$/, '')), ', ');
+function shownValue({ name, value }: Line): string {
+  if (name === 'ADR')
+    return present(
+      partsOf(value).map((part) => part.replace(/,$/, '')),
+      ', ',
+    );
   const text = unescaped(value).trim();
   return name === 'URL' ? text : text.replace(/^(tel|mailto):/i, '').replace(/;ext=/i, ' ext. ');
 }
 
 function labelOf(line: Line, lines: Line[]): string {
-  const own = line.group && textIn(lines.filter(({ group }) => group === line.group), 'X-ABLABEL');
+  const own =
+    line.group &&
+    textIn(
+      lines.filter(({ group }) => group === line.group),
+      'X-ABLABEL',
+    );
   if (own) return own.replace(/^_\$!<(.*)>!\$_$/, (_, word: string) => word.replace(/\B[A-Z]/g, ' $&').toLowerCase());
   const types = typesOf(line).filter((type) => !NOT_LABELS.includes(type));
-  return present([...new Set(types)].map((type) => (type === 'cell' ? 'mobile' : type.replace(/^x-/, ''))), ' ');
+  return present(
+    [...new Set(types)].map((type) => (type === 'cell' ? 'mobile' : type.replace(/^x-/, ''))),
+    ' ',
+  );
 }
 
 export function listIn(lines: Line[], name: string): (Labelled & { line: Line })[] {
   return named(lines, name)
     .sort((a, b) => preferenceOf(a) - preferenceOf(b))
-    .map((line) => ({ line, value: valueOf(line), label: labelOf(line, lines) }))
+    .map((line) => ({ line, value: shownValue(line), label: labelOf(line, lines) }))
     .filter(({ value }) => value);
 }
 

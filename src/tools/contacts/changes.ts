@@ -12,7 +12,12 @@ const keyOf = (field: List, value: string): string => (field === 'phones' && dig
 
 function givenFor(field: List, input: Input): string[] {
   const { email = '', emails = [], phone = '', phones = [], address = '', url = '' } = input;
-  const all = { emails: [...email.split(/[,;]/), ...emails], phones: [phone, ...phones], addresses: [address], urls: [url] };
+  const all = {
+    emails: [...email.split(/[,;]/), ...emails],
+    phones: [phone, ...phones],
+    addresses: [address],
+    urls: [url],
+  };
   return [...new Set(all[field].map((it) => it.trim()).filter(Boolean))];
 }
 
@@ -44,11 +49,14 @@ export function changesFor(input: Input, old: Fields | undefined): Changes {
   const changes: Changes = { book: input.book?.trim() };
   const removed = new Set<string>();
   for (const field of TEXTS) {
-    const name = input.remove?.find((it) => folded(it) === field || (it.trim() && folded(it) === folded(old?.[field] ?? '')));
+    const name = input.remove?.find(
+      (it) => folded(it) === field || (it.trim() && folded(it) === folded(old?.[field] ?? '')),
+    );
     if (name) removed.add(name);
     changes[field] = input[field]?.trim() || (name && old ? '' : undefined);
   }
-  if (input.keep && changes.note && old && !changes.note.includes(old.note)) changes.note = joined(old.note, changes.note);
+  if (input.keep && changes.note && old && !changes.note.includes(old.note))
+    changes.note = joined(old.note, changes.note);
   for (const field of LISTS) changes[field] = listAfter(field, old?.[field] ?? [], input, removed);
   const unknown = old && input.remove?.find((it) => it.trim() && !removed.has(it));
   if (unknown) throw new UsageError(`The contact has no "${oneLine(unknown, 80)}" to remove.`);

@@ -20,7 +20,12 @@ export interface Correspondent {
   received: number;
 }
 
-async function peopleIn({ client }: Link, folder: string, word: string, isSent: boolean): Promise<MessageAddressObject[]> {
+async function peopleIn(
+  { client }: Link,
+  folder: string,
+  word: string,
+  isSent: boolean,
+): Promise<MessageAddressObject[]> {
   await client.mailboxOpen(folder, { readOnly: true });
   const uids = await client.search(isSent ? { or: [{ to: word }, { cc: word }] } : { from: word }, { uid: true });
   if (!uids) throw new QuiverError('The mail server refused the search.');
@@ -42,7 +47,9 @@ export async function correspondents(
     const folders = await foldersOf(link);
     for (const role of ['sent', 'inbox', 'archive'] as const) {
       const folder = withRole(folders, role);
-      for (const { address = '', name: shown = '' } of folder ? await peopleIn(link, folder.path, word, role === 'sent') : []) {
+      for (const { address = '', name: shown = '' } of folder
+        ? await peopleIn(link, folder.path, word, role === 'sent')
+        : []) {
         const key = address.toLowerCase();
         if (!/^[^\s@<>"]{1,100}@[^\s@<>"]{1,200}$/.test(key) || !fits(name, `${shown} ${address}`)) continue;
         const person = found.get(key) ?? { address, name: '', sent: 0, received: 0 };

@@ -8,10 +8,22 @@ import { type Fields, type Labelled, LISTS, nameOf, TEXTS } from './contact.ts';
 import { MAX_FIELD_CHARS, MAX_NOTE_CHARS, MAX_VALUES } from './limits.ts';
 import { escaped, type Line, parse, property, serialize } from './vcard.ts';
 
-const TEXT_PROPERTIES = { name: 'FN', nickname: 'NICKNAME', organization: 'ORG', title: 'TITLE', birthday: 'BDAY', note: 'NOTE' };
+const TEXT_PROPERTIES = {
+  name: 'FN',
+  nickname: 'NICKNAME',
+  organization: 'ORG',
+  title: 'TITLE',
+  birthday: 'BDAY',
+  note: 'NOTE',
+};
 const TYPES: Record<string, string> = { home: 'HOME', work: 'WORK', mobile: 'CELL', fax: 'FAX', pager: 'PAGER' };
 
-const tidy = (text: string): string => text.toWellFormed().replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '').trim();
+const tidy = (text: string): string =>
+  text
+    .toWellFormed()
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '')
+    .trim();
 
 function isBirthday(text: string): boolean {
   const date = text.replace(/^--/, '2000-');
@@ -28,7 +40,9 @@ function checked(name: string, value: string): string {
   if (name === 'BDAY' && !isBirthday(value))
     throw new UsageError(`${quoted} is not a birthday such as 1980-03-22, or --03-22 without the year.`);
   if (name === 'ADR') return `;;${escaped(value)};;;;`;
-  return name === 'URL' && !/[\\\n]/.test(value) ? value : escaped(name === 'NOTE' ? value : value.replace(/\s+/g, ' '));
+  return name === 'URL' && !/[\\\n]/.test(value)
+    ? value
+    : escaped(name === 'NOTE' ? value : value.replace(/\s+/g, ' '));
 }
 
 /** With the labels and the like that Apple's programs keep beside a line. */
@@ -63,7 +77,9 @@ function withList(lines: Line[], name: string, given: Labelled[]): Line[] {
   const old = listIn(lines, name);
   const take = (fits: (it: Labelled) => boolean): Line | undefined =>
     old.some(fits) ? old.splice(old.findIndex(fits), 1)[0]?.line : undefined;
-  const wanted = given.map(({ value, label }) => ({ value: tidy(value), label: tidy(label) })).filter(({ value }) => value);
+  const wanted = given
+    .map(({ value, label }) => ({ value: tidy(value), label: tidy(label) }))
+    .filter(({ value }) => value);
   const fresh = wanted.filter(({ value, label }) => !take((it) => it.value === value && it.label === label));
   let next = lines;
   for (const { value, label } of fresh) {
@@ -77,7 +93,10 @@ function withList(lines: Line[], name: string, given: Labelled[]): Line[] {
       next.push(...labelled(property(name, relabelled?.value ?? checked(name, value)), label, next));
     }
   }
-  return without(next, old.map(({ line }) => line));
+  return without(
+    next,
+    old.map(({ line }) => line),
+  );
 }
 
 /** With what servers insist on. */

@@ -1,5 +1,5 @@
-import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { joined, oneLine, plural } from '../../core/text.ts';
+import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { sync } from '../dav/sync.ts';
 import { findItem, refOf } from '../items/find.ts';
 import { browse, CONTACTS } from './book.ts';
@@ -37,7 +37,9 @@ export async function readContacts(input: Input, context: ToolContext): Promise<
   }
   const shown = contacts.slice(0, lines.length);
   const total = `The address book has ${plural(await shelf.count(PERSON), 'contact')}.`;
-  const heading = words ? `${shown.length > 0 ? 'Contacts that match' : 'No contact matches'} "${oneLine(words, 80)}".` : total;
+  const heading = words
+    ? `${shown.length > 0 ? 'Contacts that match' : 'No contact matches'} "${oneLine(words, 80)}".`
+    : total;
   const next = more || shown.length < contacts.length ? [`For more, repeat with offset ${offset + shown.length}.`] : [];
   return {
     text: joined([heading, ...lines, ...next].join('\n'), remarks),

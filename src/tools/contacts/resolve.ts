@@ -15,7 +15,10 @@ const SHOWN = 10;
 const namesOf = (it: Contact): string => [nameOf(it), it.nickname, ...it.emails.map(({ value }) => value)].join(' ');
 
 function lineOf({ address, name, sent, received }: Correspondent): string {
-  const history = sent > 0 ? `the user sent ${plural(sent, 'mail')} to it` : `${plural(received, 'mail')} came from it; the user never wrote to it`;
+  const history =
+    sent > 0
+      ? `the user sent ${plural(sent, 'mail')} to it`
+      : `${plural(received, 'mail')} came from it; the user never wrote to it`;
   return `${address}: ${history}${name && `; goes by ${JSON.stringify(name.replaceAll('@', ' at '))}`}`;
 }
 

@@ -90,7 +90,8 @@ export async function importContacts(
   }
   for (const file of files) {
     await orSkip(file.path, '', async () => {
-      for (const [index, card] of cardsIn(file).entries()) await orSkip(file.path, `Card ${index + 1}: `, () => add(card));
+      for (const [index, card] of cardsIn(file).entries())
+        await orSkip(file.path, `Card ${index + 1}: `, () => add(card));
     });
   }
   return { imported, known, skipped };

@@ -36,7 +36,9 @@ export function partsOf(value: string): string[] {
 export function splitCards(bytes: Uint8Array): string[][] {
   const cards: string[][] = [];
   let depth = 0;
-  for (const line of Buffer.from(bytes).toString('latin1').split(/\r*\n|\r/)) {
+  for (const line of Buffer.from(bytes)
+    .toString('latin1')
+    .split(/\r*\n|\r/)) {
     if (BEGIN.test(line) && (depth === 0 || !/^\s/.test(line))) {
       const isAgent = depth > 0 && /^AGENT[^:]*:\s*$/i.test(cards.at(-1)?.at(-1) ?? '');
       depth = isAgent ? depth + 1 : 1;
@@ -86,7 +88,8 @@ function lineOf(binary: string, { isOld, isText }: { isOld: boolean; isText: boo
   let value = binary.slice(head.length);
   if (!charset && !isUtf8(Buffer.from(value, 'latin1')))
     throw new UsageError('It is not UTF-8 text, and names no other character set. Save the file as UTF-8.');
-  if (isQuoted) value = value.replace(/=([0-9a-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+  if (isQuoted)
+    value = value.replace(/=([0-9a-f]{2})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
   value = decoded(value, charset ?? 'utf-8');
 
   if (BASE64.test(all)) value = value.replace(/\s/g, '');

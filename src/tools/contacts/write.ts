@@ -29,7 +29,8 @@ async function add(input: Input, context: ToolContext): Promise<Done> {
   const same = twins.find(
     ({ state }) => edited(state.raw, changesFor({ ...input, name: '', keep: true, remove: [] }, state)) === state.raw,
   );
-  if (same) return { changed: { id: same.id, before: same, after: same }, contact: same, said: 'This is there already.' };
+  if (same)
+    return { changed: { id: same.id, before: same, after: same }, contact: same, said: 'This is there already.' };
   const changed = await addContact(context.data, changesFor({ ...input, name }, undefined), context);
   const remark = twins[0] ? ` An older contact has the same name: ${headline(twins[0])}.` : '';
   return { changed, contact: changed.after, said: `Added.${remark}` };
@@ -45,7 +46,9 @@ async function update(input: Input, context: ToolContext): Promise<Done> {
     before.state[field].filter(({ value }) => !after.state[field].some((it) => it.value === value)),
   );
   const { note } = before.state;
-  const gone = [valuesOf(lost), after.state.note.includes(note) ? '' : `the note "${oneLine(note, 300)}"`].filter(Boolean);
+  const gone = [valuesOf(lost), after.state.note.includes(note) ? '' : `the note "${oneLine(note, 300)}"`].filter(
+    Boolean,
+  );
   const said = `Updated.${gone.length > 0 ? ` No longer there: ${gone.join(', ')}.` : ''}`;
   return { changed, contact: after, said: before === after ? 'Nothing changed. To rename, give id and name.' : said };
 }
@@ -55,7 +58,11 @@ async function remove(input: Input, context: ToolContext): Promise<Done> {
   if ([email, phone, address, note, birthday, ...emails, ...phones, ...parts].some((it) => it?.trim()))
     throw new UsageError('Delete removes the whole contact, and takes only id. For one value, use update with remove.');
   const contact = await findItem(context.data.shelf(CONTACT), input.id?.trim() || input.name, HOW_TO_LIST);
-  return { changed: await changeContact(context.data, contact.id, () => undefined, context), contact, said: 'Deleted.' };
+  return {
+    changed: await changeContact(context.data, contact.id, () => undefined, context),
+    contact,
+    said: 'Deleted.',
+  };
 }
 
 export async function writeContact(input: Input, context: ToolContext): Promise<ToolResult> {
@@ -70,7 +77,10 @@ export async function writeContact(input: Input, context: ToolContext): Promise<
   const later = await sync(CONTACTS, context, { when: 'changed', signal });
   const book = (await booksOf(data)).find(({ id }) => id === contact.state.collection)?.state.name;
   return {
-    text: joined(`${said}\nContact ${contact.id}, address book "${book}"\n${wholeText(contact.state)}`, remarksOf(earlier, later)),
+    text: joined(
+      `${said}\nContact ${contact.id}, address book "${book}"\n${wholeText(contact.state)}`,
+      remarksOf(earlier, later),
+    ),
     data: dataOf(contact),
     changes: await changesOf(shelf, changed, wholeText),
     items: changed.after ? [refOf(shelf, contact)] : [],

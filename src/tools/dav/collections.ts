@@ -36,7 +36,8 @@ async function former(
   for (const collection of collections.filter(({ state }) => !state.remote)) {
     const was = (await data.shelf(FOLDER).get(collection.id))?.state;
     if (!was || keyOf(was.url) !== keyOf(url)) continue;
-    if (was.account === account.id || (was.login === account.state.login && isSamePlace(was.url, url))) return collection;
+    if (was.account === account.id || (was.login === account.state.login && isSamePlace(was.url, url)))
+      return collection;
   }
   return undefined;
 }

@@ -12,7 +12,11 @@ function plain(line: string): string {
 /** The same for two texts that differ only as servers rewrite them: in folding, order, time stamps and zone definitions. */
 export function essenceOf(raw: string): string {
   const open: string[][] = [[]];
-  for (const line of raw.replace(/\r?\n[ \t]/g, '').split(/[\r\n]+/).filter(Boolean).map(plain)) {
+  for (const line of raw
+    .replace(/\r?\n[ \t]/g, '')
+    .split(/[\r\n]+/)
+    .filter(Boolean)
+    .map(plain)) {
     if (line.startsWith('BEGIN:')) open.push([]);
     if (!BOOKKEEPING.test(line)) open.at(-1)?.push(line);
     if (!line.startsWith('END:') || open.length === 1) continue;

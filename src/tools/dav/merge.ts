@@ -58,7 +58,8 @@ async function mergeVersion<State extends Resource>(
   if (essenceOf(ours.raw) === essence) return agree(item.id, hashOf(ours.raw));
   // A resource that we created can only have come from what we sent.
   const isEdited = hashOf(ours.raw) !== (entry.base ?? sent?.hash);
-  const copy = isEdited && (await createItem(items, { state: what.stateOf(what.conflictCopy(ours.raw), ours.collection) }));
+  const copy =
+    isEdited && (await createItem(items, { state: what.stateOf(what.conflictCopy(ours.raw), ours.collection) }));
   const state = { ...theirs, collection: ours.collection };
   if (!(await items.write(item.id, { revision: item.revision, state }))) {
     if (copy) await items.write(copy.id, { revision: copy.after.revision, state: undefined });

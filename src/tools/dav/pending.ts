@@ -31,7 +31,9 @@ export async function pendingIn<State extends Resource>(
     const stamp = now.get(id);
     if (stamp === seen.get(id)) continue;
     const item = await items.get(id);
-    const its = (await entries.withTitle(id, ALL)).map(({ state }) => state).filter((it) => collections.has(it.collection));
+    const its = (await entries.withTitle(id, ALL))
+      .map(({ state }) => state)
+      .filter((it) => collections.has(it.collection));
     const entry = its.find((it) => it.collection === item?.state.collection);
     const left = its.filter((it) => it !== entry);
     const isUnsent =

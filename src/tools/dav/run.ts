@@ -78,7 +78,11 @@ async function exchange<State extends Resource>(
   }
 }
 
-async function runPass<State extends Resource>(start: Start<State>, account: Account, isForced: boolean): Promise<void> {
+async function runPass<State extends Resource>(
+  start: Start<State>,
+  account: Account,
+  isForced: boolean,
+): Promise<void> {
   const { what, data, link, items, entries, problems } = start;
   const [shelf, id] = [data.shelf(STATUS), statusId(what.protocol, account.id)];
   const last = (await shelf.get(id))?.state;

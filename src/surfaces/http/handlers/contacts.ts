@@ -30,10 +30,16 @@ export const contactHandlers: Handlers<keyof typeof contactRoutes> = {
     return { contacts: listed, more, total: await data.shelf(CONTACT).count(PERSON) };
   },
   'GET /api/contacts/books': async ({ data }) => ({
-    books: (await booksOf(data)).map(({ id, state }) => ({ id, name: state.name, readOnly: state.readOnly, synced: !!state.remote })),
+    books: (await booksOf(data)).map(({ id, state }) => ({
+      id,
+      name: state.name,
+      readOnly: state.readOnly,
+      synced: !!state.remote,
+    })),
   }),
   'PUT /api/contacts/books/default': ({ data, body }) => chooseDefault(data, body.book),
-  'POST /api/contacts/sync': ({ data, outside, body }) => sync(CONTACTS, { data, outside }, { when: body.now ? 'now' : 'stale' }),
+  'POST /api/contacts/sync': ({ data, outside, body }) =>
+    sync(CONTACTS, { data, outside }, { when: body.now ? 'now' : 'stale' }),
   async 'POST /api/contacts'({ data, outside, body }) {
     const { after } = await addContact(data, body);
     await send({ data, outside });
@@ -48,7 +54,8 @@ export const contactHandlers: Handlers<keyof typeof contactRoutes> = {
   'GET /api/contacts/{id}': async ({ data, params }) => shown(await getItem(data.shelf(CONTACT), params.id)),
   async 'PATCH /api/contacts/{id}'({ data, outside, params, body: { revision, ...changes } }) {
     await changeContact(data, params.id, (contact) => {
-      if (contact.revision !== revision) throw new Conflict('This contact has been changed elsewhere since you opened it.');
+      if (contact.revision !== revision)
+        throw new Conflict('This contact has been changed elsewhere since you opened it.');
       return changes;
     });
     await send({ data, outside });
