@@ -91,7 +91,9 @@ test('a broken card stops nothing, importing twice adds nothing, and an export c
   const files = [fileOf(cards.join(''), 'latin1'), fileOf('name,email')];
   const first = await importContacts(data, files);
   expect(first.imported).toEqual(['Dr. Ada Berg', 'only@example.org', 'One', 'Another with that UID']);
-  expect(first.skipped.map(({ why }) => why).join('\n')).toMatch(/^Card 2: .*breaks off.*\nCard 4: .*UTF-8.*\n.*no vCard/);
+  expect(first.skipped.map(({ why }) => why).join('\n')).toMatch(
+    /^Card 2: .*breaks off.*\nCard 4: .*UTF-8.*\n.*no vCard/,
+  );
   expect(await importContacts(data, files)).toEqual({ imported: [], known: 4, skipped: first.skipped });
 
   const exported = [];

@@ -1,7 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ACCOUNT } from '../src/tools/accounts/account.ts';
 import { addContact, CONTACTS } from '../src/tools/contacts/book.ts';
-import { sync } from '../src/tools/dav/sync.ts';
 import { deleteItem } from '../src/tools/items/change.ts';
 import { card, openSynced } from './support/dav-sync.ts';
 
@@ -38,10 +37,13 @@ test('changes go both ways, keep unknown properties, and can be undone though th
 
 test('a conflict loses neither side, and is told once', async (context) => {
   const { server, relay, contacts, syncNow, stored } = await openSynced(context);
-  for (const name of ['Both', 'Gone there', 'Gone here', 'Race']) await server.put(`people/${name}.vcf`, card(name, name));
+  for (const name of ['Both', 'Gone there', 'Gone here', 'Race'])
+    await server.put(`people/${name}.vcf`, card(name, name));
   await contacts('list');
   await server.put('people/Both.vcf', card('Both', 'Both', 'NOTE:theirs'));
-  expect((await contacts('update', { id: 'Both', note: 'ours' })).text).toContain('changed both here and on the server');
+  expect((await contacts('update', { id: 'Both', note: 'ours' })).text).toContain(
+    'changed both here and on the server',
+  );
   await server.remove('people/Gone there.vcf');
   expect((await contacts('update', { id: 'Gone there', note: 'ours' })).text).toContain('deleted on the server');
   await server.put('people/Gone here.vcf', card('Gone here', 'Gone here', 'NOTE:theirs'));
@@ -81,6 +83,7 @@ test('collections come, are renamed and go, and their items move or stay', async
   await deleteItem(app.data.shelf(ACCOUNT), account.id);
   await contacts('add', { name: 'Bo', book: 'Club' });
   expect((await collections()).filter(({ remote }) => remote)).toEqual([]);
+  await server.put((await server.list('club'))[0], (await stored())[0].raw.replace('FN:Ada', 'NOTE:since\r\nFN:Ada'));
   await connect();
   expect(await syncNow()).toEqual(QUIET);
   expect(names(await collections())).toEqual(['Club', 'Friends']);
@@ -185,12 +188,13 @@ test('being killed just after a PUT makes no duplicate and no conflict', async (
   expect(await server.all('people')).toEqual([expect.stringContaining('NOTE:last')]);
 });
 
-test('syncs at the same time, in one app and in several, make no duplicates', async (context) => {
-  const { server, machine, app, stored, contacts } = await openSynced(context);
+test('syncs at the same time, in one process and in several, make no duplicates', async (context) => {
+  const { server, relay, machine, syncNow, stored, contacts } = await openSynced(context);
   for (const name of ['a', 'b', 'c']) await server.put(`people/${name}.vcf`, card(name, name));
-  const apps = [app, app, await machine.app()];
-  const reports = await Promise.all(apps.map((it) => sync(CONTACTS, it, { when: 'now' })));
-  expect(reports).toEqual([QUIET, QUIET, QUIET]);
+  const commands = [1, 2].map(() => machine.run(['tools', 'call', 'manage_contact', '{"action":"list"}']));
+  await vi.waitFor(() => expect(relay.requests).not.toEqual([]), { timeout: 30_000, interval: 5 });
+  expect(await Promise.all([syncNow(), syncNow()])).toEqual([QUIET, QUIET]);
+  for (const { stdout } of await Promise.all(commands)) expect(stdout).toContain('3 contacts');
   await Promise.all(['d', 'e', 'f'].map((name) => contacts('add', { name })));
   expect(names(await stored()).join('')).toBe('abcdef');
   expect(await server.list('people')).toHaveLength(6);

@@ -44,7 +44,8 @@ export async function openSynced(context, what = CONTACTS) {
   const connect = () => addAccount(machine, { caldavUrl: relay.url, carddavUrl: relay.url });
   const account = await connect();
   const app = await machine.app();
-  const states = async (kind) => (await app.data.shelf(kind).list({ byTitle: true, limit: 1000 })).map((it) => it.state);
+  const states = async (kind) =>
+    (await app.data.shelf(kind).list({ byTitle: true, limit: 1000 })).map((it) => it.state);
   return {
     ...{ server, relay, machine, app, account, connect },
     contacts: (action, args = {}) => machine.call('manage_contact', { action, ...args }),

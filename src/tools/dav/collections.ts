@@ -4,7 +4,7 @@ import { changeItem, createItem } from '../items/change.ts';
 import type { RemoteCollection } from './discover.ts';
 import { ALL, ENTRY, FOLDER, type Folder, record } from './ledger.ts';
 import { keyOf } from './request.ts';
-import type { Collection } from './resource.ts';
+import type { Collection, Resource, Synced } from './resource.ts';
 
 export interface Linked {
   id: string;
@@ -13,15 +13,20 @@ export interface Linked {
   isNew: boolean;
 }
 
-async function forgetEntries(data: UserData, id: string): Promise<void> {
+/** While a collection was not linked, either side may have been emptied without the other being meant. */
+async function lapse(data: UserData, items: ItemKind<Resource>, collection: string, at: string): Promise<void> {
   const entries = data.shelf(ENTRY);
-  for (const entry of await entries.list({ tag: id, limit: ALL })) await record(entries, entry.id, undefined);
+  for (const { id, state } of await entries.list({ tag: collection, limit: ALL })) {
+    const { item, etag, base, lapsed = { etag, base } } = state;
+    const isHere = item && (await data.shelf(items).get(item))?.state.collection === collection;
+    const url = new URL(new URL(state.url).pathname, at).href;
+    await record(entries, id, isHere ? { collection, url, item, lapsed } : undefined);
+  }
 }
 
 /** Makes a collection one that is only in Quiver, with all its items. */
 export async function unlink(data: UserData, kind: ItemKind<Collection>, id: string): Promise<void> {
   await changeItem(data.shelf(kind), id, ({ state }) => ({ state: { ...state, remote: undefined, readOnly: false } }));
-  await forgetEntries(data, id);
 }
 
 const isSamePlace = (a: string, b: string): boolean => new URL(a).origin === new URL(b).origin && keyOf(a) === keyOf(b);
@@ -43,9 +48,9 @@ async function former(
 }
 
 /** Adds, renames and unlinks the account's collections to match `remotes`, which must be all of them. */
-export async function linkCollections(
+export async function linkCollections<State extends Resource>(
   data: UserData,
-  kind: ItemKind<Collection>,
+  { collections: kind, items }: Synced<State>,
   account: Account,
   remotes: RemoteCollection[],
 ): Promise<Linked[]> {
@@ -69,7 +74,7 @@ export async function linkCollections(
     const was = present && (await folders.get(id))?.state;
     const folder = { ...was, account: account.id, login: account.state.login, url, name, color };
     if (!present) {
-      await forgetEntries(data, id);
+      await lapse(data, items, id, url);
       await record(folders, id, folder);
     }
     // A name or colour chosen here stands until the server's changes.

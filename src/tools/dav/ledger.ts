@@ -24,6 +24,8 @@ const Entry = z.object({
   base: z.string().optional(),
   /** Written before a PUT and cleared after it, so that the text is known for ours if the answer never comes. */
   sent: z.object({ hash: z.string(), essence: z.string() }).optional(),
+  /** The last agreement before the collection was unlinked. It tells who has edited, but never that something was deleted. */
+  lapsed: z.object({ etag: z.string().optional(), base: z.string().optional() }).optional(),
   problem: z.string().optional(),
 });
 export type Entry = z.infer<typeof Entry>;

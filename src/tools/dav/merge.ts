@@ -37,6 +37,7 @@ async function mergeVersion<State extends Resource>(
 ): Promise<boolean> {
   const { items, what } = pass;
   const { collection, url, sent } = entry;
+  const agreed = entry.lapsed ?? entry;
   async function agree(item: string, base: string | undefined): Promise<true> {
     pass.touched.add(item);
     await record(pass.entries, entryId(entry), { collection, url, item, etag, base });
@@ -45,7 +46,7 @@ async function mergeVersion<State extends Resource>(
 
   const essence = essenceOf(theirs.raw);
   if (entry.item && sent?.essence === essence) return agree(entry.item, sent.hash);
-  if (entry.item && etag && etag === entry.etag) return agree(entry.item, entry.base);
+  if (entry.item && etag && etag === agreed.etag) return agree(entry.item, agreed.base);
   const item = entry.item ? await items.get(entry.item) : undefined;
   if (!item) {
     const { after } = await createItem(items, { state: theirs });
@@ -57,7 +58,7 @@ async function mergeVersion<State extends Resource>(
   // Our own text stays, so that undo still finds the item as the change left it.
   if (essenceOf(ours.raw) === essence) return agree(item.id, hashOf(ours.raw));
   // A resource that we created can only have come from what we sent.
-  const isEdited = hashOf(ours.raw) !== (entry.base ?? sent?.hash);
+  const isEdited = hashOf(ours.raw) !== (agreed.base ?? sent?.hash);
   const copy =
     isEdited && (await createItem(items, { state: what.stateOf(what.conflictCopy(ours.raw), ours.collection) }));
   const state = { ...theirs, collection: ours.collection };

@@ -13,7 +13,7 @@ const BATCH = 100;
 async function suspects<State extends Resource>(pass: Pass<State>, { id, remote, folder }: Linked): Promise<string[]> {
   const { link, entries } = pass;
   let versions: Version[] | undefined = folder.token ? await listChanged(link, remote.url, folder.token) : undefined;
-  if (!versions) {
+  if (!versions?.length) {
     const listed = await listAll(link, remote.url);
     const present = new Set(listed.map(({ url }) => keyOf(url)));
     const missing = (await entries.list({ tag: id, limit: ALL })).filter(({ state }) => !present.has(keyOf(state.url)));

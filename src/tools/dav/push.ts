@@ -28,7 +28,7 @@ async function newEntry<State extends Resource>(pass: Pass<State>, item: Item<St
 }
 
 async function pushWrite<State extends Resource>(pass: Pass<State>, item: Item<State>, entry: Entry): Promise<void> {
-  const { raw } = item.state;
+  const { raw, collection } = item.state;
   const note = (state: Entry | undefined): Promise<void> => record(pass.entries, entryId(entry), state);
   await note({ ...entry, sent: { hash: hashOf(raw), essence: essenceOf(raw) } });
   const stored = await put(pass.what.protocol, pass.link, { url: entry.url, etag: entry.etag }, raw).catch(
@@ -37,7 +37,8 @@ async function pushWrite<State extends Resource>(pass: Pass<State>, item: Item<S
       throw error;
     },
   );
-  if (stored !== 'overtaken') return note({ ...entry, etag: stored.etag, base: hashOf(raw), sent: undefined });
+  if (stored !== 'overtaken')
+    return note({ collection, url: entry.url, item: item.id, etag: stored.etag, base: hashOf(raw) });
   await note(entry);
   await catchUp(pass, entry);
 }

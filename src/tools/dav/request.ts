@@ -81,7 +81,9 @@ export async function query(
     headers: { depth: String(depth), 'content-type': 'application/xml; charset=utf-8' },
     body: `<?xml version="1.0" encoding="utf-8"?>${xml}`,
   });
-  if (answer.status !== 207) throw new Refused(answer.status);
+  // The parser takes a document that breaks off for a whole one.
+  const isWhole = /multistatus\s*>$|multistatus[^<>]*\/>$/.test(answer.text.trimEnd().slice(-1000));
+  if (answer.status !== 207 || !isWhole) throw new Refused(answer.status);
   const { davRequest } = await import('tsdav');
   const responses = await davRequest({
     url,

@@ -99,7 +99,7 @@ async function runPass<State extends Resource>(
     const address = addressOf(what.protocol, account) ?? '';
     if (status.homes.length === 0) status.homes = await findHomes(what.protocol, link, address);
     const remotes = await listCollections(what.protocol, link, status.homes);
-    const linked = await linkCollections(data, what.collections, account, remotes);
+    const linked = await linkCollections(data, what, account, remotes);
     // What was seen does not hold after a sync that broke off, nor for a collection that is newly linked.
     const isSound = last?.finished === true && !last.failed && !linked.some(({ isNew }) => isNew);
     async function lastSeen(): Promise<Seen> {
