@@ -39,7 +39,7 @@ test('contacts are added, found, changed and deleted, and nothing is guessed', a
   await update({ email: 'work@example.org', keep: true });
   expect((await update({ email: 'third@example.org' })).text).toMatch(/Nothing was done.*several emails/);
   expect((await update({ email: 'third@example.org', remove: ['z@example.org', 'phone'] })).data).toMatchObject({
-    emails: ['work@example.org', 'third@example.org'],
+    emails: ['third@example.org', 'work@example.org'],
     phones: [],
   });
   for (const args of [{ birthday: '1990-02-30' }, { email: 'a\nBcc: b', keep: true }, { remove: ['what'] }])

@@ -26,8 +26,12 @@ function versionsIn(entries: Entry[], collection: string): Version[] {
     .map((entry) => ({ url: entry.url, etag: etagOf(entry) }));
 }
 
-export const listAll = async (link: Link, collection: string): Promise<Version[]> =>
-  versionsIn(await propfind(link, collection, 1, '<d:getetag/>'), collection);
+export async function listAll(link: Link, collection: string): Promise<Version[]> {
+  const entries = await propfind(link, collection, 1, '<d:getetag/>');
+  // Even an empty collection lists itself.
+  if (entries.length === 0) throw new Refused(207);
+  return versionsIn(entries, collection);
+}
 
 /** One that was removed has no ETag. Undefined where the server cannot tell, or tells only a part. */
 export async function listChanged(link: Link, collection: string, token: string): Promise<Version[] | undefined> {

@@ -92,13 +92,15 @@ async function runPass<State extends Resource>(
     homes: last?.revision === account.revision && !last.failed ? last.homes : [],
     mark: await markOf(items),
   };
-  await record(shelf, id, status);
+  await record(shelf, id, { ...status, failed: last?.failed ?? false, problems: last?.problems ?? [] });
 
   let seen: Seen | undefined;
+  let hasAnswered = false;
   try {
     const address = addressOf(what.protocol, account) ?? '';
     if (status.homes.length === 0) status.homes = await findHomes(what.protocol, link, address);
     const remotes = await listCollections(what.protocol, link, status.homes);
+    hasAnswered = true;
     const linked = await linkCollections(data, what, account, remotes);
     // What was seen does not hold after a sync that broke off, nor for a collection that is newly linked.
     const isSound = last?.finished === true && !last.failed && !linked.some(({ isNew }) => isNew);
@@ -110,10 +112,13 @@ async function runPass<State extends Resource>(
     const isAllSent = isSound && !isForced && last.allSent && last.mark === status.mark;
     seen = await exchange(start, linked, status, { lastSeen, isAllSent });
   } catch (error) {
-    if (!(error instanceof QuiverError)) throw error;
+    // A command that gave up on a silent server notes that, so that the next one does not wait again.
+    const isSilent = link.signal?.aborted && !hasAnswered;
+    if (!(error instanceof QuiverError) && !isSilent) throw error;
+    const why = error instanceof QuiverError ? error.message : 'The server did not answer in time.';
     status.failed = true;
     problems.unshift(
-      `The account "${account.state.name}" could not be synced. ${error.message} What is shown may be out of date, and changes made here will be sent later.`,
+      `The account "${account.state.name}" could not be synced. ${why} What is shown may be out of date, and changes made here will be sent later.`,
     );
   }
   const more = problems.splice(MAX_PROBLEMS).length;

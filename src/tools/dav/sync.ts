@@ -81,7 +81,8 @@ async function problemsOf<State extends Resource>(
   const last = (await shelf.get(id))?.state;
   const isFresh =
     when === 'stale' &&
-    last?.revision === account.revision &&
+    last?.finished &&
+    last.revision === account.revision &&
     Math.abs(Date.now() - last.startedAt) < FRESH_MS &&
     last.mark === (await markOf(data.shelf(what.items)));
 
@@ -89,7 +90,8 @@ async function problemsOf<State extends Resource>(
   let deadline = run?.deadline ?? 0;
   if (!run && !isFresh) {
     const usual = when === 'stale' ? PATIENCE_MS.stale : PATIENCE_MS.changed;
-    deadline = Date.now() + (last ? (last.failed ? PATIENCE_MS.afterFailure : usual) : PATIENCE_MS.first);
+    const isSlow = last?.failed || (runs.latest.get(id)?.deadline ?? Number.POSITIVE_INFINITY) < Date.now();
+    deadline = Date.now() + (last ? (isSlow ? PATIENCE_MS.afterFailure : usual) : PATIENCE_MS.first);
     run = runs.add(id, deadline, async (stop) => {
       const { syncAccount } = await import('./run.ts');
       await syncAccount(what, account, reach, { signal: stop, isForced: when === 'changed' });
@@ -102,8 +104,7 @@ async function problemsOf<State extends Resource>(
     const problem = await (signal ? orAbort(waited, signal) : waited);
     if (problem) return [problem];
   }
-  const status = (await shelf.get(id))?.state;
-  return status?.finished || run ? (status?.problems ?? []) : [unfinished];
+  return (await shelf.get(id))?.state.problems ?? [];
 }
 
 /** Each is handed out once. */
