@@ -7,7 +7,7 @@ import { ApiError, api } from '../api/client.ts';
 import { Button } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
 import { confirm } from '../ui/confirm.tsx';
-import { Dialog, DialogActions } from '../ui/dialog.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { Field, Input, Select, Textarea } from '../ui/field.tsx';
 import { Form } from '../ui/form.tsx';
 import { ErrorNote } from '../ui/notes.tsx';
@@ -108,7 +108,7 @@ export function EventEditor({ initial, calendars, zone, onDone }: EditorProps): 
         </Field>
         <TimeFields typed={typed} zone={zone} error={isBackwards ? 'It ends before it starts.' : ''} onChange={type} />
         <RepeatFields repeat={typed.repeat} day={typed.startDay} onChange={(repeat) => type({ repeat })} />
-        <div className="grid grid-cols-2 gap-3">
+        <div className="grid gap-3 sm:grid-cols-2">
           <Field label="Calendar">
             <Select {...control('calendarId')}>
               {calendars
@@ -143,12 +143,12 @@ export function EventEditor({ initial, calendars, zone, onDone }: EditorProps): 
           </div>
         )}
         <ErrorNote error={save.error} />
-        <DialogActions>
+        <div className="sticky bottom-0 -mx-5 mt-1 -mb-5 flex justify-end gap-2 border-t bg-card px-5 py-3">
           <Button onClick={cancel}>Cancel</Button>
           <Button type="submit" variant="primary" busy={save.isPending}>
             Save
           </Button>
-        </DialogActions>
+        </div>
       </Form>
     </Dialog>
   );

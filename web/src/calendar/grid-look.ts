@@ -14,7 +14,10 @@ export const GRID_LOOK: CalendarOptions = {
   dayHeaderAlign: 'center',
   dayHeaderClass: ({ inPopover }) => (inPopover ? 'justify-center border-b' : 'justify-center border'),
   dayHeaderInnerClass: ({ isToday, inPopover, view }) =>
-    `my-1.5 px-1.5 py-0.5 text-center font-medium ${isToday && !inPopover && view.type === 'timeGridWeek' ? `${TODAY} max-sm:rounded-lg` : 'text-muted'}`,
+    `my-1.5 whitespace-nowrap px-1.5 max-sm:px-1 py-0.5 text-center font-medium ${isToday && !inPopover && view.type === 'timeGridWeek' ? TODAY : 'text-muted'}`,
+  views: {
+    timeGridWeek: { dayHeaderContent: (day) => (day.inPopover ? day.text : `${day.weekdayText} ${day.dayNumberText}`) },
+  },
   dayHeaderDividerClass: 'border-b',
   dayRowClass: 'border',
   dayCellClass: ({ isOther, inPopover }) => (inPopover ? '' : `border ${isOther ? 'bg-page' : ''}`),
@@ -41,7 +44,7 @@ export const GRID_LOOK: CalendarOptions = {
     `border-s-3 ring ring-card ${isStart ? 'rounded-t-md' : ''} ${isEnd ? 'mb-px rounded-b-md' : ''}`,
   columnEventInnerClass: ({ isShort }) =>
     `flex overflow-hidden px-1.5 max-sm:px-0.5 ${isShort ? 'items-center gap-1 whitespace-nowrap' : 'flex-col py-1'}`,
-  columnEventTitleClass: 'overflow-hidden text-ellipsis font-medium',
+  columnEventTitleClass: 'overflow-hidden font-medium max-sm:wrap-anywhere max-sm:text-[0.6875rem] sm:text-ellipsis',
   columnEventTimeClass: ({ isShort, isNarrow }) =>
     isShort || isNarrow ? 'hidden' : 'order-1 shrink-0 truncate text-[0.6875rem]',
 
