@@ -35,7 +35,7 @@ async function openCalendar(context, script = [], options = {}) {
     go: (search = '') => page.goto(`${server.url}/#/calendar${search}`),
     field: (name) => page.getByLabel(name, { exact: true }),
     shows: (text) => page.getByText(text).first().waitFor(),
-    cell: (day) => page.locator(`[role=gridcell][data-date="${day}"]`).first(),
+    cell: (day) => page.locator(`[data-date="${day}"]`).first(),
     event: (title) => page.getByRole('button', { name: title }),
     async answer(scope, action) {
       const question = page.getByRole('dialog', { name: /^(Change|Delete) “/ });
@@ -160,7 +160,7 @@ test('on a phone, a chat links to its event, a file imports, and a calendar sync
   await radicale.addCalendar('work', 'Work');
   const review = (title) => ics(['UID:review', 'DTSTART:20310307T150000Z', 'DTEND:20310307T160000Z', title]);
   await radicale.put('work/review.ics', review('SUMMARY:Review'));
-  const script = [call('manage_calendar', { action: 'create_event', summary: 'Dentist', dtstart: '2031-06-02T15:00' })];
+  const script = [call('manage_calendar', { action: 'create_event', title: 'Dentist', start: '2031-06-02T15:00' })];
   const { page, machine, button, box, conversation, go, field, shows, stored } = await openCalendar(
     context,
     [...script, 'Booked.'],

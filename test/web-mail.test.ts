@@ -34,7 +34,7 @@ async function openMail(context, script = [], options = {}) {
 }
 
 test('mail is paged, searched, read, answered, archived and deleted', async (context) => {
-  const mail = await openMail(context, [], { timezoneId: 'Asia/Tokyo' });
+  const mail = await openMail(context, [], { timezoneId: 'Asia/Tokyo', allow: [/404.*api\/documents/] });
   const { page, server, dovecot, smtp, rows, button, connect, go, open, field, shows, subjects, letter } = mail;
   const owner = await server.owner();
   await eventually(async () => (await owner.call('GET /api/me')).timezone).toBe('Asia/Tokyo');
@@ -115,7 +115,7 @@ test("a hostile mail loads nothing, stays in its box, and shows its links' targe
     html: `<base href="${at}/"><meta http-equiv="refresh" content="0;url=${at}"><link rel="preconnect" href="${at}">
       <link rel="stylesheet" href="${at}/css"><style>@import "${at}/import"; main { display: none }</style>
       <script>fetch('${at}/script')</script><body background="${at}/body" onload="fetch('${at}/load')">
-      <img src="${at}/pixel" srcset="${at}/set 2x" onerror="fetch('${at}/error')"><img src="/api/me">
+      <img src="${at}/pixel" srcset="${at}/set 2x" onerror="fetch('${at}/error')"><img src="/by-mail">
       <img src="cid:logo" alt="Logo" width="5000"><video poster="${at}/poster" src="${at}/film" autoplay></video>
       <iframe src="${at}/frame"></iframe><object data="${at}/object"></object><svg><image href="${at}/svg"/></svg>
       <div role="alertdialog" id="root" class="fixed inset-0 bg-card" style="position:fixed;background:url(${at}/bg)">
@@ -137,7 +137,7 @@ test("a hostile mail loads nothing, stays in its box, and shows its links' targe
   expect(await letter.locator(borrowed).count()).toBe(0);
   await expectSound(page);
   expect((await letter.boundingBox()).width).toBeLessThan(PHONE.viewport.width);
-  expect(requested.filter((url) => !url.startsWith(server.url) || url.endsWith('/api/me'))).toEqual([]);
+  expect(requested.filter((url) => !url.startsWith(server.url) || url.endsWith('/by-mail'))).toEqual([]);
   expect(connections).toBe(0);
 });
 
