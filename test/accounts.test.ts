@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { accountsOf, checkedHost, credentialsOf, fetchFor } from '../src/tools/accounts/access.ts';
 import { addressFor, isSameSite } from '../src/tools/accounts/guard.ts';
-import { draftOf } from '../src/tools/accounts/manage.ts';
+import { addWithPassword, draftOf, removeAccount } from '../src/tools/accounts/manage.ts';
 import { presetFor } from '../src/tools/accounts/presets.ts';
 import { beginSignIn, finishSignIn } from '../src/tools/accounts/sign-in.ts';
 import { addAccount } from './support/account.ts';
@@ -64,6 +64,29 @@ test('an account is added by flags only once all four of its servers work', asyn
   expect((await account(['remove', 'home'])).stderr).toMatch(/Nothing is deleted on its servers.*--yes/s);
   await account(['remove', 'home', '--yes']);
   expect((await account(['list'])).stderr).toContain('There are no accounts');
+});
+
+test('what was synced stays when its account is removed, and is not doubled when it is added again', async (context) => {
+  const radicale = await startRadicale(context);
+  await radicale.addAddressBook('people');
+  const put = (name) =>
+    radicale.put(
+      `people/${name}.vcf`,
+      `BEGIN:VCARD\r\nVERSION:3.0\r\nUID:${name}\r\nFN:${name}\r\nN:${name};;;;\r\nEND:VCARD\r\n`,
+    );
+  const machine = scratch();
+  const app = await machine.app();
+  const add = async () => (await addWithPassword({ address: ME, carddavUrl: radicale.url }, password, app)).account;
+  const names = async () => (await machine.call('manage_contact', { action: 'list' })).text.match(/Plumber|Vet/g);
+  await put('Plumber');
+  const { id } = await add();
+  expect(await names()).toEqual(['Plumber']);
+  await removeAccount(id, app);
+  await put('Vet');
+  expect(await names()).toEqual(['Plumber']);
+  await add();
+  expect(await names()).toEqual(['Plumber', 'Vet']);
+  expect(await radicale.list('people')).toHaveLength(2);
 });
 
 test('a trial says what is wrong, and no password goes to a server that is not verified', async (context) => {

@@ -4,8 +4,6 @@ import { lookup } from 'node:dns/promises';
 import { QuiverError } from '../../core/errors.ts';
 import { NetworkError, networkCause } from '../http.ts';
 
-export class PrivateAddress extends QuiverError {}
-
 /** An IPv6 address has its brackets or not. */
 export interface Place {
   host: string;
@@ -53,7 +51,7 @@ export async function allPublic(addresses: readonly LookupAddress[]): Promise<bo
 export async function checkedAddresses(place: Place, allowHosts: readonly string[]): Promise<LookupAddress[]> {
   const addresses = await addressesOf(place.host);
   if (allowHosts.includes(nameOf(place)) || (await allPublic(addresses))) return addresses;
-  throw new PrivateAddress(`${nameOf(place)} is a private address. An admin can add it to network.allow_hosts.`);
+  throw new QuiverError(`${nameOf(place)} is a private address. An admin can add it to network.allow_hosts.`);
 }
 
 /** For the `fetch` effect of a tool. False where there is no such host, which the request itself will report. */

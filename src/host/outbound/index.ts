@@ -7,7 +7,7 @@ import { NetworkError, networkCause, proxyFor, send } from '../http.ts';
 import { checkedAddresses, placeOf } from './address.ts';
 import { bodyOf, ENCODINGS } from './body.ts';
 
-export { isPrivateUrl, PrivateAddress } from './address.ts';
+export { isPrivateUrl } from './address.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 10_000_000;
@@ -107,8 +107,8 @@ async function follow(first: Hop, request: OutboundRequest, signal: AbortSignal)
 }
 
 /**
- * Any status is an answer. Throws `PrivateAddress`, or another `QuiverError` with the bare cause, such as "connection
- * refused", for the caller to put in context; or the reason of `signal`.
+ * Any status is an answer. Throws a `QuiverError` for an address that is refused; a `NetworkError` with the bare cause,
+ * such as "connection refused", for the caller to put in context; or the reason of `signal`.
  */
 export async function outbound(url: string | URL, request: OutboundRequest = {}): Promise<OutboundResponse> {
   const { method = 'GET', body, timeoutMs = TIMEOUT_MS } = request;

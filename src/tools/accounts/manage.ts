@@ -1,7 +1,7 @@
 /** Adding, changing and trying accounts. No `Actor` is ever passed, so no secret gets into an undo step. */
 import { Conflict, UsageError } from '../../core/errors.ts';
 import { folded } from '../../core/text.ts';
-import { changeItem, createItem } from '../items/change.ts';
+import { changeItem, createItem, deleteItem } from '../items/change.ts';
 import { getItem } from '../items/find.ts';
 import { accountsOf, MAX_ACCOUNTS, type Reach } from './access.ts';
 import { ACCOUNT, type Account, type AccountState } from './account.ts';
@@ -135,4 +135,9 @@ export async function testAccount(id: string, reach: Reach): Promise<Check[]> {
     accessTokenOf(account, reach, true).then(() => 'signed in'),
   );
   return refreshed.ok ? [refreshed, ...(await tryOut((await getItem(shelf, id)).state, reach))] : [refreshed];
+}
+
+/** The next sync finds its calendars and address books without an account, and makes them Quiver's own. */
+export async function removeAccount(id: string, { data }: Reach): Promise<void> {
+  await deleteItem(data.shelf(ACCOUNT), id);
 }

@@ -9,7 +9,6 @@ import { NewAccount, OAuthClient, Secret, Settings } from '../../../tools/accoun
 import * as manage from '../../../tools/accounts/manage.ts';
 import { servicesOf } from '../../../tools/accounts/presets.ts';
 import { removalNotice } from '../../../tools/accounts/removal-notice.ts';
-import { removeAccount } from '../../../tools/accounts/remove.ts';
 import { beginSignIn, beginSignInAgain, finishSignIn } from '../../../tools/accounts/sign-in.ts';
 import { summaryOf } from '../../../tools/accounts/summary.ts';
 import { type Check, passed } from '../../../tools/accounts/trial.ts';
@@ -140,7 +139,7 @@ export function remove(name: string, options: Options): Promise<void> {
     if (!options.yes && !hasTty()) throw new UsageError(`${message} Pass --yes to do so.`);
     if (!options.yes && !(await withTty((tty) => answered<boolean>(confirm({ message, initialValue: false, ...tty })))))
       return;
-    await removeAccount(id, reach);
+    await manage.removeAccount(id, reach);
     note(`Removed "${state.name}". ${removalNotice(state)}`);
   });
 }

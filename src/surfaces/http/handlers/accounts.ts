@@ -1,7 +1,12 @@
 import { accountsOf } from '../../../tools/accounts/access.ts';
 import type { Outcome } from '../../../tools/accounts/manage.ts';
-import { addWithPassword, changePassword, changeSettings, testAccount } from '../../../tools/accounts/manage.ts';
-import { removeAccount } from '../../../tools/accounts/remove.ts';
+import {
+  addWithPassword,
+  changePassword,
+  changeSettings,
+  removeAccount,
+  testAccount,
+} from '../../../tools/accounts/manage.ts';
 import { beginSignIn, beginSignInAgain, finishSignIn } from '../../../tools/accounts/sign-in.ts';
 import { summaryOf } from '../../../tools/accounts/summary.ts';
 import type { providerRoutes, Outcome as Shown } from '../api/accounts.ts';
