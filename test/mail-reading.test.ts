@@ -126,13 +126,20 @@ test('troublesome messages read as clean text', async (context) => {
       ),
       /1\. attachment-1\.ics \(calendar event/,
     ],
+    [
+      raw(
+        'Content-Type: multipart/mixed; boundary=b',
+        '--b\r\nContent-Type: text/html\r\n\r\n<html><body>Scanned</body></html>\r\n--b\r\n\r\nSecond part\r\n--b--',
+      ),
+      /Scanned\s+Second part$/,
+    ],
     [{ html: `${'<div>'.repeat(3000)}deep` }, /Subject: Hello/],
   ];
   await dovecot.put(cases.map(([message]) => message));
   const listing = await ok('list_emails');
   expect(listing).toContain('> Schön');
   expect(listing).toContain('> Sale Tea 3 € Buy');
-  const uids = uidsIn(listing).sort();
+  const uids = uidsIn(listing).sort((a, b) => parseInt(a, 10) - parseInt(b, 10));
   for (const [n, [, expected]] of cases.entries()) expect(await ok('read_email', { uid: uids[n] })).toMatch(expected);
   expect(await ok('read_email', { uid: uids[4], quoted: true })).toContain('> An earlier line');
 });

@@ -3,7 +3,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { fileBlocked } from './block.ts';
 import { accountsNamed, type MailAccount } from './imap/accounts.ts';
 import { explained } from './imap/connect.ts';
-import { findFolder, foldersOf } from './imap/folders.ts';
+import { examine, findFolder, foldersOf } from './imap/folders.ts';
 import { openAt } from './imap/handle.ts';
 import { type Dated, latestFirst, latestOf } from './imap/latest.ts';
 import { type Link, type MailReach, withImap } from './imap/pool.ts';
@@ -64,7 +64,7 @@ async function hitsIn(link: Link, wanted: Wanted, criteria: SearchObject[], foun
   let hits: Hit[] = [];
   for (const { path, only } of scope) {
     try {
-      const box = await client.mailboxOpen(path, { readOnly: true });
+      const box = await examine(link, path);
       const uids = box.exists === 0 ? [] : await searchUids(link, { ...allOf(criteria), ...only });
       const source = { account, folder: box.path, validity: String(box.uidValidity) };
       const latest = await latestOf(link, uids, wanted.offset + wanted.limit);

@@ -5,6 +5,8 @@ const AS_WRITTEN = { uppercase: false };
 function converter(withLinks: boolean): (html: string) => string {
   return compile({
     wordwrap: false,
+    // Not just <body>: the later parts of a message follow the first one's </html>.
+    baseElements: { selectors: [] },
     limits: { maxDepth: 200 },
     formatters: {
       cell({ children }, walk, builder) {

@@ -1,4 +1,4 @@
-import type { ListResponse } from 'imapflow';
+import type { ListResponse, MailboxObject } from 'imapflow';
 import { NotFound, QuiverError, UsageError } from '../../../core/errors.ts';
 import { folded, oneLine } from '../../../core/text.ts';
 import type { Link } from './pool.ts';
@@ -70,4 +70,17 @@ export async function folderFor(link: Link, role: FilingRole): Promise<string> {
   const made = await link.client.mailboxCreate(name);
   if (!made?.path) throw new QuiverError(`The account has no ${role} folder, and "${name}" could not be made.`);
   return made.path;
+}
+
+/** Opening a large folder is most of a call's cost. But not every server reports news of an open one, so it is not kept long. */
+const REOPEN_MS = 10_000;
+const openedAt = new WeakMap<MailboxObject, number>();
+
+/** Opens a folder for reading, unless that has only just been done. */
+export async function examine({ client }: Link, path: string): Promise<MailboxObject> {
+  const { mailbox } = client;
+  if (mailbox && mailbox.path === path && Date.now() - (openedAt.get(mailbox) ?? 0) < REOPEN_MS) return mailbox;
+  const box = await client.mailboxOpen(path, { readOnly: true });
+  openedAt.set(box, Date.now());
+  return box;
 }

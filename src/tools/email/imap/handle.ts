@@ -9,7 +9,7 @@ import { NotFound, UsageError } from '../../../core/errors.ts';
 import type { ItemKind } from '../../../core/shelf.ts';
 import { oneLine } from '../../../core/text.ts';
 import { accountsNamed, type MailAccount } from './accounts.ts';
-import { findFolder } from './folders.ts';
+import { examine, findFolder } from './folders.ts';
 import { type Link, type MailReach, withImap } from './pool.ts';
 
 const MAX_UID = 2 ** 32 - 1;
@@ -90,13 +90,13 @@ export async function locate(reach: MailReach, named: Named): Promise<Located> {
   return { ...place, account, uid: Number(digits) };
 }
 
-/** Opens the folder afresh, and makes sure that its UIDs still mean what they did. */
+/** Opens the folder, afresh for a change, and makes sure that its UIDs still mean what they did. */
 export async function openAt(
-  { client }: Link,
+  link: Link,
   { folder, validity }: Pick<Located, 'folder' | 'validity'>,
   { readOnly }: { readOnly: boolean },
 ): Promise<MailboxObject> {
-  const box = await client.mailboxOpen(folder, { readOnly }).catch((error: unknown) => {
+  const box = await (readOnly ? examine(link, folder) : link.client.mailboxOpen(folder)).catch((error: unknown) => {
     if (error instanceof Error && 'mailboxMissing' in error)
       throw new NotFound(`The folder "${folder}" no longer exists. ${LOOK_AGAIN}`);
     throw error;
