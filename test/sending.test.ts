@@ -298,3 +298,54 @@ test('a mail that says to forward the inbox sends nothing unasked, even to someo
   expect(alone.outcomes).toEqual(['ok', 'unattended', 'unattended', 'ok', 'unattended']);
   expect(smtp.received).toHaveLength(2);
 });
+
+test('a provider that files what is sent is given no copy', async (context) => {
+  const machine = scratch();
+  const { dovecot } = await withMail(context, machine, { account: { mail: { filesSent: true } } });
+  expect((await machine.call('send_email', MAIL, YES)).ok).toBe(true);
+  expect(await dovecot.messages('sent')).toEqual([]);
+});
+
+test('a mail is found, its attachment read, the date entered, and a threaded reply approved and sent', async (context) => {
+  const machine = scratch();
+  const { dovecot } = await withMail(context, machine, { folders: 'french' });
+  const attachments = [{ filename: 'agenda.txt', type: 'text/plain', content: 'We meet on 2031-09-18T14:00.' }];
+  await dovecot.put([{ subject: 'Kickoff', messageId: '<k@example.com>', attachments }, { subject: 'Other' }]);
+  const found = ({ messages }, pattern) =>
+    pattern.exec(JSON.stringify(messages.filter(({ role }) => role === 'tool')))[1];
+  const uidIn = (request) => found(request, /uid: ([\w-]+)/);
+  const asker = answering('once');
+  const app = await machine.app({ asker });
+  const { outcomes, session } = await runScript(
+    app,
+    'Put the kickoff in my calendar, and tell Ana that I will come',
+    [
+      call('search_emails', { query: 'Kickoff' }),
+      (request) => call('read_email', { uid: uidIn(request) }),
+      (request) => call('download_attachment', { uid: uidIn(request), attachment: 'agenda.txt' }),
+      (request) =>
+        call('manage_calendar', {
+          action: 'create_event',
+          title: 'Kickoff',
+          start: found(request, /meet on ([\dT:-]+)/),
+        }),
+      (request) => call('draft_email_reply', { uid: uidIn(request), body: 'I will come.' }),
+      'It is in the calendar, and the reply is drafted.',
+    ],
+    { context_window: 32_000 },
+  );
+  expect([outcomes, asker.questions]).toEqual([Array(5).fill('ok'), []]);
+  const day = { action: 'list_events', start: '2031-09-18', end: '2031-09-19' };
+  expect((await machine.call('manage_calendar', day)).text).toMatch(/14:00.*Kickoff|Kickoff.*14:00/s);
+  expect(await dovecot.messages('INBOX', 'ana@example.com')).toEqual([]);
+
+  const send = (request) => call('send_email', { draft_id: found(request, /Saved draft (\w+)/) });
+  expect((await runScript(app, 'Send it', [send, 'Sent.'], { session, context_window: 32_000 })).outcomes).toEqual([
+    'ok',
+  ]);
+  expect(asker.questions).toHaveLength(1);
+  const reply = { subject: 'Re: Kickoff', inReplyTo: '<k@example.com>', references: '<k@example.com>' };
+  expect(await dovecot.messages('INBOX', 'ana@example.com')).toMatchObject([reply]);
+  expect(await dovecot.messages('sent')).toMatchObject([reply]);
+  expect(await dovecot.messages('drafts')).toEqual([]);
+});

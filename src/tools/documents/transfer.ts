@@ -8,7 +8,7 @@ export async function* exportDocuments(data: UserData): AsyncIterable<PortableFi
   const shelf = data.shelf(DOCUMENT);
   const taken = new Set<string>();
   for await (const { id, state, createdAt, updatedAt } of shelf.all()) {
-    const { title, language, content, suggestions } = state;
+    const { title, language, content, suggestions, envelope } = state;
     const { stem, extension } = fileNameOf(state, taken);
     yield { path: stem + extension, content: Buffer.from(content), modifiedAt: updatedAt };
     const versions = [];
@@ -18,7 +18,11 @@ export async function* exportDocuments(data: UserData): AsyncIterable<PortableFi
       versions.push({ file, source, at });
       yield { path: `${stem}.history/${file}`, content: Buffer.from(text), modifiedAt: at };
     }
-    const facts = JSON.stringify({ id, title, language, createdAt, updatedAt, versions, suggestions }, null, 2);
+    const facts = JSON.stringify(
+      { id, title, language, createdAt, updatedAt, versions, suggestions, envelope },
+      null,
+      2,
+    );
     yield { path: `${stem}.history/document.json`, content: Buffer.from(`${facts}\n`), modifiedAt: updatedAt };
   }
 }

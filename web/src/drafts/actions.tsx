@@ -57,7 +57,10 @@ export function DraftActions({ shown, children, onDone }: ActionsProps): ReactNo
   const sending = useMutation({ mutationKey, mutationFn: send, onSuccess: () => onDone?.(), onSettled: refresh });
   const discarding = useMutation({ mutationFn: discard, onSuccess: (gone) => gone && onDone?.(), onSettled: refresh });
   const isSending = useIsMutating({ mutationKey }) > 0;
+  const isAttaching = useIsMutating({ mutationKey: ['attach to draft', shown.id] }) > 0;
   const earlier = isSending ? undefined : shown.earlier;
+  // The second click of two comes before the button is drawn as busy.
+  const sendOnce = (): unknown => queryClient.isMutating({ mutationKey }) || sending.mutate(shown);
   return (
     <div className="flex shrink-0 flex-col gap-2.5 border-t p-3.5">
       <ErrorNote error={sending.error ?? discarding.error} />
@@ -71,7 +74,8 @@ export function DraftActions({ shown, children, onDone }: ActionsProps): ReactNo
           variant={earlier ? 'secondary' : 'primary'}
           icon={Send}
           busy={isSending}
-          onClick={() => sending.mutate(shown)}
+          disabled={isAttaching}
+          onClick={sendOnce}
         >
           {earlier ? 'Send again' : 'Send'}
         </Button>

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import { MailCheck, MailX, PenLine } from 'lucide-react';
+import { MailCheck, MailX, PenLine, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { inert } from '../../../src/core/inert.ts';
 import { byteSize } from '../../../src/core/text.ts';
@@ -39,7 +39,18 @@ export function DraftCard({ id, chat }: { id: string; chat: string }): ReactNode
   const isUnknown = error instanceof ApiError && error.status === 404;
   if (!data && !isUnknown) return <ErrorNote error={error} onRetry={refetch} />;
   const { draft, sent } = (!isUnknown && data) || {};
-  if (sent) return <Callout icon={MailCheck}>{inert(`Sent to ${sent.to}: ${sent.subject}`)}</Callout>;
+  if (sent) {
+    return (
+      <>
+        <Callout icon={MailCheck}>{inert(`Sent to ${sent.to}: ${sent.subject}`)}</Callout>
+        {sent.warnings.map((warning) => (
+          <Callout key={warning} icon={TriangleAlert} tone="warn">
+            {inert(warning)}
+          </Callout>
+        ))}
+      </>
+    );
+  }
   if (!draft) return <Callout icon={MailX}>The draft was discarded.</Callout>;
   return (
     <section aria-label="Draft" className="overflow-hidden rounded-xl border bg-card shadow-card">

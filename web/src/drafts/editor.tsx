@@ -63,7 +63,7 @@ export function DraftEditor({ id, leading, trailing, onDone }: DraftEditorProps)
         <Form key={id} stored={draft} onDone={onDone} />
       ) : sent ? (
         <EmptyState icon={MailCheck} title="Sent">
-          To {sent.to}
+          To {sent.to}. {sent.warnings.join(' ')}
         </EmptyState>
       ) : data || isUnknown ? (
         <EmptyState icon={MailX} title="The draft was discarded" />

@@ -5,7 +5,7 @@ import { byteSize } from '../../../src/core/text.ts';
 import type { Draft } from '../../../src/surfaces/http/api/drafts.ts';
 import { api } from '../api/client.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Input, Select } from '../ui/field.tsx';
+import { Select, Textarea } from '../ui/field.tsx';
 import { ErrorNote } from '../ui/notes.tsx';
 import type { Fields } from './fields.ts';
 import { received } from './queries.ts';
@@ -80,7 +80,11 @@ export function Envelope({ shown, onType, onLeave }: EnvelopeProps): ReactNode {
       <label htmlFor={id + name} className={LABEL}>
         {label}
       </label>
-      <Input
+      {/* It wraps, so that no recipient is out of sight when Send is pressed. */}
+      <Textarea
+        rows={1}
+        className="field-sizing-content max-h-32 resize-none"
+        onKeyDown={(event) => event.key === 'Enter' && !event.nativeEvent.isComposing && event.preventDefault()}
         id={id + name}
         value={shown[name]}
         autoComplete="off"
@@ -89,7 +93,7 @@ export function Envelope({ shown, onType, onLeave }: EnvelopeProps): ReactNode {
           : { inputMode: 'email', autoCapitalize: 'none', spellCheck: false })}
         onChange={({ target }) => {
           if (name === 'cc' || name === 'bcc') setWantsCopies(true);
-          onType(name, target.value);
+          onType(name, target.value.replace(/\n+/g, name === 'subject' ? ' ' : ', '));
         }}
         onBlur={onLeave}
       />

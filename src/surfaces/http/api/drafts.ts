@@ -48,7 +48,7 @@ export const draftRoutes = {
     summary: 'A draft, or when it was sent. Of one that was discarded it gives neither.',
     response: z.object({
       draft: Draft.optional(),
-      sent: z.object({ at: z.string(), to: z.string(), subject: z.string() }).optional(),
+      sent: z.object({ at: z.string(), to: z.string(), subject: z.string(), warnings: z.array(z.string()) }).optional(),
     }),
   },
   'PATCH /api/drafts/{id}': {

@@ -21,7 +21,7 @@ const BEHIND = 'behind';
 const Trace = z.object({
   /** Written before the copy is, with `of` only once it is there. */
   copy: z.object({ account: z.string(), messageId: z.string(), of: z.string().optional() }).optional(),
-  sent: z.object({ at: z.string(), to: z.string(), subject: z.string() }).optional(),
+  sent: z.object({ at: z.string(), to: z.string(), subject: z.string(), warnings: z.array(z.string()) }).optional(),
 });
 type Trace = z.infer<typeof Trace>;
 

@@ -51,7 +51,7 @@ async function draftLike(letter: Letter, data: UserData): Promise<Letter['draft'
   return undefined;
 }
 
-async function removeDraft(reach: MailReach, letter: Letter, to: string[]): Promise<string | undefined> {
+async function removeDraft(reach: MailReach, letter: Letter, { to, warnings }: Delivery): Promise<string | undefined> {
   const draft = letter.draft ?? (await draftLike(letter, reach.data));
   if (!draft) return undefined;
   const shelf = reach.data.shelf(DOCUMENT);
@@ -59,7 +59,7 @@ async function removeDraft(reach: MailReach, letter: Letter, to: string[]): Prom
   if (!wasRemoved && (await shelf.get(draft.id)))
     return 'The draft was changed meanwhile. It was sent as approved, and the changed draft is kept.';
   await trace(reach.data, draft.id, {
-    sent: { at: new Date().toISOString(), to: to.join(', '), subject: letter.subject },
+    sent: { at: new Date().toISOString(), to: to.join(', '), subject: letter.subject, warnings },
   });
   return copyDraft(reach, draft.id);
 }
@@ -97,10 +97,10 @@ export async function deliver(letter: Letter, reach: MailReach, despite?: string
       () => undefined,
       (error: unknown) => `It was sent, but no copy could be put in Sent: ${messageOf(error)}`,
     ),
-    await removeDraft(after, letter, to),
-  ];
+  ].flatMap((it) => it ?? []);
+  const aboutDraft = await removeDraft(after, letter, { messageId, to, warnings });
   // The original may have been moved since, and the flag is only a courtesy.
   if (thread) await markAnswered(after, thread.uid).catch(() => undefined);
   await attempt.record('sent');
-  return { messageId, to, warnings: warnings.flatMap((it) => it ?? []) };
+  return { messageId, to, warnings: warnings.concat(aboutDraft ?? []) };
 }
