@@ -222,11 +222,10 @@ test('on a phone, a chat links to its event, a file imports, and a calendar sync
   await button('Edit').click();
   await field('Title').fill('Review, mine');
   await button('Save').click();
-  await button('Sync now').click();
   await page.getByRole('main').getByRole('status').getByText('home').waitFor();
   await radicale.start();
   await radicale.put('work/review.ics', review('SUMMARY:Review theirs'));
   await button('Sync now').click();
-  await button('Dismiss').click();
+  await page.getByRole('main').getByRole('status').getByText('Dismiss').click();
   expect((await stored('2031-03-08')).map(({ title }) => title).join()).toMatch(/mine.*theirs|theirs.*mine/);
 });

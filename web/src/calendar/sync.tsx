@@ -14,8 +14,7 @@ export function SyncButton(): ReactNode {
     mutationFn: () => api('POST /api/calendar/sync'),
     onSuccess(sync) {
       notice({ sync });
-      if (sync.problems.length > 0) toastError(sync.problems.join(' '));
-      else toast('Your calendars are in sync.');
+      if (sync.problems.length === 0) toast('Your calendars are in sync.');
     },
     onError: toastError,
     onSettled: refreshCalendar,
