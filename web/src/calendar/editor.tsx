@@ -95,7 +95,10 @@ export function EventEditor({ initial, calendars, zone, onDone }: EditorProps): 
 
   return (
     <Dialog key={openings} title={draft.event ? 'Edit event' : 'New event'} onClose={cancel}>
-      <Form onSubmit={() => save.isPending || isBackwards || save.mutate()} className="flex flex-col gap-3">
+      <Form
+        onSubmit={() => save.isPending || isBackwards || save.mutate()}
+        className="flex flex-col gap-3 **:scroll-mb-20"
+      >
         <Field label="Title">
           <Input
             data-autofocus
@@ -133,21 +136,23 @@ export function EventEditor({ initial, calendars, zone, onDone }: EditorProps): 
             {...control('description')}
           />
         </Field>
-        {found && (
-          <div role="alert">
-            <Callout icon={TriangleAlert} tone="warn">
-              {found === 'gone'
-                ? 'This event has been deleted or moved elsewhere. Saving again makes a new one.'
-                : `This event has been changed elsewhere. It is now “${titleOf(found)}”, ${spanText(spanOf(found))}. Saving again replaces only what you changed.`}
-            </Callout>
+        <div className="sticky bottom-0 -mx-5 mt-1 -mb-5 flex flex-col gap-3 border-t bg-card px-5 py-3">
+          {found && (
+            <div role="alert">
+              <Callout icon={TriangleAlert} tone="warn">
+                {found === 'gone'
+                  ? 'This event has been deleted or moved elsewhere. Saving again makes a new one.'
+                  : `This event has been changed elsewhere. It is now “${titleOf(found)}”, ${spanText(spanOf(found))}. Saving again replaces only what you changed.`}
+              </Callout>
+            </div>
+          )}
+          <ErrorNote error={save.error} />
+          <div className="flex justify-end gap-2">
+            <Button onClick={cancel}>Cancel</Button>
+            <Button type="submit" variant="primary" busy={save.isPending}>
+              Save
+            </Button>
           </div>
-        )}
-        <ErrorNote error={save.error} />
-        <div className="sticky bottom-0 -mx-5 mt-1 -mb-5 flex justify-end gap-2 border-t bg-card px-5 py-3">
-          <Button onClick={cancel}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
         </div>
       </Form>
     </Dialog>

@@ -35,7 +35,7 @@ export const foldersQuery = (account: string | undefined) =>
     queryFn: () => api('GET /api/mail/folders', { query: { account } }),
     enabled: account !== undefined,
     staleTime: POLL_MS,
-    refetchInterval: POLL_MS,
+    refetchInterval: ({ state }) => !state.error && POLL_MS,
   });
 
 export const messagesQuery = ({ account, folder, words, unread }: Filter) =>
