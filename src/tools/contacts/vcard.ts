@@ -59,7 +59,8 @@ function unfolded(physical: string[]): string[] {
   for (const line of physical) {
     const open = lines.at(-1);
     const head = headOf(line);
-    if (open?.at(-1)?.endsWith('=') && QUOTED.test(parameters)) open.push(open.pop()?.slice(0, -1) ?? '', line);
+    if (QUOTED.test(parameters) && open?.at(-1)?.trimEnd().endsWith('='))
+      open.push(open.pop()?.trimEnd().slice(0, -1) ?? '', line);
     else if (open && /^[ \t]/.test(line)) open.push(line.slice(1));
     else if (open && !head && line) open.push(BASE64.test(parameters) || !headOf(open.join('')) ? line : `\n${line}`);
     else if (line) {

@@ -31,10 +31,10 @@ export function Rows({ list, rows, onChange }: RowsProps): ReactNode {
         return (
           <div
             key={index}
-            className="grid grid-cols-[1fr_5.5rem_auto] items-start gap-1.5 sm:grid-cols-[1fr_9rem_auto]"
+            className="grid grid-cols-[1fr_6.75rem_auto] items-start gap-1.5 sm:grid-cols-[1fr_9rem_auto]"
           >
             {list === 'addresses' ? (
-              <Textarea rows={2} {...value} />
+              <Textarea className="field-sizing-content min-h-16" {...value} />
             ) : (
               <Input inputMode={MODES[list]} {...VERBATIM} {...value} />
             )}
