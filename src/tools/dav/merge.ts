@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { QuiverError } from '../../core/errors.ts';
+import { messageOf } from '../../core/errors.ts';
 import type { Item } from '../../core/shelf.ts';
 import { oneLine } from '../../core/text.ts';
 import { createItem, labelOf } from '../items/change.ts';
@@ -89,10 +89,9 @@ export async function merge<State extends Resource>(
   try {
     theirs = pass.what.stateOf(fetched.raw, place.collection);
   } catch (error) {
-    if (!(error instanceof QuiverError)) throw error;
     // An item keeps its old ETag, so that an edit to it cannot overwrite what could not be read.
     const etag = known.item ? known.etag : fetched.etag;
-    const problem = isTaskOrJournal(fetched.raw) ? undefined : oneLine(error.message, 200);
+    const problem = isTaskOrJournal(fetched.raw) ? undefined : oneLine(messageOf(error), 200);
     return record(pass.entries, entryId(place), { ...known, etag, problem });
   }
   const entry = known.item ? known : { ...place, item: await pass.claim(place.collection, theirs.uid) };
