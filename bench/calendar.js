@@ -28,10 +28,11 @@ writeFileSync(join(process.env.QUIVER_HOME, 'config.json'), JSON.stringify({ tim
 const app = await createApp({ config: loadConfig({ projectFolders: [] }), workspace: machine.workspace });
 
 async function timed(args) {
-  const start = performance.now();
+  const [start, before] = [performance.now(), process.cpuUsage()];
   const result = await app.call({ name: 'manage_calendar', arguments: args }, { signal: new AbortController().signal });
   if (result.outcome !== 'ok') throw new Error(result.text);
-  return { ms: performance.now() - start, found: result.data.events.length };
+  const { user, system } = process.cpuUsage(before);
+  return { ms: performance.now() - start, cpu: (user + system) / 1000, found: result.data.events.length };
 }
 
 try {
@@ -53,11 +54,14 @@ try {
     runs.push(await timed({ action: 'list_events', start, end }));
   }
   const times = runs.map(({ ms }) => ms);
-  const figures = [median(runs.map(({ found }) => found)), median(times), Math.max(...times)].map((it) =>
-    it.toFixed(0),
-  );
+  const figures = [
+    median(runs.map(({ found }) => found)),
+    median(times),
+    Math.max(...times),
+    median(runs.map(({ cpu }) => cpu)),
+  ].map((it) => it.toFixed(0));
   printTable(
-    ['Calendar', 'Occurrences', 'Median (ms)', 'Slowest (ms)'],
+    ['Calendar', 'Occurrences', 'Median (ms)', 'Slowest (ms)', 'Median CPU time (ms)'],
     [['A month out of 10,000 events', ...figures]],
   );
 } finally {

@@ -124,6 +124,8 @@ test('a broken entry is reported, and the rest of an untidy file is imported', a
     expect.stringMatching(/"Cut".*cut off/),
   ]);
   expect(await listed()).toEqual(['06-01 Lost its\u00a0space', '06-02 Blå']);
+  const latin = await load(Buffer.from(ics('SUMMARY:Rød|DTSTART:20260603', 'SUMMARY:Red|DTSTART:20260604'), 'latin1'));
+  expect(latin).toMatchObject({ imported: ['Work.ics'], skipped: [{ why: expect.stringContaining('not UTF-8') }] });
   expect(await load('Hello')).toMatchObject({
     imported: [],
     skipped: [{ why: 'It is not an iCalendar (.ics) file.' }],

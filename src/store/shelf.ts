@@ -1,4 +1,4 @@
-import type { Selectable } from 'kysely';
+import { type Selectable, sql } from 'kysely';
 import type { Embedding } from '../core/embedding.ts';
 import type { Item, ItemKind, Shelf, Write } from '../core/shelf.ts';
 import { folded } from '../core/text.ts';

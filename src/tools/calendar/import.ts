@@ -45,15 +45,17 @@ export interface Imported {
 const OF_THE_FILE =
   /^(METHOD|NAME|DESCRIPTION|COLOR|UID|URL|LAST-MODIFIED|X-WR-(?!TIMEZONE).*|X-APPLE-CALENDAR-COLOR)$/;
 
-function calendarsIn({ content }: PortableFile): Component[] {
+const NOT_UTF8 = 'It is not UTF-8 text. Save the file as UTF-8, and import it again.';
+
+/** `isWhole` is false where some bytes could not be decoded. */
+function calendarsIn({ content }: PortableFile): { calendars: Component[]; isWhole: boolean } {
   if (content.length > MAX_FILE_BYTES) throw new UsageError(`It is larger than ${byteSize(MAX_FILE_BYTES)}.`);
   // A line may be folded in the middle of a character.
   const bytes = Buffer.from(unfold(Buffer.from(content).toString('latin1')), 'latin1');
   const calendars = parseCalendars(new TextDecoder().decode(bytes));
-  if (!isUtf8(bytes) || (calendars.length === 0 && bytes.includes(0)))
-    throw new UsageError('It is not UTF-8 text. Save it as UTF-8, and import it again.');
-  if (calendars.length === 0) throw new UsageError('It is not an iCalendar (.ics) file.');
-  return calendars;
+  if (calendars.length === 0)
+    throw new UsageError(bytes.includes(0) ? NOT_UTF8 : 'It is not an iCalendar (.ics) file.');
+  return { calendars, isWhole: isUtf8(bytes) };
 }
 
 /** Without the time of the export, which some programs write into each entry. */
@@ -152,7 +154,7 @@ export async function importFile(
     );
   };
 
-  async function importFrom(source: Component): Promise<void> {
+  async function importFrom(source: Component, isWhole: boolean): Promise<void> {
     const calendars = await calendarsOf(data);
     const local = calendars.filter(({ account }) => account === null);
     const name =
@@ -181,6 +183,7 @@ export async function importFile(
 
     for (const events of byUid(source)) {
       try {
+        if (!isWhole && events.some((it) => serialize(it).includes('\ufffd'))) throw new UsageError(NOT_UTF8);
         const raw = objectOf(definitions, events, skip);
         if (raw) result[await store(stateOf(raw, ''))]++;
       } catch (error) {
@@ -197,13 +200,13 @@ export async function importFile(
       );
   }
 
-  let sources: Component[];
+  let sources: ReturnType<typeof calendarsIn>;
   try {
     sources = calendarsIn(file);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return { ...result, skipped: [error.message] };
   }
-  for (const source of sources) await importFrom(source);
+  for (const source of sources.calendars) await importFrom(source, sources.isWhole);
   return result;
 }
