@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
 import { saveEvent } from '../src/tools/calendar/by-hand.ts';
+import { EVENTS } from '../src/tools/calendar/synced.ts';
 import { CALENDAR } from '../src/tools/dav/resource.ts';
 import { createItem } from '../src/tools/items/change.ts';
 import { addAccount } from './support/account.ts';
 import { ics, openCalendar } from './support/calendar.ts';
+import { openSynced } from './support/dav-sync.ts';
 import { scratch } from './support/quiver.ts';
+import { startRadicale } from './support/radicale.ts';
 import { serveScripted } from './support/server.ts';
 
 const WEEKLY = { rrule: 'FREQ=WEEKLY;BYDAY=MO;COUNT=4', end: '09:30' };
@@ -184,22 +187,20 @@ test('undo removes a new event, but not one that was edited by hand', async () =
   expect(await listed()).toEqual(['09-18T14:00 By hand']);
 });
 
-test('new events go to a synced calendar that takes them, and a change that mails others needs approval', async () => {
+test('new events go to a synced calendar that takes them, and a change that mails others needs approval', async (context) => {
+  const server = await startRadicale(context);
+  await server.addCalendar('team', 'Team');
   const { machine, app, calendar, events, load, raws } = await openCalendar();
-  const account = await addAccount(machine);
-  for (const [name, readOnly] of [
-    ['Holidays', true],
-    ['Team', false],
-  ]) {
-    const remote = { account: account.id, url: `http://127.0.0.1/${name}/` };
-    await createItem(app.data.shelf(CALENDAR), { state: { name, readOnly, isDefault: false, remote } });
-  }
+  await addAccount(machine, { caldavUrl: server.url });
+  await createItem(app.data.shelf(CALENDAR), { state: { name: 'Holidays', readOnly: true, isDefault: true } });
   const event = { title: 'A', start: '2026-09-18T14:00' };
   expect((await calendar('create_event', event)).text).toContain('in Team (home)');
   expect((await calendar('create_event', { ...event, calendar: 'holidays' })).text).toContain('read-only');
   const people = 'ORGANIZER:mailto:me@example.org|ATTENDEE:mailto:me@example.org|ATTENDEE:MAILTO:guest@example.org';
-  await load(ics(`UID:m|SUMMARY:Review|DTSTART:20260101T090000Z|${people}`), { calendar: 'Team' });
-  const [before, [{ id }]] = [await raws(), await events()];
+  await load(ics(`UID:m|DTSTAMP:20260101T000000Z|SUMMARY:Review|DTSTART:20260101T090000Z|${people}`), {
+    calendar: 'Team',
+  });
+  const [[{ id }], before] = [await events(), await raws()];
   expect((await calendar('delete_event', { id })).ok).toBe(false);
   expect(await raws()).toEqual(before);
   expect((await calendar('delete_event', { id }, { yes: true })).text).toContain('may mail guest@example.org about it');
@@ -229,4 +230,27 @@ test('the routes choose a default, refuse a stale save, and delete a calendar wi
   expect((await owner.call('GET /api/calendar/calendars')).calendars).toMatchObject([
     { name: 'Personal', isDefault: true },
   ]);
+});
+
+test('a real server takes a series, its exceptions and its division, and their undoing', async (context) => {
+  const { server, machine, syncNow, undo } = await openSynced(context, EVENTS);
+  await syncNow();
+  async function calendar(action, args) {
+    const result = await machine.call('manage_calendar', { action, ...args });
+    expect(result.text).not.toMatch(/Nothing was done|account/);
+    return result.data?.events;
+  }
+  const start = '2026-03-16 09:00 Europe/Oslo';
+  await calendar('create_event', { title: 'Stand-up', start, rrule: 'FREQ=WEEKLY;COUNT=5', reminder_minutes: 5 });
+  const events = await calendar('list_events', { start: '2026-03-01', end: '2026-05-01' });
+  await calendar('update_event', { id: events[1].id, scope: 'this', title: 'Review' });
+  await calendar('delete_event', { id: events[2].id, scope: 'this' });
+  await calendar('update_event', { id: events[3].id, scope: 'following', title: 'Later' });
+  const stored = await server.all('work');
+  expect(stored).toHaveLength(2);
+  for (const part of ['BEGIN:VTIMEZONE', 'RECURRENCE-ID', 'EXDATE', 'UNTIL', 'COUNT=2'])
+    expect(stored.join()).toContain(part);
+  await syncNow();
+  for (const _ of ['following', 'deletion', 'exception']) await undo();
+  expect(await server.all('work')).toEqual([expect.not.stringMatching(/Review|Later|EXDATE/)]);
 });

@@ -128,7 +128,8 @@ export function openShelf<State>(
         .selectAll()
         .$if(due === true, (all) => all.where('due_at', 'is not', null).orderBy('due_at'))
         .$if(byTitle === true, (all) => all.orderBy('title_key').orderBy('id'))
-        .orderBy('pinned', 'desc')
+        // The plus keeps SQLite from walking every item in this order to find the few with a tag.
+        .orderBy(tag === undefined ? 'pinned' : sql`+pinned`, 'desc')
         .orderBy('updated_at', 'desc');
       return (await query.limit(limit).offset(offset).execute()).map(itemOf);
     },

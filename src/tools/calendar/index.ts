@@ -25,8 +25,8 @@ const reverse: Reverser = async (steps, options) => {
     essence: ({ collection, entries, recurrence }) =>
       JSON.stringify([collection, entries, recurrence?.rules, recurrence?.added, recurrence?.excluded]),
   })(steps, options);
-  const { problems, conflicts } = await syncCalendars(options, 'changed');
-  const unsent = [...problems, ...conflicts].map((why) => ({ what: "the calendar's server", why }));
+  const { problems } = await syncCalendars(options, 'changed', { quiet: true });
+  const unsent = problems.map((why) => ({ what: "the calendar's server", why }));
   return { ...report, irreversible: unsent };
 };
 

@@ -12,7 +12,8 @@ import { EVENTS } from './synced.ts';
 export const syncCalendars = (
   reach: Reach & { signal?: AbortSignal },
   when: SyncOptions['when'],
-): Promise<SyncReport> => sync(EVENTS, reach, { when, signal: reach.signal });
+  { quiet = false } = {},
+): Promise<SyncReport> => sync(EVENTS, reach, { when, quiet, signal: reach.signal });
 
 /** Whom a server may mail when an event in one of its calendars changes: everyone in it but the user. */
 export async function notifiedOf(data: UserData, states: (EventState | undefined)[]): Promise<string[]> {

@@ -7,7 +7,7 @@ const byHand = () => import('../../../tools/calendar/by-hand.ts');
 
 export const calendarHandlers: Handlers<keyof typeof calendarRoutes> = {
   async 'GET /api/calendar/calendars'({ data, outside }) {
-    await (await byHand()).syncCalendars({ data, outside }, 'stale');
+    await (await byHand()).syncCalendars({ data, outside }, 'stale', { quiet: true });
     return { calendars: await calendarsOf(data), timeZone: zoneName(data.timeZone) };
   },
   'POST /api/calendar/calendars': ({ data, body }) => addCalendar(data, body),
