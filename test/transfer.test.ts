@@ -24,7 +24,7 @@ test('a folder of notes and skills is imported once, and what is left out is nam
   });
   symlinkSync(machine.path('secret.txt'), machine.path('vault/tidy-up/references/link.md'));
   const { code, stdout, stderr } = await machine.run(['import', 'vault']);
-  expect([code, stdout]).toEqual([1, 'note   vault/Ideas.MD\nnote   vault/trips/Oslo.txt\nskill  tidy-up\n']);
+  expect([code, stdout]).toEqual([1, 'note     vault/Ideas.MD\nnote     vault/trips/Oslo.txt\nskill    tidy-up\n']);
   expect(stderr).toMatch(
     /link\.md: it is a link.*latin\.md: It is not UTF-8.*Imported 2 notes and 1 skill\. 1 other file.*is a draft/s,
   );
@@ -33,6 +33,26 @@ test('a folder of notes and skills is imported once, and what is left out is nam
   expect((await machine.run(['import', 'vault/tidy-up/SKILL.md', 'vault/Ideas.MD'])).stderr).toMatch(
     /already have it as tidy-up.*have this note already/s,
   );
+});
+
+test('calendars and contacts are imported once, past a broken entry, and come out of an export as they went in', async () => {
+  const event = (uid, start) => `BEGIN:VEVENT\r\nUID:${uid}\r\nSUMMARY:Event ${uid}\r\nDTSTART:${start}\r\nX-KEPT:yes\r\nEND:VEVENT\r\n`;
+  const machine = scratch({
+    'in/Work.ICS': `BEGIN:VCALENDAR\r\nVERSION:2.0\r\n${event('a', '20300105T090000Z')}${event('b', 'soon')}${event('c', '20300106T090000Z')}END:VCALENDAR\r\n`,
+    'in/people.vcf': 'BEGIN:VCARD\nVERSION:3.0\nFN:Front Desk\nEMAIL:desk@example.org\nEND:VCARD\n',
+  });
+  const found = async (where) => [
+    (await where.call('manage_calendar', { action: 'list_events', start: '2030-01-01', end: '2030-02-01' })).data.events.map(({ title }) => title),
+    (await where.call('manage_contact', { action: 'list' })).text.match(/desk@example\.org/g),
+  ];
+  const wanted = [['Event a', 'Event c'], ['desk@example.org']];
+  expect((await machine.run(['import', 'in'])).stderr).toMatch(/Skipped .*Event b.*Imported 2 events and 1 contact/s);
+  await machine.run(['import', 'in']);
+  expect(await found(machine)).toEqual(wanted);
+  const [other, folder] = [scratch(), (await machine.run(['export', 'out'])).stdout.trim()];
+  expect(filesIn(join(folder, 'calendars')).map((name) => machine.read(join(folder, 'calendars', name))).join()).toContain('X-KEPT:yes');
+  expect((await other.run(['import', folder])).code).toBe(0);
+  expect(await found(other)).toEqual(wanted);
 });
 
 test.for([

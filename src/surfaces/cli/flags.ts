@@ -38,6 +38,7 @@ export const Options = z.object({
   family: list,
   link: toggle,
   user: text,
+  calendar: text,
   name: text,
   displayName: text,
   login: text,

@@ -3,6 +3,8 @@ import type { LoggedEvent } from '../../core/event.ts';
 import type { PortableFile } from '../../core/shelf.ts';
 import type { User } from '../../core/user.ts';
 import type { Store, UserStore } from '../../store/index.ts';
+import { exportCalendars } from '../../tools/calendar/transfer.ts';
+import { exportContacts } from '../../tools/contacts/transfer.ts';
 import { exportDocuments } from '../../tools/documents/transfer.ts';
 import { portableName } from '../../tools/items/portable.ts';
 import { exportMemory } from '../../tools/memory/transfer.ts';
@@ -10,7 +12,7 @@ import { exportNotes } from '../../tools/notes/transfer.ts';
 import { exportSkills } from '../../tools/skills/transfer.ts';
 import { jsonLinesOf, transcriptOf } from './transcript.ts';
 
-const FAMILIES = { notes: exportNotes, documents: exportDocuments, memory: exportMemory, skills: exportSkills };
+const FAMILIES = { notes: exportNotes, documents: exportDocuments, memory: exportMemory, skills: exportSkills, calendars: exportCalendars, contacts: exportContacts };
 
 const json = (value: unknown): Uint8Array => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
 

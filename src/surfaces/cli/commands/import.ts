@@ -3,13 +3,30 @@ import { QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import { plural } from '../../../core/text.ts';
 import { expandHome } from '../../../host/workspace.ts';
+import type { PortableFile, UserData } from '../../../core/shelf.ts';
+import { importCalendars } from '../../../tools/calendar/transfer.ts';
+import { importContacts } from '../../../tools/contacts/transfer.ts';
 import { importNotes } from '../../../tools/notes/transfer.ts';
 import { importSkills } from '../../../tools/skills/transfer.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
-import { readSources, type Sources } from '../import-sources.ts';
+import { readSources, type SourceKind, type Sources } from '../import-sources.ts';
 import { note, print, warn } from '../terminal/screen.ts';
 import { userNamed, withStore } from '../with-store.ts';
+
+interface Importer {
+  kind: SourceKind;
+  noun: string;
+  store(data: UserData, files: PortableFile[], options: Options): Promise<{ imported: string[]; skipped: Sources['skipped'] }>;
+  advice?: string;
+}
+
+const IMPORTERS: Importer[] = [
+  { kind: 'notes', noun: 'note', store: importNotes },
+  { kind: 'skills', noun: 'skill', store: importSkills, advice: 'An imported skill is a draft. Read it, then publish it on the Skills page or with manage_skills.' },
+  { kind: 'calendars', noun: 'event', store: (data, files, { calendar }) => importCalendars(data, files, { calendar }) },
+  { kind: 'contacts', noun: 'contact', store: (data, files) => importContacts(data, files) },
+];
 
 /** Exits with 1 where anything was left out. Everything is read before anything is stored, so a wrong path changes nothing. */
 export function importAll(paths: string[], options: Options): Promise<number> {
@@ -18,23 +35,24 @@ export function importAll(paths: string[], options: Options): Promise<number> {
     const data = store.of(user.id).data(user.timezone ?? config.timezone);
     const all: Sources[] = [];
     for (const path of paths) all.push(await readSources(resolve(expandHome(path))));
-    if (all.every(({ notes, skills, skipped }) => notes.length + skills.length + skipped.length === 0)) {
-      throw new QuiverError('There is nothing to import there: no .md or .txt file, and no SKILL.md.');
+    if (all.every(({ files, skipped }) => Object.values(files).flat().length + skipped.length === 0)) {
+      throw new QuiverError('There is nothing to import there: no .md, .txt, .ics or .vcf file, and no SKILL.md.');
     }
     let failures = 0;
-    for (const sources of all) {
-      const [notes, skills] = [await importNotes(data, sources.notes), await importSkills(data, sources.skills)];
-      for (const path of notes.imported) print(inert(`note   ${path}`));
-      for (const name of skills.imported) print(inert(`skill  ${name}`));
-      const skipped = [...sources.skipped, ...notes.skipped, ...skills.skipped];
+    for (const { files, skipped, others } of all) {
+      const amounts: string[] = [];
+      const advice: string[] = [];
+      for (const { kind, noun, store, advice: next } of IMPORTERS.filter(({ kind }) => files[kind].length > 0)) {
+        const outcome = await store(data, files[kind], options);
+        for (const name of outcome.imported) print(inert(`${noun.padEnd(7)}  ${name}`));
+        for (const left of outcome.skipped) skipped.push(left);
+        amounts.push(plural(outcome.imported.length, noun));
+        if (next && outcome.imported.length > 0) advice.push(next);
+      }
       for (const { path, why } of skipped) warn(`Skipped ${path}: ${why}`);
       failures += skipped.length;
-      const others = sources.others > 0 ? ` ${plural(sources.others, 'other file')} did not count.` : '';
-      note(
-        `Imported ${plural(notes.imported.length, 'note')} and ${plural(skills.imported.length, 'skill')}.${others}`,
-      );
-      if (skills.imported.length > 0)
-        note('An imported skill is a draft. Read it, then publish it on the Skills page or with manage_skills.');
+      const passed = others > 0 ? ` ${plural(others, 'other file')} did not count.` : '';
+      note([`Imported ${new Intl.ListFormat('en').format(amounts) || 'nothing'}.${passed}`, ...advice].join('\n'));
     }
     return failures > 0 ? EXIT.failed : EXIT.done;
   });
