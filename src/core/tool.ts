@@ -101,7 +101,7 @@ export interface ToolDefinition<Input> {
   appears?: 'left_out' | 'cut' | 'attended';
   /** What its results hold. */
   marks?: Mark[];
-  /** Runs before permission is given, so it may resolve paths but reads and changes nothing. */
+  /** Runs before permission is given, so it may look up what a name stands for, but changes nothing. */
   effects(input: Input, context: ToolContext): Effect[] | Promise<Effect[]>;
   /** The changes that `run` would make, without making them. Shown to the user in a question. */
   preview?(input: Input, context: ToolContext): Promise<Change[]>;

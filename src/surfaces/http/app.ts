@@ -47,9 +47,9 @@ const HEADERS = {
 function guardAndLog(server: Server): MiddlewareHandler {
   return async (context, next) => {
     const started = performance.now();
-    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
     const address = addressOf(context, server);
     await next();
+    for (const [name, value] of Object.entries(HEADERS)) if (!context.res.headers.has(name)) context.header(name, value);
     const [{ method }, { status }, { route, user }] = [context.req, context.res, context.var];
     const level = method === 'GET' && status < 400 ? 'debug' : 'info';
     server.log[level]({ method, route, status, user, address, ms: Math.round(performance.now() - started) }, 'request');
