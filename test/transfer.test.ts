@@ -36,13 +36,16 @@ test('a folder of notes and skills is imported once, and what is left out is nam
 });
 
 test('calendars and contacts are imported once, past a broken entry, and come out of an export as they went in', async () => {
-  const event = (uid, start) => `BEGIN:VEVENT\r\nUID:${uid}\r\nSUMMARY:Event ${uid}\r\nDTSTART:${start}\r\nX-KEPT:yes\r\nEND:VEVENT\r\n`;
+  const event = (uid, start) =>
+    `BEGIN:VEVENT\r\nUID:${uid}\r\nSUMMARY:Event ${uid}\r\nDTSTART:${start}\r\nX-KEPT:yes\r\nEND:VEVENT\r\n`;
   const machine = scratch({
     'in/Work.ICS': `BEGIN:VCALENDAR\r\nVERSION:2.0\r\n${event('a', '20300105T090000Z')}${event('b', 'soon')}${event('c', '20300106T090000Z')}END:VCALENDAR\r\n`,
     'in/people.vcf': 'BEGIN:VCARD\nVERSION:3.0\nFN:Front Desk\nEMAIL:desk@example.org\nEND:VCARD\n',
   });
   const found = async (where) => [
-    (await where.call('manage_calendar', { action: 'list_events', start: '2030-01-01', end: '2030-02-01' })).data.events.map(({ title }) => title),
+    (
+      await where.call('manage_calendar', { action: 'list_events', start: '2030-01-01', end: '2030-02-01' })
+    ).data.events.map(({ title }) => title),
     (await where.call('manage_contact', { action: 'list' })).text.match(/desk@example\.org/g),
   ];
   const wanted = [['Event a', 'Event c'], ['desk@example.org']];
@@ -50,7 +53,11 @@ test('calendars and contacts are imported once, past a broken entry, and come ou
   await machine.run(['import', 'in']);
   expect(await found(machine)).toEqual(wanted);
   const [other, folder] = [scratch(), (await machine.run(['export', 'out'])).stdout.trim()];
-  expect(filesIn(join(folder, 'calendars')).map((name) => machine.read(join(folder, 'calendars', name))).join()).toContain('X-KEPT:yes');
+  expect(
+    filesIn(join(folder, 'calendars'))
+      .map((name) => machine.read(join(folder, 'calendars', name)))
+      .join(),
+  ).toContain('X-KEPT:yes');
   expect((await other.run(['import', folder])).code).toBe(0);
   expect(await found(other)).toEqual(wanted);
 });

@@ -82,6 +82,9 @@ export async function readSources(target: string): Promise<Sources> {
   if (parts) for (const part of parts.filter((name) => existsSync(join(top, name)))) await walk(join(top, part), false);
   else if (top !== target || stats.isDirectory()) await walk(top, false);
   else if (kind) await read(target, kind);
-  else throw new UsageError(`Cannot import ${target}: Quiver imports .md and .txt notes, skills, .ics calendars, .vcf contacts, and folders of them.`);
+  else
+    throw new UsageError(
+      `Cannot import ${target}: Quiver imports .md and .txt notes, skills, .ics calendars, .vcf contacts, and folders of them.`,
+    );
   return sources;
 }

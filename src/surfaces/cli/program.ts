@@ -163,8 +163,12 @@ function buildProgram(setExitCode: (code: number) => void): Command {
 
   const forUser = (usage: string, description: string): Command =>
     add(program, usage, description).option('--user <name>', 'for this user, not the owner');
-  does(forUser('import <path...>', 'import notes, skills, calendars and contacts, from files or folders').option('--calendar <name>', 'put events in this calendar'), async (paths, options) =>
-    (await import('./commands/import.ts')).importAll(paths, options),
+  does(
+    forUser('import <path...>', 'import notes, skills, calendars and contacts, from files or folders').option(
+      '--calendar <name>',
+      'put events in this calendar',
+    ),
+    async (paths, options) => (await import('./commands/import.ts')).importAll(paths, options),
   );
   does(forUser('export [folder]', 'write everything that a user has, in open formats'), async ([folder], options) =>
     (await import('./commands/export.ts')).exportAll(folder, options),

@@ -49,7 +49,8 @@ function guardAndLog(server: Server): MiddlewareHandler {
     const started = performance.now();
     const address = addressOf(context, server);
     await next();
-    for (const [name, value] of Object.entries(HEADERS)) if (!context.res.headers.has(name)) context.header(name, value);
+    for (const [name, value] of Object.entries(HEADERS))
+      if (!context.res.headers.has(name)) context.header(name, value);
     const [{ method }, { status }, { route, user }] = [context.req, context.res, context.var];
     const level = method === 'GET' && status < 400 ? 'debug' : 'info';
     server.log[level]({ method, route, status, user, address, ms: Math.round(performance.now() - started) }, 'request');

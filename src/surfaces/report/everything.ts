@@ -12,7 +12,14 @@ import { exportNotes } from '../../tools/notes/transfer.ts';
 import { exportSkills } from '../../tools/skills/transfer.ts';
 import { jsonLinesOf, transcriptOf } from './transcript.ts';
 
-const FAMILIES = { notes: exportNotes, documents: exportDocuments, memory: exportMemory, skills: exportSkills, calendars: exportCalendars, contacts: exportContacts };
+const FAMILIES = {
+  notes: exportNotes,
+  documents: exportDocuments,
+  memory: exportMemory,
+  skills: exportSkills,
+  calendars: exportCalendars,
+  contacts: exportContacts,
+};
 
 const json = (value: unknown): Uint8Array => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
+import type { PortableFile, UserData } from '../../../core/shelf.ts';
 import { plural } from '../../../core/text.ts';
 import { expandHome } from '../../../host/workspace.ts';
-import type { PortableFile, UserData } from '../../../core/shelf.ts';
 import { importCalendars } from '../../../tools/calendar/transfer.ts';
 import { importContacts } from '../../../tools/contacts/transfer.ts';
 import { importNotes } from '../../../tools/notes/transfer.ts';
@@ -17,14 +17,27 @@ import { userNamed, withStore } from '../with-store.ts';
 interface Importer {
   kind: SourceKind;
   noun: string;
-  store(data: UserData, files: PortableFile[], options: Options): Promise<{ imported: string[]; skipped: Sources['skipped'] }>;
+  store(
+    data: UserData,
+    files: PortableFile[],
+    options: Options,
+  ): Promise<{ imported: string[]; skipped: Sources['skipped'] }>;
   advice?: string;
 }
 
 const IMPORTERS: Importer[] = [
   { kind: 'notes', noun: 'note', store: importNotes },
-  { kind: 'skills', noun: 'skill', store: importSkills, advice: 'An imported skill is a draft. Read it, then publish it on the Skills page or with manage_skills.' },
-  { kind: 'calendars', noun: 'event', store: (data, files, { calendar }) => importCalendars(data, files, { calendar }) },
+  {
+    kind: 'skills',
+    noun: 'skill',
+    store: importSkills,
+    advice: 'An imported skill is a draft. Read it, then publish it on the Skills page or with manage_skills.',
+  },
+  {
+    kind: 'calendars',
+    noun: 'event',
+    store: (data, files, { calendar }) => importCalendars(data, files, { calendar }),
+  },
   { kind: 'contacts', noun: 'contact', store: (data, files) => importContacts(data, files) },
 ];
 
