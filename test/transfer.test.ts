@@ -24,7 +24,7 @@ test('a folder of notes and skills is imported once, and what is left out is nam
   });
   symlinkSync(machine.path('secret.txt'), machine.path('vault/tidy-up/references/link.md'));
   const { code, stdout, stderr } = await machine.run(['import', 'vault']);
-  expect([code, stdout]).toEqual([1, 'note     vault/Ideas.MD\nnote     vault/trips/Oslo.txt\nskill    tidy-up\n']);
+  expect([code, stdout]).toEqual([1, 'note      vault/Ideas.MD\nnote      vault/trips/Oslo.txt\nskill     tidy-up\n']);
   expect(stderr).toMatch(
     /link\.md: it is a link.*latin\.md: It is not UTF-8.*Imported 2 notes and 1 skill\. 1 other file.*is a draft/s,
   );
@@ -49,7 +49,7 @@ test('calendars and contacts are imported once, past a broken entry, and come ou
     (await where.call('manage_contact', { action: 'list' })).text.match(/desk@example\.org/g),
   ];
   const wanted = [['Event a', 'Event c'], ['desk@example.org']];
-  expect((await machine.run(['import', 'in'])).stderr).toMatch(/Skipped .*Event b.*Imported 2 events and 1 contact/s);
+  expect((await machine.run(['import', 'in'])).stderr).toMatch(/Skipped .*Event b.*Imported 1 calendar and 1 contact/s);
   await machine.run(['import', 'in']);
   expect(await found(machine)).toEqual(wanted);
   const [other, folder] = [scratch(), (await machine.run(['export', 'out'])).stdout.trim()];

@@ -1,11 +1,15 @@
 import { resolve } from 'node:path';
+import { outsideFor } from '../../../app.ts';
 import { QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import type { PortableFile, UserData } from '../../../core/shelf.ts';
 import { plural } from '../../../core/text.ts';
 import { expandHome } from '../../../host/workspace.ts';
+import { EVENTS } from '../../../tools/calendar/synced.ts';
 import { importCalendars } from '../../../tools/calendar/transfer.ts';
+import { CONTACTS } from '../../../tools/contacts/book.ts';
 import { importContacts } from '../../../tools/contacts/transfer.ts';
+import { sync } from '../../../tools/dav/sync.ts';
 import { importNotes } from '../../../tools/notes/transfer.ts';
 import { importSkills } from '../../../tools/skills/transfer.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -35,7 +39,7 @@ const IMPORTERS: Importer[] = [
   },
   {
     kind: 'calendars',
-    noun: 'event',
+    noun: 'calendar',
     store: (data, files, { calendar }) => importCalendars(data, files, { calendar }),
   },
   { kind: 'contacts', noun: 'contact', store: (data, files) => importContacts(data, files) },
@@ -57,7 +61,7 @@ export function importAll(paths: string[], options: Options): Promise<number> {
       const advice: string[] = [];
       for (const { kind, noun, store, advice: next } of IMPORTERS.filter(({ kind }) => files[kind].length > 0)) {
         const outcome = await store(data, files[kind], options);
-        for (const name of outcome.imported) print(inert(`${noun.padEnd(7)}  ${name}`));
+        for (const name of outcome.imported) print(inert(`${noun.padEnd(8)}  ${name}`));
         for (const left of outcome.skipped) skipped.push(left);
         amounts.push(plural(outcome.imported.length, noun));
         if (next && outcome.imported.length > 0) advice.push(next);
@@ -67,6 +71,14 @@ export function importAll(paths: string[], options: Options): Promise<number> {
       const passed = others > 0 ? ` ${plural(others, 'other file')} did not count.` : '';
       note([`Imported ${new Intl.ListFormat('en').format(amounts) || 'nothing'}.${passed}`, ...advice].join('\n'));
     }
+    const reach = { data, outside: outsideFor(store, user, config) };
+    const has = (kind: SourceKind): boolean => all.some(({ files }) => files[kind].length > 0);
+    const now = { when: 'changed', quiet: true } as const;
+    const reports = [
+      has('calendars') && (await sync(EVENTS, reach, now)),
+      has('contacts') && (await sync(CONTACTS, reach, now)),
+    ];
+    for (const problem of reports.flatMap((report) => (report ? report.problems : []))) warn(problem);
     return failures > 0 ? EXIT.failed : EXIT.done;
   });
 }
