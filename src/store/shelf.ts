@@ -144,7 +144,10 @@ export function openShelf<State>(
         after = rows.at(-1)?.id;
       }
     },
-    revisions: async () => items(await reading()).select(['id', 'revision', 'updated_at as updatedAt']).execute(),
+    revisions: async () =>
+      items(await reading())
+        .select(['id', 'revision', 'updated_at as updatedAt'])
+        .execute(),
     async count(tag) {
       const query = items(await reading(), tag).select(({ fn }) => fn.countAll<number>().as('count'));
       return (await query.executeTakeFirstOrThrow()).count;
