@@ -254,3 +254,13 @@ test('a real server takes a series, its exceptions and its division, and their u
   for (const _ of ['following', 'deletion', 'exception']) await undo();
   expect(await server.all('work')).toEqual([expect.not.stringMatching(/Review|Later|EXDATE/)]);
 });
+
+test('blanks beside a change clear nothing, and a blank alone clears', async () => {
+  const { calendar, create, raws } = await openCalendar();
+  const id = await create('Dentist', '2026-09-18T14:00', { location: 'Main St', description: 'Bring the card' });
+  const { text } = await calendar('update_event', { id, start: '15:00', title: '', location: '', description: '' });
+  expect(text).toContain('The location was kept.');
+  expect((await raws())[0]).toMatch(/LOCATION:Main St.*DESCRIPTION:Bring the card/s);
+  await calendar('update_event', { id, location: '' });
+  expect((await raws())[0]).not.toContain('Main St');
+});

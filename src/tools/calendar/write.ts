@@ -12,17 +12,20 @@ import { notifiedOf, save, syncCalendars } from './save.ts';
 
 const WHICH = { this: ' one occurrence of', following: ' this and the following of', all: ' every occurrence of' };
 
-/** Small models fill in arguments that they do not mean with blanks. */
+/** Small models fill in arguments that they do not mean with blanks, so a blank clears only in a call that asks nothing else. */
 function fieldsOf({ title, start, end, calendar, rrule, reminder_minutes: minutes, ...input }: Input): Fields {
   const given = (text: string | undefined): string | undefined => (text?.trim() ? text : undefined);
+  const { location, description, all_day: allDay } = input;
+  const others = [title, start, end, calendar, rrule, minutes, allDay, given(location), given(description)];
+  const blanksClear = others.every((it) => it === undefined);
   return {
     title: given(title),
     start: given(start),
     end: given(end),
     includesEnd: true,
-    allDay: input.all_day,
-    location: input.location,
-    description: input.description,
+    allDay,
+    location: blanksClear ? location : given(location),
+    description: blanksClear ? description : given(description),
     rrule: /^\s*(none|null|never)\s*$/i.test(rrule ?? '') ? null : given(rrule),
     alarms: minutes === undefined ? undefined : minutes < 0 ? [] : [minutes],
     calendar: given(calendar),
@@ -33,7 +36,12 @@ async function planFor(input: Input, { data }: ToolContext): Promise<{ plan: Pla
   if (input.action === 'create_event') return { plan: await planCreate(data, fieldsOf(input)) };
   const named = await findOccurrence(data, input.id);
   if (input.action === 'delete_event') return { named, plan: planDelete(data, named, input.scope) };
-  return { named, plan: await planUpdate(data, named, fieldsOf(input), input.scope) };
+  const fields = fieldsOf(input);
+  const plan = await planUpdate(data, named, fields, input.scope);
+  for (const field of ['location', 'description'] as const)
+    if (input[field] !== undefined && fields[field] === undefined && named.entry[field])
+      plan.remarks.push(`The ${field} was kept. To clear it, give it blank in a call that changes nothing else.`);
+  return { named, plan };
 }
 
 export async function effectsOf(input: Input, context: ToolContext): Promise<Effect[]> {
