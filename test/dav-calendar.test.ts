@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { importFile } from '../src/tools/calendar/import.ts';
 import { EVENTS } from '../src/tools/calendar/synced.ts';
 import { openSynced } from './support/dav-sync.ts';
 
@@ -26,4 +27,16 @@ test('events sync both ways, a new one goes to the synced calendar, and a confli
   expect((await calendar('update_event', { id: flight.id, title: 'My flight' })).text).toContain('both here and on');
   expect((await listed()).map(({ title }) => title).sort()).toEqual(['Late flight', 'My flight (conflicting copy)']);
   expect(await server.list('work')).toHaveLength(3);
+});
+
+test('a meeting that is imported into a synced calendar tells the server to invite nobody', async (context) => {
+  const { server, machine, syncNow } = await openSynced(context, EVENTS);
+  await syncNow();
+  const { data } = await machine.app();
+  const text = event('old', 'Review\nORGANIZER:mailto:me@example.org\nATTENDEE:mailto:ada@example.org');
+  const file = { path: 'old.ics', content: Buffer.from(text) };
+  expect((await importFile(data, file, 'work')).added).toBe(1);
+  await syncNow();
+  expect((await server.all('work')).join()).toContain('ATTENDEE;SCHEDULE-AGENT=CLIENT:mailto:ada@example.org');
+  expect((await importFile(data, file, 'work')).unchanged).toBe(1);
 });

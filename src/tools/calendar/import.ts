@@ -17,7 +17,7 @@ import {
 } from './calendars.ts';
 import { readEntry } from './entry.ts';
 import { EVENT, type EventState, uidTag } from './event.ts';
-import { type Component, line, parseCalendars, put, serialize, textOf, unfold, wordOf } from './ics.ts';
+import { type Component, line, parseCalendars, put, serialize, textOf, unfold, withoutParams, wordOf } from './ics.ts';
 import { MAX_CALENDARS, MAX_FILE_BYTES } from './limits.ts';
 import {
   applyCalendarZone,
@@ -115,6 +115,18 @@ function objectOf(
   return close(calendar);
 }
 
+const BY_CLIENT = ';SCHEDULE-AGENT=CLIENT';
+
+/** Marks an event's people so that a CalDAV server mails none of them (RFC 6638, section 7.1). */
+function unannounced(state: EventState): EventState {
+  if (state.entries.every(({ attendees }) => attendees.length === 0)) return state;
+  const calendar = open(state.raw);
+  for (const it of eventsOf(calendar).flatMap(({ lines }) => lines))
+    if (it.name === 'ATTENDEE' || it.name === 'ORGANIZER')
+      it.params = withoutParams(it, ['SCHEDULE-AGENT']) + BY_CLIENT;
+  return stateOf(close(calendar), state.collection);
+}
+
 /** Whether a file's version should take the place of the stored one: it differs, and is not older. */
 function isNewer(incoming: EventState, stored: EventState): boolean {
   const versionOf = ({ raw }: EventState) => {
@@ -171,13 +183,16 @@ export async function importFile(
         twins.find((it) => it.state.collection === target?.id) ?? twins.find(({ id }) => !into && !fresh.has(id));
       if (!known) {
         target ??= await addCalendar(data, { name, color });
-        fresh.add((await createItem(shelf, { state: { ...state, collection: target.id } })).id);
+        const added = target.account === null ? state : unannounced(state);
+        fresh.add((await createItem(shelf, { state: { ...added, collection: target.id } })).id);
         return 'added';
       }
       const { collection } = known.state;
       const mayChange = collection === target?.id || local.some(({ id }) => id === collection);
-      if (!mayChange || !isNewer(state, known.state)) return 'unchanged';
-      await changeItem(shelf, known.id, () => ({ state: { ...state, collection } }));
+      // A meeting that the server announces stays so: taking it over would send cancellations.
+      const incoming = unfold(known.state.raw).includes(BY_CLIENT) ? unannounced(state) : state;
+      if (!mayChange || !isNewer(state, known.state) || !isNewer(incoming, known.state)) return 'unchanged';
+      await changeItem(shelf, known.id, () => ({ state: { ...incoming, collection } }));
       return 'updated';
     }
 
