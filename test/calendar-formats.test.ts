@@ -75,6 +75,19 @@ test.for([
     ],
     '06-01 06-09',
   ],
+  [
+    'all-day exceptions named by their midnight in UTC',
+    [
+      'UID:a|DTSTART:20260601|RRULE:FREQ=WEEKLY;COUNT=3|EXDATE:20260614T220000Z',
+      'UID:a|RECURRENCE-ID:20260607T220000Z|DTSTART;VALUE=DATE:20260609',
+    ],
+    '06-01 06-09',
+  ],
+  [
+    'a timed exception named by its midnight',
+    [`${DAILY};COUNT=2`, 'UID:a|RECURRENCE-ID;TZID=Europe/Oslo:20260602T000000|DTSTART:20260602T120000Z'],
+    '06-01T07:00 06-02T12:00',
+  ],
   ['two versions of an event', ['UID:a|SEQUENCE:1|DTSTART:20260601', 'UID:a|SEQUENCE:2|DTSTART:20260602'], '06-02'],
   ['twins without a UID', ['DTSTART:20260601|RRULE:', 'DTSTART:20260601|RRULE:'], '06-01 06-01'],
   ['a date that ends at a time', ['DTSTART;VALUE=DATE:20260601|DTEND:20260603T120000Z'], '06-01T00:00'],

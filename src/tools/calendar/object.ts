@@ -16,13 +16,14 @@ import {
   remove,
   serialize,
   textOf,
+  withoutParams,
   wordOf,
 } from './ics.ts';
 import { MAX_EVENT_CHARS } from './limits.ts';
 import { hasSlot } from './occurrences.ts';
 import { slotOf } from './times.ts';
 import { definitionOf, zoneFor } from './vtimezone.ts';
-import { compact, DAY, END_OF_TIME, readWall, yearOf } from './wall.ts';
+import { clockOf, compact, DAY, END_OF_TIME, readWall, yearOf } from './wall.ts';
 import { wallIn } from './zone.ts';
 
 const TIMES = ['DTSTART', 'DTEND', 'RECURRENCE-ID', 'RDATE', 'EXDATE'];
@@ -69,10 +70,34 @@ export function applyCalendarZone(calendar: Component): void {
   }
 }
 
+/**
+ * Exchange names an occurrence by its midnight: in UTC for an all-day series, and in the series' zone for a timed one.
+ * Where the series has nothing at such a time, the exception is rewritten to name the occurrence that is meant.
+ */
+function alignExceptions(calendar: Component): void {
+  const events = eventsOf(calendar);
+  if (events.length < 2 && !events.some((it) => lineOf(it, 'EXDATE'))) return;
+  const series = read(calendar);
+  const [{ start }] = series.entries;
+  const aligned = (source: Line): Line => {
+    const time = firstTimeIn(source);
+    const slot = slotOf(time, start, series.zones);
+    const isMidnight = start.isDate ? time.tzid === 'UTC' && clockOf(time.wall) > DAY / 2 : clockOf(slot) === 0;
+    const wall = slot + (start.isDate ? DAY : clockOf(start.wall));
+    if (!isMidnight || hasSlot(series, slot) || !hasSlot(series, wall)) return source;
+    return timeLine(source.name, { ...start, wall }, withoutParams(source, ['TZID', 'VALUE']));
+  };
+  for (const event of events) event.lines = event.lines.map((it) => (it.name === 'RECURRENCE-ID' ? aligned(it) : it));
+  const main = series.componentOf(series.entries[0]);
+  if (series.recurrence && listed(main, 'EXDATE').some((it) => aligned(it) !== it))
+    changeDates(main, 'EXDATE', (_, it) => aligned(it));
+}
+
 export function open(raw: string): Component {
   if (raw.length > MAX_EVENT_CHARS) throw new UsageError(`It has more than ${count(MAX_EVENT_CHARS)} characters.`);
   const [calendar = newCalendar([])] = parseCalendars(raw);
   applyCalendarZone(calendar);
+  alignExceptions(calendar);
   return calendar;
 }
 
