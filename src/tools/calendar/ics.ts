@@ -21,6 +21,10 @@ export interface Component {
 }
 
 const LINE = /^([a-z][\w.-]*)((?:;[\w-]+=(?:"[^"]*"|[^";:])*)*):(.*)$/is;
+/** A parameter with no value, or with a stray quote. */
+const UNTIDY_LINE = /^([A-Z][A-Z-]*)(;[^:]*):(.*)$/s;
+/** A zone such as GMT+02:00, written without the quotes that its colon needs. */
+const BARE_ZONE = /^([\w-]+;TZID=)([^";:]*:\d\d[^";:]*)(?=:\d{8}T)/i;
 const PARAM = /;([\w-]+)=((?:"[^"]*"|[^";])*)/g;
 const NEVER_NESTED = ['VEVENT', 'VTODO', 'VJOURNAL', 'VTIMEZONE'];
 const MAX_DEPTH = 20;
@@ -43,7 +47,8 @@ export function parseCalendars(text: string): Component[] {
     open.push(component);
   }
   for (const row of unfold(text).split(/[\r\n]+/)) {
-    const [, written, params = '', value = ''] = LINE.exec(row.replace(/^\ufeff/, '')) ?? [];
+    const mended = row.replace(/^\ufeff/, '').replace(BARE_ZONE, '$1"$2"');
+    const [, written, params = '', value = ''] = LINE.exec(mended) ?? UNTIDY_LINE.exec(mended) ?? [];
     const name = written?.toUpperCase();
     if (name === undefined) {
       // Some programs fold without the space.

@@ -32,14 +32,17 @@ function observanceOf(part: Component): Observance | undefined {
 
 /** An IANA name is believed before a definition, which may be out of date or cover only some years. */
 export function zoneFor(tzid: string, definition?: Component): Zone | undefined {
-  if (/^(utc|z)$/i.test(tzid)) return 'UTC';
+  if (/^(utc|z|tzone:\/\/Microsoft\/Utc)$/i.test(tzid)) return 'UTC';
   if (tzid.includes('/') && isIanaName(tzid)) return tzid;
   const parts = definition?.children.filter(({ name }) => name === 'STANDARD' || name === 'DAYLIGHT') ?? [];
   const observances = parts.flatMap((part) => observanceOf(part) ?? []);
   if (parts.length > 0 && observances.length === parts.length) return observances;
+  const offset = readOffset(/^(?:GMT|UTC)([+-]\d\d:?\d\d)$/i.exec(tzid)?.[1] ?? '');
+  if (offset !== undefined) return [{ start: 0, from: offset, to: offset, dates: [] }];
+  const windows = findIana(tzid.replace(/ Daylight Time$/, ' Standard Time'), '001');
   // As in /mozilla.org/20050126_1/Europe/Oslo.
   const ends = [-3, -2].map((from) => tzid.split('/').slice(from).join('/')).filter((it) => it.includes('/'));
-  return [...findIana(tzid, '001'), ...ends, ...(PLAIN_NAMES.test(tzid) ? [tzid] : [])].find(isIanaName);
+  return [...windows, ...ends, ...(PLAIN_NAMES.test(tzid) ? [tzid] : [])].find(isIanaName);
 }
 
 /** The yearly rules that give this day. */
