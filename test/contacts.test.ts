@@ -89,3 +89,16 @@ test("people from past mail are a stranger's text, kept apart from the address b
   await server.stop();
   expect((await resolve('Ada')).text).toMatch(/ada@example.org.*could not be searched/s);
 });
+
+test('a lone match that is not the name asked for comes with a warning', async () => {
+  const machine = scratch();
+  await machine.call('manage_contact', {
+    action: 'add',
+    name: 'Joanna Smith',
+    email: 'jo@example.org',
+    note: 'Sister of Bob',
+  });
+  const resolved = async (name) => (await machine.call('resolve_contact', { name })).text;
+  for (const name of ['Bob', 'Joan Smith']) expect(await resolved(name)).toContain(`not exactly "${name}"`);
+  expect(await resolved('joanna')).not.toContain('not exactly');
+});

@@ -46,12 +46,16 @@ export async function resolveContact(given: string, context: ToolContext): Promi
 
   const matches = contacts.length + related.length + people.length;
   const addresses = people.length + contacts.reduce((sum, { state }) => sum + state.emails.length, 0);
+  const names = [...contacts.map(({ state }) => namesOf(state)), ...people.map((it) => `${it.name} ${it.address}`)];
+  const isNamed = names.some((it) => wordsOf(name).every((word) => wordsOf(it).includes(word)));
   const advice =
     matches === 0
       ? `Nobody called "${name}" was found. Ask the user for the address; do not make one up.`
       : matches > 1 || addresses > 1
         ? 'There are several. Unless the user has said which, ask; do not guess.'
-        : '';
+        : isNamed
+          ? ''
+          : `That is not exactly "${name}". Unless it is clearly who the user means, ask before writing to them.`;
   const shown = [...contacts, ...related].slice(0, SHOWN);
   return {
     text: joined(
