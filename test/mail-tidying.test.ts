@@ -158,3 +158,17 @@ test('a block files later mail from just that sender, until it is lifted', async
   await undo();
   expect(await ok('manage_email_state', { action: 'list_blocked' })).toMatch(/^2 blocked senders/);
 });
+
+test("a bulk change for one address spares other people's mail", async (context) => {
+  const { dovecot, ok, subjects } = await openMailbox(context);
+  await dovecot.put([
+    { subject: 'Ann', from: 'Ann <Ann@Example.com>' },
+    { subject: 'Joann', from: 'joann@example.com' },
+    { subject: 'Abroad', from: 'ann@example.com.au' },
+  ]);
+  await ok('bulk_email', { action: 'delete', query: 'from:ann@example.com' });
+  expect(await subjects('trash')).toEqual(['Ann']);
+  expect(await ok('bulk_email', { action: 'delete', query: 'from:ann@example.com' })).toContain('Nothing was changed');
+  await ok('bulk_email', { action: 'archive', query: 'from:example.com' });
+  expect(await subjects()).toEqual([]);
+});

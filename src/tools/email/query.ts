@@ -2,6 +2,7 @@ import type { SearchObject } from 'imapflow';
 import { UsageError } from '../../core/errors.ts';
 
 const MAX_TERMS = 30;
+const ADDRESS = /^[^\s@<>]+@[^\s@<>.]+(\.[^\s@<>.]+)+$/;
 const TERM = /(?:(from|to|cc|subject|is|after|since|before):\s*)?(?:"([^"]*)"|(\S+))/giu;
 
 const STATES = new Map<string, SearchObject>([
@@ -33,14 +34,26 @@ function criterion(operator: string | undefined, text: string): SearchObject {
   return state;
 }
 
-/** What a message must satisfy, all of it. Throws for a query with nothing in it, which a server would take to match everything. */
-export function parseQuery(query: string): SearchObject[] {
-  const terms = [
+function termsOf(query: string): { operator: string | undefined; text: string }[] {
+  return [
     ...query
       .normalize('NFC')
       .replace(/\p{Cc}/gu, ' ')
       .matchAll(TERM),
   ].map(([, operator, phrase, word]) => ({ operator: operator?.toLowerCase(), text: (phrase ?? word ?? '').trim() }));
+}
+
+/** The whole addresses that a query asks for. A server matches any part of a header, so ann@ finds joann@ too. */
+export const addressesIn = (query: string): { field: 'from' | 'to' | 'cc'; address: string }[] =>
+  termsOf(query).flatMap(({ operator: field, text }) =>
+    (field === 'from' || field === 'to' || field === 'cc') && ADDRESS.test(text)
+      ? { field, address: text.toLowerCase() }
+      : [],
+  );
+
+/** What a message must satisfy, all of it. Throws for a query with nothing in it, which a server would take to match everything. */
+export function parseQuery(query: string): SearchObject[] {
+  const terms = termsOf(query);
   if (terms.length === 0 || terms.some(({ text }) => !text))
     throw new UsageError('The query, or a part of it, is blank and so matches nothing. Give words to look for.');
   if (terms.length > MAX_TERMS)

@@ -9,10 +9,11 @@ import { mailRef, shownPerson, shownSubject } from './heading.ts';
 import { accountsNamed } from './imap/accounts.ts';
 import { findFolder } from './imap/folders.ts';
 import { type Located, locateAll } from './imap/handle.ts';
-import { withImap } from './imap/pool.ts';
+import { fetchUids } from './imap/latest.ts';
+import { type Link, withImap } from './imap/pool.ts';
 import { searchUids } from './imap/write.ts';
 import { type Action, MAX_CHANGED } from './input.ts';
-import { allOf, parseQuery } from './query.ts';
+import { addressesIn, allOf, parseQuery } from './query.ts';
 import { labelOf, traceOf } from './steps.ts';
 
 const MAX_NAMED = 10;
@@ -56,6 +57,16 @@ export async function tidyEffects({ action, uids = [], ...where }: Tidying, cont
   return [{ kind: 'irreversible', what: `delete ${plural(doomed.length, 'mail')} from Trash for good (${names})` }];
 }
 
+async function withExactAddresses(link: Link, uids: number[], query: string): Promise<number[]> {
+  const wanted = addressesIn(query);
+  if (wanted.length === 0) return uids;
+  return (await fetchUids(link, uids, { envelope: true }))
+    .filter(({ envelope }) =>
+      wanted.every(({ field, address }) => envelope?.[field]?.some((it) => it.address?.toLowerCase() === address)),
+    )
+    .map(({ uid }) => uid);
+}
+
 async function matching(
   input: Tidying,
   query: string,
@@ -70,7 +81,8 @@ async function matching(
     if (role === 'trash' && input.action === 'delete')
       throw new Conflict('Deleting from Trash is for good, so it takes "uids" and not a query.');
     const box = await link.client.mailboxOpen(path, { readOnly: true });
-    const uids = box.exists === 0 ? [] : await searchUids(link, { ...criteria, ...STILL_TO_DO[input.action] });
+    const found = box.exists === 0 ? [] : await searchUids(link, { ...criteria, ...STILL_TO_DO[input.action] });
+    const uids = await withExactAddresses(link, found, query);
     const place = { account, folder: box.path, validity: String(box.uidValidity) };
     return { where: `"${box.path}"`, all: uids.map((uid) => ({ ...place, uid })) };
   });
