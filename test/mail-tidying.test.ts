@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FOLDERS } from './support/dovecot.ts';
 import { openMailbox, subjectsIn, uidsIn } from './support/mailbox.ts';
+import { call, scripted } from './support/model.ts';
 
 const WITHOUT_EXTENSIONS = 'imap_capability = IMAP4rev1 LITERAL+';
 const named = (...subjects) => subjects.map((subject) => ({ subject }));
@@ -171,4 +172,16 @@ test("a bulk change for one address spares other people's mail", async (context)
   expect(await ok('bulk_email', { action: 'delete', query: 'from:ann@example.com' })).toContain('Nothing was changed');
   await ok('bulk_email', { action: 'archive', query: 'from:example.com' });
   expect(await subjects()).toEqual([]);
+});
+
+test('in plan mode a block files nothing', async (context) => {
+  const { dovecot, machine, ok, subjects } = await openMailbox(context);
+  await ok('block_sender', { sender: 'ann@example.com' });
+  await dovecot.put({ subject: 'Ann', from: 'ann@example.com' });
+  const model = await scripted([call('list_emails'), '- [ ] Tidy up']);
+  await machine.run(['run', '--plan', ...model.flags, 'check my inbox']);
+  expect(model.results()[0]).toContain('Subject: Ann');
+  expect(await subjects()).toEqual(['Ann']);
+  await ok('list_emails');
+  expect(await subjects('junk')).toEqual(['Ann']);
 });

@@ -16,6 +16,8 @@ export interface Wanted {
   folder?: string;
   query?: string;
   unread?: boolean;
+  /** Leaves new mail from blocked senders where it is. */
+  readOnly?: boolean;
   limit: number;
   offset: number;
 }
@@ -57,7 +59,7 @@ async function hitsIn(link: Link, wanted: Wanted, criteria: SearchObject[], foun
     if (!client.usable || !(fault instanceof QuiverError)) throw fault;
     found.problems.push(`${what}: ${fault.message}`);
   };
-  if (scope.some(({ path }) => path === 'INBOX')) {
+  if (!wanted.readOnly && scope.some(({ path }) => path === 'INBOX')) {
     const filed = await fileBlocked(link).catch((error) => note('Mail from blocked senders was not filed', error));
     found.filed += filed ?? 0;
   }

@@ -48,6 +48,7 @@ export async function listEmails(input: ListInput, context: ToolContext): Promis
     folder,
     query,
     unread,
+    readOnly: context.plan.awaitsApproval(),
     limit,
     offset,
   });
