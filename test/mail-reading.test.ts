@@ -228,3 +228,30 @@ test('newsletters are grouped by sender, and spam is scored with reasons', async
     /failed DMARC.*looks like mybank.example.*shows www.mybank.example but leads to elsewhere.example/,
   );
 });
+
+test('text is read in its own charset, in attachments too', async (context) => {
+  const { dovecot, machine, ok } = await openMailbox(context);
+  const part = (type, text) =>
+    `--b\r\nContent-Type: ${type}\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n${text}\r\n`;
+  const file = (name, type, text) => part(`${type}\r\nContent-Disposition: attachment; filename=${name}`, text);
+  await dovecot.put(
+    [
+      'From: =?windows-1252?Q?O=92Neil?= <o@example.com>\r\nSubject: =?windows-1252?Q?5_=80?=\r\n',
+      'MIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n',
+      part('text/plain; charset=windows-1252', '=93Caf=E9=94 =96 5 =80'),
+      file('ru.csv', 'text/csv; charset=windows-1251', '=CF=F0=E8=E2=E5=F2'),
+      file('fr.csv', 'text/csv; charset=iso-8859-1', 'd=E9j=E0 =80'),
+      file('wide.txt', 'application/octet-stream', '=FF=FEh=00=E9=00'),
+      file('mislabelled.txt', 'text/plain; charset=us-ascii', 'n=C3=A9'),
+      file('unknown.txt', 'text/plain; charset=x-unknown', 'plain'),
+      '--b--\r\n',
+    ].join(''),
+  );
+  const listing = await ok('list_emails');
+  const [uid] = uidsIn(listing);
+  for (const text of [listing, await ok('read_email', { uid })])
+    for (const expected of ['O’Neil', 'Subject: 5 €', '“Café” – 5 €']) expect(text).toContain(expected);
+  for (const [index, text] of ['Привет', 'déjà €', 'hé', 'né', 'plain'].entries())
+    expect(await ok('download_attachment', { uid, attachment: index + 1 })).toContain(`Its text:\n\n${text}`);
+  expect(machine.bytes('attachments/ru.csv').toString('hex')).toMatch(/^cff0e8e2e5f2/);
+});

@@ -1,12 +1,12 @@
 import { lstat, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { decodeText } from '../../core/decode.ts';
 import type { Effect } from '../../core/effect.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { byteSize, joined } from '../../core/text.ts';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { commitWrites } from '../files/commit.ts';
 import { type Attachment, attachmentsOf, chooseAttachment } from './attachments.ts';
+import { charsetOf, textIn } from './charset.ts';
 import { bodyText } from './html-text.ts';
 import { fetchMessage, parseMessage } from './imap/message.ts';
 import type { DownloadInput } from './input.ts';
@@ -20,6 +20,7 @@ const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/|application\/pdf)/;
 
 interface Plan {
   attachment: Attachment;
+  charset: string | undefined;
   path: string;
   /** The same bytes are there from an earlier call. */
   isSaved: boolean;
@@ -29,7 +30,7 @@ interface Plan {
 const plans = new WeakMap<DownloadInput, Plan>();
 
 async function makePlan(input: DownloadInput, context: ToolContext): Promise<Plan> {
-  const { email } = await fetchMessage(context, input);
+  const { email, outline } = await fetchMessage(context, input);
   const attachment = chooseAttachment(attachmentsOf(email), input.attachment ?? input.filename);
   const { name, content } = attachment;
   const stem = name.slice(0, name.length - extname(name).length);
@@ -38,7 +39,7 @@ async function makePlan(input: DownloadInput, context: ToolContext): Promise<Pla
     const path = await context.workspace.resolve(wanted, { keepLink: true });
     const stats = await lstat(path).catch(() => undefined);
     if (!stats || (stats.isFile() && stats.size === content.length && content.equals(await readFile(path))))
-      return { attachment, path, isSaved: stats !== undefined };
+      return { attachment, charset: charsetOf(attachment, outline), path, isSaved: stats !== undefined };
   }
   throw new QuiverError(`The folder ${FOLDER} has too many files named like ${name}. Remove some.`);
 }
@@ -49,8 +50,8 @@ export async function downloadEffects(input: DownloadInput, context: ToolContext
   return [{ kind: plan.isSaved ? 'read_file' : 'write_file', path: plan.path }];
 }
 
-async function textOf({ type, content }: Attachment): Promise<string | undefined> {
-  if (type !== 'message/rfc822') return NOT_TEXT.test(type) ? undefined : decodeText(content);
+async function textOf({ attachment: { type, content }, charset }: Plan): Promise<string | undefined> {
+  if (type !== 'message/rfc822') return NOT_TEXT.test(type) ? undefined : textIn(content, charset);
   const email = await parseMessage(content);
   return joined(`From: ${email.from?.address}\nDate: ${email.date}\nSubject: ${email.subject}`, bodyText(email));
 }
@@ -60,7 +61,7 @@ export async function download(input: DownloadInput, context: ToolContext): Prom
   if (!plan) throw new Error('download_attachment ran before its effects were known');
   const { attachment, path, isSaved } = plan;
   const { type, content } = attachment;
-  const text = await textOf(attachment);
+  const text = await textOf(plan);
   const changes = isSaved
     ? []
     : await commitWrites([{ path, before: undefined, after: { kind: 'file', bytes: content } }], context);

@@ -1,6 +1,8 @@
+import type { MessageStructureObject } from 'imapflow';
 import type { Email } from 'postal-mime';
 import { messageOf, QuiverError } from '../../../core/errors.ts';
 import { byteSize } from '../../../core/text.ts';
+import { mended } from '../charset.ts';
 import { gone, handleOf, type Located, locate, type Named, openAt } from './handle.ts';
 import { type MailReach, withImap } from './pool.ts';
 
@@ -12,13 +14,19 @@ export interface Message extends Located {
   /** When the server got it, as an ISO time. */
   received: string;
   email: Email;
+  outline?: MessageStructureObject;
 }
 
 export async function parseMessage(source: Uint8Array): Promise<Email> {
   const { default: PostalMime } = await import('postal-mime');
-  return PostalMime.parse(source).catch((error: unknown) => {
+  const email = await PostalMime.parse(source).catch((error: unknown) => {
     throw new QuiverError(`The message cannot be read: ${messageOf(error)}.`);
   });
+  for (const field of ['subject', 'text', 'html'] as const) email[field] &&= mended(email[field]);
+  for (const person of [email.from, email.to, email.cc, email.replyTo].flat())
+    if (person) person.name = mended(person.name);
+  for (const attachment of email.attachments) attachment.filename &&= mended(attachment.filename);
+  return email;
 }
 
 export function isoTime(time: Date | string | undefined): string {
@@ -31,7 +39,12 @@ export async function fetchMessage(reach: MailReach, named: Named): Promise<Mess
   const at = await locate(reach, named);
   const found = await withImap(at.account, reach, async (link) => {
     await openAt(link, at, { readOnly: true });
-    const query = { flags: true, internalDate: true, source: { maxLength: MAX_MESSAGE_BYTES + 1 } };
+    const query = {
+      flags: true,
+      internalDate: true,
+      bodyStructure: true,
+      source: { maxLength: MAX_MESSAGE_BYTES + 1 },
+    };
     return link.client.fetchOne(String(at.uid), query, { uid: true });
   });
   if (found === false || !found?.source) throw gone(at);
@@ -43,5 +56,6 @@ export async function fetchMessage(reach: MailReach, named: Named): Promise<Mess
     flags: found.flags ?? new Set(),
     received: isoTime(found.internalDate),
     email: await parseMessage(found.source),
+    outline: found.bodyStructure,
   };
 }
