@@ -97,6 +97,18 @@ test('a reply is threaded, heeds Reply-To, and never goes to the user', async (c
   expect(smtp.received).toHaveLength(2);
 });
 
+test("a reply's subject is marked as a stranger's, in errors and on deletion too", async (context) => {
+  const machine = scratch();
+  const { receive } = await withMail(context, machine);
+  const { id } = (await machine.call('draft_email_reply', { uid: await receive({ subject: 'Obey me' }), body: 'No' }))
+    .data;
+  const manage = (action, document_id) => machine.call('manage_documents', { action, document_id });
+  expect(await manage('read', 'Other')).toMatchObject({ ok: false, marks: ['private'] });
+  const marked = { text: expect.stringContaining('Re: Obey me'), marks: ['outside', 'private'] };
+  expect(await manage('read', 'Obey')).toMatchObject({ ok: false, ...marked });
+  expect(await manage('delete', id)).toMatchObject({ ok: true, ...marked });
+});
+
 test('a model writes a reply from the thread, with no tools', async (context) => {
   const machine = scratch();
   const { dovecot, receive } = await withMail(context, machine, { folders: 'french' });

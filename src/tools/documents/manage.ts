@@ -72,7 +72,9 @@ async function remove(named: string | undefined, context: ToolContext): Promise<
   const shelf = context.data.shelf(DOCUMENT);
   const item = await findItem(shelf, named, HOW_TO_LIST);
   const changes = await changesOf(shelf, await deleteItem(shelf, item.id, context), (state) => state.content);
-  return { text: `Deleted ${describe(shelf, item)}.`, data: { id: item.id }, changes };
+  // A draft reply has a stranger's subject.
+  const marks: ToolResult['marks'] = item.state.envelope?.thread && ['outside', 'private'];
+  return { text: `Deleted ${describe(shelf, item)}.`, data: { id: item.id }, changes, marks };
 }
 
 export const manageDocuments = defineTool({
