@@ -109,6 +109,15 @@ test("a reply's subject is marked as a stranger's, in errors and on deletion too
   expect(await manage('delete', id)).toMatchObject({ ok: true, ...marked });
 });
 
+test('blanks for the fields that a model leaves alone drop no recipient', async (context) => {
+  const machine = scratch();
+  await withMail(context, machine);
+  const { draft_id } = (await machine.call('draft_email', { ...MAIL, cc: 'bo@example.com' })).data;
+  const padded = await machine.call('draft_email', { draft_id, to: '', cc: '', subject: 'Tea', body: '' });
+  expect(padded.data).toMatchObject({ to: MAIL.to, cc: 'bo@example.com', subject: 'Tea' });
+  expect((await machine.call('draft_email', { draft_id, cc: '' })).data).toMatchObject({ to: MAIL.to, cc: '' });
+});
+
 test('a model writes a reply from the thread, with no tools', async (context) => {
   const machine = scratch();
   const { dovecot, receive } = await withMail(context, machine, { folders: 'french' });

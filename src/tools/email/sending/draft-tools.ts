@@ -76,7 +76,10 @@ async function save(letter: Letter, paths: string[] = [], context: ToolContext):
 
 async function revise(id: string, given: NewMail, context: ToolContext): Promise<Changed<Document>> {
   const draft = await findDraft(id, context);
-  const people = (text: string | undefined): string | undefined => text && formatPeople(peopleGiven(text));
+  // A blank cc or bcc clears it, unless the model is one that writes a blank for all that it leaves alone.
+  const isPadded = [given.to, given.subject, given.body, given.account].some((it) => it?.trim() === '');
+  const people = (text: string | undefined): string | undefined =>
+    text === undefined || (isPadded && !text.trim()) ? undefined : formatPeople(peopleGiven(text));
   const fields = {
     ...{ to: people(given.to), cc: people(given.cc), bcc: people(given.bcc) },
     subject: given.subject ? subjectOf(given.subject) : undefined,
