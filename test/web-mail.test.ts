@@ -157,12 +157,18 @@ test("on a phone, a chat links to a message, a draft waits, and an account's pro
   await rows.getByRole('img', { name: 'Unread' }).waitFor();
 
   await button('New mail').click();
+  await field('Subject').waitFor();
+  const discarded = page.waitForResponse((it) => it.request().method() === 'DELETE');
+  await button('Back to the list').click();
+  await discarded;
+  await button('New mail').click();
   await field('Subject').fill('Blanket');
   await field('Subject').blur();
   await expectSound(page);
   await button('Back to the list').click();
   await button('Drafts').click();
   await page.getByRole('list', { name: 'Drafts' }).getByText('Blanket').waitFor();
+  expect(await page.getByRole('list', { name: 'Drafts' }).getByRole('listitem').count()).toBe(1);
 
   await dovecot.imap((client) => client.mailboxOpen('INBOX').then(() => client.messageDelete('1')));
   await page.goto(address);

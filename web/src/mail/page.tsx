@@ -4,6 +4,7 @@ import { ArrowLeft, Mail, MailOpen, RefreshCw, SquarePen, TriangleAlert } from '
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from 'react';
 import type { RequestOf } from '../api/client.ts';
 import { Segments } from '../documents/segments.tsx';
+import { discardIfEmpty } from '../drafts/abandoned.ts';
 import { startDraft } from '../drafts/queries.ts';
 import { Button, buttonClass, IconButton } from '../ui/button.tsx';
 import { Callout } from '../ui/callout.tsx';
@@ -32,13 +33,26 @@ function Mailbox({ accounts }: { accounts: MailAccount[] }): ReactNode {
   const pane = useRef<HTMLElement>(null);
   // The keyboard goes on from what was opened, and not through the rest of the list.
   useEffect(() => void (id && pane.current?.focus()), [id]);
+  const started = useRef(new Set<string>());
+  useEffect(
+    () => () => {
+      // At worst an empty draft stays in the list.
+      if (id && started.current.delete(id)) discardIfEmpty(id.slice(DRAFT.length)).catch(() => undefined);
+    },
+    [id],
+  );
 
   async function write(body: RequestOf<'POST /api/drafts'>['body']): Promise<void> {
     const draft = await startDraft(body);
+    started.current.add(DRAFT + draft.id);
     await navigate({ to: '/mail', search: { id: DRAFT + draft.id } });
   }
   const start = useMutation({ mutationFn: () => write({ account: filter.account }), onError: toastError });
   const close = (): void => void navigate({ to: '/mail' });
+  function finish(): void {
+    if (id) started.current.delete(id);
+    close();
+  }
 
   return (
     <>
@@ -97,7 +111,7 @@ function Mailbox({ accounts }: { accounts: MailAccount[] }): ReactNode {
                 key={id}
                 id={id.slice(DRAFT.length)}
                 leading={<IconButton icon={ArrowLeft} label="Back to the list" onClick={close} />}
-                onDone={close}
+                onDone={finish}
               />
             </Suspense>
           ) : (
