@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { importFile } from '../src/tools/calendar/import.ts';
 import { EVENTS } from '../src/tools/calendar/synced.ts';
+import { addAccount } from './support/account.ts';
 import { openSynced } from './support/dav-sync.ts';
+import { scratch } from './support/quiver.ts';
+import { startRadicale } from './support/radicale.ts';
 
 const event = (uid, summary, kind = 'VEVENT') =>
   `BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:test\nBEGIN:${kind}\nUID:${uid}\nDTSTAMP:20300101T000000Z\nDTSTART:20300304T090000Z\nSUMMARY:${summary}\nX-SEAT:12A\nEND:${kind}\nEND:VCALENDAR\n`;
@@ -39,4 +42,18 @@ test('a meeting that is imported into a synced calendar tells the server to invi
   await syncNow();
   expect((await server.all('work')).join()).toContain('ATTENDEE;SCHEDULE-AGENT=CLIENT:mailto:ada@example.org');
   expect((await importFile(data, file, 'work')).unchanged).toBe(1);
+});
+
+test('an import reaches the server of an account that has never been synced', async (context) => {
+  const server = await startRadicale(context);
+  await server.addCalendar('work');
+  await server.addAddressBook('people');
+  const machine = scratch({
+    'a.ics': event('a', 'Flight'),
+    'a.vcf': 'BEGIN:VCARD\nVERSION:2.1\nN:Berg;Ada\nEND:VCARD\n',
+  });
+  await addAccount(machine, { caldavUrl: server.url, carddavUrl: server.url });
+  expect((await machine.run(['import', 'a.ics', 'a.vcf', '--calendar', 'work'])).code).toBe(0);
+  expect((await server.all('work')).join()).toContain('SUMMARY:Flight');
+  expect((await server.all('people')).join()).toContain('FN:Ada Berg');
 });

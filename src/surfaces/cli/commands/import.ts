@@ -55,6 +55,12 @@ export function importAll(paths: string[], options: Options): Promise<number> {
     if (all.every(({ files, skipped }) => Object.values(files).flat().length + skipped.length === 0)) {
       throw new QuiverError('There is nothing to import there: no .md, .txt, .ics or .vcf file, and no SKILL.md.');
     }
+    const reach = { data, outside: outsideFor(store, user, config) };
+    const has = (kind: SourceKind): boolean => all.some(({ files }) => files[kind].length > 0);
+    // What a server has must be known first: its calendars and books to import into, and what is there already.
+    const first = { when: 'stale', quiet: true } as const;
+    if (has('calendars')) await sync(EVENTS, reach, first);
+    if (has('contacts')) await sync(CONTACTS, reach, first);
     let failures = 0;
     for (const { files, skipped, others } of all) {
       const amounts: string[] = [];
@@ -71,8 +77,6 @@ export function importAll(paths: string[], options: Options): Promise<number> {
       const passed = others > 0 ? ` ${plural(others, 'other file')} did not count.` : '';
       note([`Imported ${new Intl.ListFormat('en').format(amounts) || 'nothing'}.${passed}`, ...advice].join('\n'));
     }
-    const reach = { data, outside: outsideFor(store, user, config) };
-    const has = (kind: SourceKind): boolean => all.some(({ files }) => files[kind].length > 0);
     const now = { when: 'changed', quiet: true } as const;
     const reports = [
       has('calendars') && (await sync(EVENTS, reach, now)),
