@@ -6,8 +6,6 @@ import { serveScripted } from './support/server.ts';
 import { openChat } from './support/web-chat.ts';
 import { expectSound } from './support/web-screen.ts';
 
-/** The editor learns by a 404 that its document has gone. */
-const GONE = /404.*api\/documents/;
 const MAIL = { to: 'Ana Lima <ana@example.com>', subject: 'Lunch', body: 'Hi Ana,\n\nShall we meet at noon?\n\nKim' };
 
 test('a draft is a card and an editor, and Send asks nothing more', async (context) => {
@@ -21,7 +19,7 @@ test('a draft is a card and an editor, and Send asks nothing more', async (conte
     call('draft_email', { ...MAIL, subject: 'Tea' }),
     'A third.',
   ];
-  const { machine, page, send, sees, button } = await openChat(context, script, { allow: [GONE] });
+  const { machine, page, send, sees, button } = await openChat(context, script);
   const { dovecot, smtp } = await withMail(context, machine);
   const card = page.getByRole('region', { name: 'Draft', exact: true }).last();
   const panel = page.getByRole('complementary', { name: 'Document' });

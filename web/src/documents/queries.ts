@@ -44,12 +44,19 @@ function draftOf(user: string, id: string): Draft {
   return draft;
 }
 
+/** A mail's document goes when it is sent or discarded, which its own route tells without an error. */
+async function refresh(id: string, draft: Draft): Promise<void> {
+  const { saved, isDirty } = draft.get();
+  if (saved?.isDraft && !isDirty && !(await api('GET /api/drafts/{id}', { params: { id } })).draft) return;
+  await draft.refresh();
+}
+
 /** A document's draft, refreshed whenever items may have changed. `error` is why it could not be. */
 export function useDraft(id: string): DraftState & { draft: Draft; error: unknown; retry(): void } {
   const draft = draftOf(useMe().id, id);
   const { error, refetch } = useQuery({
     queryKey: ['items', 'documents', 'one', id],
-    queryFn: () => draft.refresh().then(() => null),
+    queryFn: () => refresh(id, draft).then(() => null),
     // A query with no data yet would ignore a change that is announced during its first fetch.
     initialData: null,
     refetchOnMount: 'always',
