@@ -49,6 +49,25 @@ test('questions about an earlier result leave the offer as it is', async () => {
   expect(after.map(({ offered }) => offered)).toEqual(followUps.map(() => before.offered));
 });
 
+test("a question in an earlier result's words keeps the offer, and a new task in those words does not", async () => {
+  const trip =
+    'The hotel is the Havnekontoret, booking number 55120.\nDinner on Friday is at 19:00.\nOn Saturday the boat leaves at 10:00.';
+  const model = await scripted(({ messages }) =>
+    messages.length === 2 ? call('read_file', { path: 'trip.md' }) : 'ok',
+  );
+  const questions = [
+    'What is the hotel called?',
+    'And the booking number?',
+    'What time is dinner on Friday?',
+    'How many of us are there?',
+    'What are we doing on Saturday?',
+  ];
+  const input = ['Read trip.md', ...questions, 'put the dinner on Friday in my calendar'].join('\n');
+  await scratch({ 'trip.md': trip }).run(['repl', ...model.flags], { input });
+  expect(questions.map((_, index) => model.offered(index + 2))).toEqual(questions.map(() => model.offered(0)));
+  expect(model.offered(-1)).toContain('manage_calendar');
+});
+
 test('the budget follows the window', async () => {
   const query = [{ request: 'find the config files, read them, edit them and run the tests' }];
   const sizes = [];

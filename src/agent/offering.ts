@@ -9,6 +9,7 @@ import { PLAN_TOOL, planOf } from './planning.ts';
 
 /** A tool stays warm for the present turn and this many before it. */
 const WARM_TURNS = 3;
+const RECENT_RESULTS = 3;
 
 /** The words that a message is ranked by. An attachment counts by its name, not by all that it holds. */
 export function requestOf(input: Pick<EventOf<'input'>, 'text' | 'attachments'>): string {
@@ -53,6 +54,9 @@ function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
       ...(input?.mode === 'plan' ? ['read_file'] : []),
     ]),
     warm: tools(called.reverse()),
+    results: eventsOf(visible, 'call_finished')
+      .slice(-RECENT_RESULTS)
+      .map(({ text }) => text),
     cut: outputs.some((output) => output.artifact) || cutsOf(events).size > 0,
     current: afresh ? undefined : lastOffer(events, toolbox),
   };

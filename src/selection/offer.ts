@@ -12,6 +12,9 @@ const LIKELY = { ofBest: 0.3, ofSmallTalk: 0.75 };
 /** A request needs a tool, enough to give up the server's cache for it, when it scores this share of the best. */
 const NEEDED = { ofBest: 0.8, ofSmallTalk: 1 };
 
+/** A request may be a question about an earlier result when it scores this share of the best tool's score as one. */
+const MAYBE_FOLLOW_UP = 1 / 3;
+
 /** Each offered tool with the reason for it. */
 export type Offer = Map<Tool, string>;
 
@@ -23,6 +26,8 @@ export interface Need {
   loaded: Tool[];
   /** Tools called in recent turns, latest first. */
   warm: Tool[];
+  /** What tools have lately told the model. */
+  results: string[];
   /** Whether any output in the conversation was cut. */
   cut: boolean;
   current?: Offer;
@@ -90,6 +95,27 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
   return { claims, required: loaded.length + 1 };
 }
 
+/** `request` without the words that `results` hold. */
+function newWords(request: string, results: string[]): string {
+  const word = /[\p{L}\p{N}]+/gu;
+  const known = new Set(results.flatMap((text) => text.toLowerCase().match(word) ?? []));
+  return request.replace(word, (it) => (known.has(it.toLowerCase()) ? '' : it));
+}
+
+/**
+ * The tools that are worth giving up the cache for. Every question about an earlier result resembles some tool a little,
+ * and more so for the words that it takes from that result, as "dinner on Friday" resembles the calendar.
+ */
+function clearNeeds({ request = '', results }: Need, ranking: Ranking, toolbox: Toolbox): Tool[] {
+  const beatingFollowUp = (it: Ranking): Tool[] =>
+    it.tools.flatMap(({ tool, score }) => (score >= it.followUp ? tool : []));
+  const needed = above(ranking, NEEDED).map(({ tool }) => tool);
+  if (results.length === 0 || needed.length === 0) return needed;
+  const isDoubtful = ranking.followUp >= (ranking.tools[0]?.score ?? 0) * MAYBE_FOLLOW_UP;
+  const rankings = isDoubtful ? [ranking, toolbox.rank(newWords(request, results))] : [ranking];
+  return rankings.map(beatingFollowUp).reduce((rest, clear) => rest.filter((tool) => clear.includes(tool)), needed);
+}
+
 /**
  * Chooses what to offer. The current offer is kept while it has all that is needed, because any change to it costs
  * the server its cache. Selection only saves tokens: it never offers, and never withholds, a permission.
@@ -114,9 +140,7 @@ export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer
   const ranked = need.request === undefined ? { tools: [], smallTalk: 0, followUp: 0 } : toolbox.rank(need.request);
   const ranking = { ...ranked, tools: ranked.tools.filter(({ tool }) => usable(tool)) };
   const kept = [...(need.current ?? [])].filter(([tool]) => usable(tool));
-  // Every question about an earlier result resembles some tool a little, and that is no reason to give up the cache.
-  const clear = above(ranking, NEEDED).filter(({ score }) => need.warm.length === 0 || score >= ranking.followUp);
-  const needed = [...need.loaded, ...clear.map(({ tool }) => tool)].filter(usable);
+  const needed = [...need.loaded, ...clearNeeds(need, ranking, toolbox)].filter(usable);
   if (need.current && needed.every((tool) => need.current?.has(tool))) return new Map([...offer, ...kept]);
 
   let left = budget - total(offer.keys());
