@@ -11,12 +11,15 @@ const SHELLS = ['bash', 'host_shell', 'parallel_shell', 'python'];
 const WRITERS = ['write_file', 'edit_file', 'batch_patch', 'apply_patch'];
 const without = (...names) => ORDINARY.filter((name) => !names.includes(name));
 
-/** What a model with room for every tool is offered. */
+/** What the model is offered without `find_tools`, which is every permitted tool. */
 async function offered(machine, flags = [], env = {}) {
   const model = await scripted(['ok']);
-  const run = await machine.run(['run', ...model.flags, '--context-window', '128000', ...flags, 'review this'], {
-    env,
-  });
+  const run = await machine.run(
+    ['run', ...model.flags, '--context-window', '128000', '--no-tool', 'find_tools', ...flags, 'review this'],
+    {
+      env,
+    },
+  );
   expect(run.code).toBe(0);
   return Object.assign(model.offered(), { stderr: run.stderr });
 }

@@ -74,7 +74,10 @@ test('the budget follows the window', async () => {
   for (const window of ['2048', '8192', '128000'])
     sizes.push((await select(query, ['--context-window', window]))[0].offered.length);
   expect(sizes[0]).toBeLessThan(sizes[1]);
-  expect(sizes[2]).toBe(builtinTools.filter((tool) => !tool.appears).length);
+  expect(sizes[1]).toBeLessThan(sizes[2]);
+  const files = builtinTools.filter((tool) => tool.family.name === 'files').map(({ name }) => name);
+  const [allFit] = await select([{ request: 'hello' }], ['--context-window', '128000', '--tool', 'family:files']);
+  expect(allFit.offered).toEqual(files);
 });
 
 test('`tools select` shows what a run offers', async () => {
