@@ -1,4 +1,4 @@
-// Measures listing a month out of 10,000 events through the tool. docs/calendar.md gives the method.
+// Measures listing a month out of 10,000 events through the tool. docs/benchmarks.md gives the method.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createApp, loadConfig } from '../dist/index.js';

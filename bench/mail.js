@@ -1,4 +1,4 @@
-// Measures the mail tools against a real Dovecot on loopback. docs/mail.md gives the method.
+// Measures the mail tools against a real Dovecot on loopback. docs/benchmarks.md gives the method.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
