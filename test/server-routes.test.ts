@@ -192,6 +192,8 @@ test('the OpenAPI document has every route, by absolute path, and no reference t
     Object.keys(item).map((method) => `${method.toUpperCase()} ${path}`),
   );
   expect(operations.sort()).toEqual(Object.keys(ROUTES).sort());
+  // Few languages but JavaScript read Unicode properties in a pattern.
+  expect(JSON.stringify(document)).not.toMatch(/\\p\{/i);
   const references = [...JSON.stringify(document).matchAll(/"\$ref":"([^"]*)"/g)].map(([, target]) => target);
   expect(references).toContain('#/components/schemas/Event');
   for (const target of references) expect(document).toHaveProperty(target.split('/').slice(1));

@@ -8,20 +8,22 @@ const line = (max: number) =>
     .string()
     .trim()
     .max(max, { error: `must have at most ${max} characters` })
-    .regex(/^\P{Cc}*$/u, { error: 'must be one line' });
+    .refine((text) => /^\P{Cc}*$/u.test(text), { error: 'must be one line' });
 const filled = (max: number) => line(max).min(1, { error: 'must not be empty' });
 
 export const Secret = z
   .string()
   .min(1, { error: 'must not be empty' })
   .max(1024, { error: 'must have at most 1,024 characters' })
-  .regex(/^\P{Cc}*$/u, { error: 'must be one line' });
+  .refine((text) => /^\P{Cc}*$/u.test(text), { error: 'must be one line' });
 
 const port = { error: 'must be a number from 1 to 65535' };
 export const Server = z.strictObject({
   host: filled(253)
     .toLowerCase()
-    .regex(/^([\p{L}\d_.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/u, { error: 'must be a host, such as mail.example.org' }),
+    .refine((text) => /^([\p{L}\d_.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/u.test(text), {
+      error: 'must be a host, such as mail.example.org',
+    }),
   port: z.int(port).min(1, port).max(65535, port),
   security: z.enum(Stored.shape.security.options, { error: 'must be tls, starttls or none' }),
 });
