@@ -9,7 +9,7 @@ import { resolveCall } from './agent/resolve-call.ts';
 import { type CallScope, maxCharsFor, type Steering } from './agent/scope.ts';
 import type { UserMessage } from './agent/turn.ts';
 import { type Config, publicSettings } from './config/load.ts';
-import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
+import { backupsFolder, databasePath, hiddenPaths, privateFolder, workspaceData } from './config/paths.ts';
 import { seal, unseal } from './config/secret-box.ts';
 import type { Embedding } from './core/embedding.ts';
 import type { ModelFacts } from './core/endpoint.ts';
@@ -121,9 +121,11 @@ async function openAsOwner({ config, ephemeral }: AppOptions): Promise<{ store: 
   return { store, user };
 }
 
-export function outsideFor(store: Store, user: User, { home, allowHosts }: Config): Outside {
+export function outsideFor(store: Store, user: User, { home, allowHosts, facilities }: Config): Outside {
   return {
     allowHosts,
+    facilities,
+    folder: privateFolder(home, user.id),
     isAdmin: user.role === 'admin',
     keep: store.of(user.id).keeping.keep,
     seal: (secret) => seal(home, secret),
@@ -144,7 +146,13 @@ export async function createApp(options: AppOptions): Promise<App> {
   const workspace = await openWorkspace(options.workspace, await hiddenPaths(config.home, options.workspace));
   const { store, user } = options.shared ?? (await openAsOwner(options));
   const catalog = options.tools ? [...builtinTools, ...options.tools] : builtinTools;
-  const restrictions = { filter: config.filter, user, chatOnly, attended: asker !== undefined };
+  const restrictions = {
+    filter: config.filter,
+    user,
+    chatOnly,
+    facilities: config.facilities,
+    attended: asker !== undefined,
+  };
   const toolbox = createToolbox(catalog, permit(catalog, restrictions));
   const own = store.of(user.id);
   const { sessions, blobs, grants, modelFacts } = own;
@@ -206,6 +214,8 @@ export async function createApp(options: AppOptions): Promise<App> {
     allowHosts: config.allowHosts,
     maxChars: () => maxCharsFor(model ? model.contextWindow : config.context_window),
     settings: () => publicSettings(config),
+    openVisionModel: async () =>
+      (await import('./models/vision.ts')).openVisionModel(config, { signal, facts: modelFacts }),
   });
 
   async function holding<Result>(

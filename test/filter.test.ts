@@ -160,6 +160,7 @@ test('disabling one more entry never permits more', () => {
       disabled: [{ entries: disabled, source: 'b' }],
     };
     return permit(builtinTools, {
+      facilities: { transcription: {}, youtube: {} },
       filter,
       attended: false,
       chatOnly: false,

@@ -9,14 +9,32 @@ import drafts from './support/route-samples/drafts.ts';
 import mail from './support/route-samples/mail.ts';
 import memory from './support/route-samples/memory.ts';
 import notes from './support/route-samples/notes.ts';
+import picture from './support/route-samples/pictures.ts';
+import research from './support/route-samples/research.ts';
 import skills from './support/route-samples/skills.ts';
+import speech from './support/route-samples/speech.ts';
+import webSearch from './support/route-samples/web-search.ts';
 import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
 
 /**
  * Each makes things of the owner's that hold the word PRIVATE. It gives their `ids` by the word after /api/, sound
  * `inputs` by route, and the paths below /api/ whose answers (`reads`) nobody else may change.
  */
-const SAMPLES = [notes, documents, memory, skills, accounts, mail, drafts, calendar, contacts];
+const SAMPLES = [
+  notes,
+  documents,
+  memory,
+  skills,
+  accounts,
+  mail,
+  drafts,
+  calendar,
+  contacts,
+  webSearch,
+  research,
+  picture,
+  speech,
+];
 
 const routes = Object.entries(ROUTES).map(([key, route]) => ({ key, ...route }));
 const filled = (key, id) => key.replace(/\{\w+\}/, id).replace(/\{\w+\}/g, '1');

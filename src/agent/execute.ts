@@ -6,7 +6,7 @@ import type { Call } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import type { Tool, ToolResult } from '../core/tool.ts';
 import { type Checkpoint, type CheckpointResult, IRREVERSIBLE, type Leftover } from '../core/undo.ts';
-import type { Situation } from '../policy/concerns.ts';
+import { hostOf, type Situation } from '../policy/concerns.ts';
 import { bound } from './bound.ts';
 import { runOf } from './history.ts';
 import type { CallScope } from './scope.ts';
@@ -44,6 +44,12 @@ function beyondUndo(effect: Effect, { hasSandbox }: Situation, problem: string |
   }
 }
 
+/** A private address that a call was allowed to fetch is open to that call alone. */
+function reaching(effects: Effect[], scope: CallScope): CallScope {
+  const approved = effects.flatMap((it) => (it.kind === 'fetch' && it.privateAddress ? hostOf(it.url) : []));
+  return { ...scope, outside: { ...scope.outside, allowHosts: [...scope.outside.allowHosts, ...approved] } };
+}
+
 export const redactDiffs = (changes: Change[], { redact }: CallScope): Change[] =>
   changes.map((change) => ({
     ...change,
@@ -69,7 +75,7 @@ export async function execute(
     await checkpoint?.finish();
     throw error;
   }
-  const result = await tool.run(input, contextFor(call, tool, scope, checkpoint?.readOnly)).catch(
+  const result = await tool.run(input, contextFor(call, tool, reaching(effects, scope), checkpoint?.readOnly)).catch(
     (error: unknown): ToolResult => ({
       ok: false,
       text: signal.aborted ? 'Stopped before it finished, because the run was.' : messageOf(error),
@@ -104,6 +110,16 @@ export async function execute(
     marks: result.marks ?? tool.marks,
     items: result.items?.map((item) => ({ ...item, title: redact.all(item.title) })),
     links: result.links,
+    sources: result.sources?.map((source) => ({
+      ...source,
+      url: redact.all(source.url),
+      title: redact.all(source.title),
+    })),
+    pictures:
+      result.pictures &&
+      (await Promise.all(
+        result.pictures.map(async ({ bytes, ...rest }) => ({ ...rest, id: await scope.blobs.put(log.id, bytes) })),
+      )),
     offer: result.offer,
   };
 }

@@ -32,6 +32,8 @@ export interface CallScope {
   signal: AbortSignal;
   /** Absent for a call that no model made. */
   model?: Model;
+  /** The `vision_model`, for the caller to close. Undefined where none is set. */
+  openVisionModel(): Promise<Model | undefined>;
   /** Absent when nobody can answer. */
   asker: Asker | undefined;
   grants: Grants;

@@ -4,6 +4,7 @@ import type { Call } from '../core/model.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
 import { sessionView } from './briefing.ts';
 import { runOf } from './history.ts';
+import { look } from './look.ts';
 import { untrusted } from './messages.ts';
 import { piecesOf } from './pieces.ts';
 import { isPlanning, planOf } from './planning.ts';
@@ -44,6 +45,7 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
       if (reply?.cutOff) throw new QuiverError('The model ran out of room before it had finished writing.');
       return reply?.text.trim();
     },
+    look: (pictures, question) => look(pictures, question, scope),
     async clarify(text, options) {
       const earlier = eventsOf(log.events, 'answer').find((event) => event.callId === call.id)?.answer;
       if (earlier?.kind === 'text') return earlier.text || undefined;

@@ -7,7 +7,15 @@ import type { FilterList } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
 import { configPath, secretKeyPath } from './paths.ts';
-import { type Endpoints, OdekFile, ProjectFile, SCALAR_KEYS, Scalars, UserFile } from './schema.ts';
+import {
+  type Endpoints,
+  OdekFile,
+  ProjectFile,
+  SCALAR_KEYS,
+  Scalars,
+  type ServiceSections,
+  UserFile,
+} from './schema.ts';
 import { unseal } from './secret-box.ts';
 
 /** What one source of configuration says. */
@@ -20,6 +28,7 @@ export interface Layer {
   planning?: { on: boolean; source: string };
   allowHosts?: string[];
   endpoints?: Endpoints;
+  services?: ServiceSections;
   prices?: Record<string, Price>;
   warnings?: string[];
 }
@@ -75,11 +84,14 @@ export function userLayers(home: string): Layer[] {
   const odekPath = join(homedir(), '.odek', 'config.json');
   const odek = readConfigFile(odekPath, OdekFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
-  const { tools, planning, network, endpoints, prices, ...values } = file?.values ?? {};
+  const { tools, planning, network, endpoints, prices, web_search, transcription, youtube, ...values } =
+    file?.values ?? {};
   const warnings = (file?.otherKeys ?? []).map(
     (key) => `${file?.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
   );
-  for (const holder of [values, ...Object.values(endpoints ?? {})].filter((it) => it.api_key)) {
+  for (const holder of [values, web_search ?? {}, transcription ?? {}, ...Object.values(endpoints ?? {})].filter(
+    (it) => it.api_key,
+  )) {
     holder.api_key = unseal(home, holder.api_key ?? '');
     if (holder.api_key === undefined) {
       warnings.push(
@@ -89,7 +101,15 @@ export function userLayers(home: string): Layer[] {
   }
   return [
     { values: {}, ...lists(odek?.values, odekPath) },
-    { values, ...lists({ tools, planning }, path), allowHosts: network?.allow_hosts, endpoints, prices, warnings },
+    {
+      values,
+      ...lists({ tools, planning }, path),
+      allowHosts: network?.allow_hosts,
+      endpoints,
+      prices,
+      services: { web_search, transcription, youtube },
+      warnings,
+    },
   ];
 }
 

@@ -1,6 +1,8 @@
 import type { EmbeddingChoice, Price } from '../core/endpoint.ts';
+import type { Facilities } from '../core/facilities.ts';
 import type { ToolFilter } from '../core/filter.ts';
 import { embeddingChoice } from './embedding-choice.ts';
+import { facilitiesOf } from './facilities.ts';
 import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, userLayers } from './layers.ts';
 import { overlay, type Settings } from './model-choice.ts';
 import { dataFolder } from './paths.ts';
@@ -15,6 +17,7 @@ export interface Config extends Settings {
   embedding?: EmbeddingChoice;
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
+  facilities: Facilities;
   endpointNames: string[];
   endpoints: Endpoints;
   /** By `ENDPOINT/MODEL` or by model. */
@@ -38,12 +41,16 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
     layers.find((layer) => layer.lowerOnly && layer.planning?.on === false) ??
     layers.findLast((layer) => !layer.lowerOnly && layer.planning);
   const noPlanning = planning?.planning?.on === false ? [{ entries: ['plan'], source: planning.planning.source }] : [];
+  const facilities = facilitiesOf(layers);
   return {
     ...values,
+    facilities,
     endpointNames: Object.keys(endpoints),
     endpoints,
     prices,
     secrets: [
+      facilities.search?.api_key,
+      facilities.transcription.api_key,
       ...layers.map((layer) => layer.values.api_key),
       ...Object.values(endpoints).flatMap(({ api_key, api_key_env }) => [
         api_key,
@@ -78,6 +85,8 @@ export function publicSettings(config: Config): Record<string, unknown> {
   return {
     model: config.model ?? null,
     embedding_model: config.embedding?.name ?? null,
+    vision_model: config.vision_model ?? null,
+    web_search: { provider: config.facilities.search?.provider ?? null },
     base_url: url ? url.origin + url.pathname : null,
     endpoint: config.endpoint ?? null,
     endpoints: config.endpointNames,

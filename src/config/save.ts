@@ -3,13 +3,14 @@ import { realDestination } from '../host/workspace.ts';
 import { readConfigText } from './file.ts';
 import { withKey, withoutKey } from './jsonc-edit.ts';
 import { configPath } from './paths.ts';
-import type { Endpoints, Scalars } from './schema.ts';
+import type { Endpoints, Scalars, ServiceSections } from './schema.ts';
 import { isSealed, seal } from './secret-box.ts';
 
-export type SettingsChange = Scalars & {
-  /** Only the named endpoints change, and of each only the given keys. */
-  endpoints?: Record<string, Partial<Endpoints[string]> | undefined>;
-};
+export type SettingsChange = Scalars &
+  ServiceSections & {
+    /** Only the named endpoints change, and of each only the given keys. */
+    endpoints?: Record<string, Partial<Endpoints[string]> | undefined>;
+  };
 
 function editsOf(change: object, above: string[] = []): { path: string[]; value: unknown }[] {
   return Object.entries(change).flatMap(([key, value]) =>

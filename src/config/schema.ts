@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Api, Price, ToolCalls } from '../core/endpoint.ts';
+import { SearchProvider } from '../core/facilities.ts';
 
 function isTimeZone(name: string): boolean {
   try {
@@ -47,6 +48,8 @@ export const Scalars = z
     embedding_model: text.describe(
       'Searches memory by meaning: a model of `base_url`, `ENDPOINT/MODEL`, a `.gguf` path or `hf:OWNER/REPO`. Default: `none`.',
     ),
+    vision_model: text.describe('Looks at pictures: a model of `base_url`, or `ENDPOINT/MODEL`. Default: `model`.'),
+    browser_path: text.describe('The program of Chromium, Chrome or Edge. Default: the first that is installed.'),
     timezone: text
       .refine(isTimeZone, { error: 'must be an IANA time zone, such as Europe/Oslo' })
       .describe("An IANA time zone. Default: this machine's."),
@@ -99,6 +102,24 @@ const Endpoints = z.record(z.string().regex(/^[\w.-]+$/), Endpoint, {
 });
 export type Endpoints = z.infer<typeof Endpoints>;
 
+const Service = Scalars.pick({ base_url: true, api_key: true }).shape;
+
+/** The services that tools use. */
+export const ServiceSections = z
+  .object({
+    web_search: z.strictObject(
+      { provider: SearchProvider.optional(), ...Service },
+      { error: 'must be an object with provider, base_url or api_key' },
+    ),
+    transcription: z.strictObject(
+      { model: text.optional(), ...Service },
+      { error: 'must be an object with model, base_url or api_key' },
+    ),
+    youtube: z.strictObject({ base_url: Service.base_url }, { error: 'must be an object with base_url' }),
+  })
+  .partial();
+export type ServiceSections = z.infer<typeof ServiceSections>;
+
 const LIMITS = { max_rounds: true, max_tool_calls: true, max_seconds: true, max_tokens: true } as const;
 
 export const LIMIT_KEYS = Scalars.pick(LIMITS).keyof().options;
@@ -107,6 +128,7 @@ export const UserFile = Scalars.extend({
   tools: ToolsSection.nullish(),
   planning: Planning.optional(),
   network: Network.optional(),
+  ...ServiceSections.shape,
   endpoints: Endpoints.optional(),
   prices: z.record(z.string(), Price, { error: 'must give {"input", "output"} for each model' }).optional(),
 });

@@ -4,8 +4,10 @@ import { Change } from './change.ts';
 import { ItemRef } from './item.ts';
 import { Mark } from './mark.ts';
 import { Call, type Delta, Replay, Usage } from './model.ts';
+import { StoredPicture } from './picture.ts';
 import { PlanStep } from './plan.ts';
 import { Answer, Approval, Clarification, PlanReview } from './question.ts';
+import { Source } from './source.ts';
 import { Leftover } from './undo.ts';
 
 const System = z.object({ type: z.literal('system'), text: z.string() });
@@ -18,7 +20,14 @@ const Input = z.object({
   id: z.string().optional(),
   text: z.string(),
   /** `text` is what the model sees; where it was cut, `artifact` holds the whole. */
-  attachments: z.array(z.object({ name: z.string(), text: z.string(), artifact: z.string().optional() })),
+  attachments: z.array(
+    z.object({
+      name: z.string(),
+      text: z.string(),
+      artifact: z.string().optional(),
+      picture: StoredPicture.optional(),
+    }),
+  ),
   /** What travels with the message, such as the time. */
   notes: z.array(z.string()),
   briefs: z.array(Brief).optional(),
@@ -88,6 +97,8 @@ const CallFinished = z.object({
   unwatched: z.boolean().optional(),
   marks: z.array(Mark).optional(),
   links: z.array(z.string()).optional(),
+  sources: z.array(Source).optional(),
+  pictures: z.array(StoredPicture).optional(),
   artifact: z.string().optional(),
   offer: z.array(z.string()).optional(),
 });

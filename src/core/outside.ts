@@ -1,9 +1,14 @@
+import type { Facilities } from './facilities.ts';
+
 /** What one user's tools need to deal with servers other than Quiver. */
 export interface Outside {
   /** An address that an admin enters is trusted as it is. A member's must be public, or in `allowHosts`. */
   isAdmin: boolean;
   /** `host:port` entries of private addresses that may be reached. */
   allowHosts: readonly string[];
+  facilities: Facilities;
+  /** For this user's files that no tool may read, such as the browser's profile. It may not exist yet. */
+  folder: string;
   /** Encrypts a secret for storing. */
   seal(secret: string): string;
   /** Throws a `QuiverError` where the secret key is missing or is another. */

@@ -3,12 +3,15 @@ import type { Brief } from './brief.ts';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
 import type { EventOf, LoggedEvent } from './event.ts';
+import type { Facilities } from './facilities.ts';
 import type { ItemRef } from './item.ts';
 import type { Mark } from './mark.ts';
 import type { Outside } from './outside.ts';
+import type { Picture } from './picture.ts';
 import type { PlanStep } from './plan.ts';
 import type { Launch } from './sandbox.ts';
 import type { UserData } from './shelf.ts';
+import type { Source } from './source.ts';
 import type { Reverser } from './undo.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -30,6 +33,10 @@ export interface ToolResult {
   marks?: Mark[];
   /** The whole links in a fetched page, search hit or mail, which the model may then follow unasked. */
   links?: string[];
+  /** The pages that it found or read, for a surface to list under the answer. */
+  sources?: Source[];
+  /** Stored with the session and shown to the user. */
+  pictures?: Picture[];
   /** Tools to offer from the next round on. */
   offer?: string[];
 }
@@ -77,6 +84,8 @@ export interface ToolContext {
   readArtifact(id: string): Promise<{ text: string; marks: Mark[] } | undefined>;
   /** Has the run's model write a text, with no tools. `material` is marked untrusted. Undefined where there is no model. */
   askModel(request: { instructions: string; material: string; task: string }): Promise<string | undefined>;
+  /** Asks a model that can see about pictures. Throws a `QuiverError` where there is none. */
+  look(pictures: Picture[], question: string): Promise<string>;
   /** Puts a question to the user. Undefined means that no answer came. */
   clarify(question: string, options: string[]): Promise<string | undefined>;
 }
@@ -89,6 +98,8 @@ export interface ToolDefinition<Input> {
   aliases?: string[];
   /** Disabling any of these disables this tool too, because it does their job by another name. */
   coveredBy?: string[];
+  /** Why the tool is not available here, if it is not. It is then not permitted. */
+  unavailable?(facilities: Facilities): string | undefined;
   /** No member can be given it. */
   adminOnly?: boolean;
   /** Offered along with this tool. */

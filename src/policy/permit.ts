@@ -1,3 +1,4 @@
+import type { Facilities } from '../core/facilities.ts';
 import type { FilterList, ToolFilter } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
@@ -8,6 +9,7 @@ import { lackingRight } from './rights.ts';
 export interface Restrictions {
   filter: ToolFilter;
   user: Rights & Pick<User, 'toolsOff'>;
+  facilities: Facilities;
   /** Chat mode, which has no tools. */
   chatOnly: boolean;
   /** Whether someone can answer a question on this surface. */
@@ -55,7 +57,7 @@ function unlisted(tool: Tool, { enabled }: ToolFilter): string | undefined {
 function objection(
   tool: Tool,
   catalog: Map<string, Tool>,
-  { filter, user, chatOnly, attended }: Restrictions,
+  { filter, user, facilities, chatOnly, attended }: Restrictions,
 ): string | undefined {
   if (chatOnly) return 'chat mode has no tools; agent mode has';
   if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
@@ -63,6 +65,7 @@ function objection(
     filter.disabled.map((list) => turnsOff(list, tool, catalog)).find(Boolean) ??
     unlisted(tool, filter) ??
     lackingRight(tool, user) ??
+    tool.unavailable?.(facilities) ??
     turnsOff({ entries: user.toolsOff, source: 'your own Settings' }, tool, catalog)
   );
 }

@@ -20,11 +20,15 @@ import { memoryHandlers } from './handlers/memory.ts';
 import { modelHandlers } from './handlers/models.ts';
 import { noteHandlers } from './handlers/notes.ts';
 import { openAiHandlers } from './handlers/openai.ts';
+import { pictureHandlers } from './handlers/pictures.ts';
+import { researchHandlers } from './handlers/research.ts';
 import { runHandlers } from './handlers/runs.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
 import { skillHandlers } from './handlers/skills.ts';
+import { speechHandlers } from './handlers/speech.ts';
 import { toolHandlers } from './handlers/tools.ts';
 import { userHandlers } from './handlers/users.ts';
+import { webSearchHandlers } from './handlers/web-search.ts';
 import { openApiDocument } from './openapi.ts';
 import { checkSource } from './origin.ts';
 import { addressOf, cookieName } from './sign-in.ts';
@@ -65,6 +69,7 @@ export function createHttpApp(server: Server): Hono {
     ...{ ...accountHandlers, ...userHandlers, ...sessionHandlers, ...runHandlers },
     ...{ ...noteHandlers, ...documentHandlers, ...memoryHandlers, ...skillHandlers },
     ...{ ...providerHandlers, ...mailHandlers, ...draftHandlers, ...calendarHandlers, ...contactHandlers },
+    ...{ ...webSearchHandlers, ...researchHandlers, ...pictureHandlers, ...speechHandlers },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

@@ -9,10 +9,14 @@ import { mailRoutes } from './mail.ts';
 import { memoryRoutes } from './memory.ts';
 import { noteRoutes } from './notes.ts';
 import { openAiRoutes } from './openai.ts';
+import { pictureRoutes } from './pictures.ts';
+import { researchRoutes } from './research.ts';
 import type { ParamsOf, RouteTable } from './route.ts';
 import { sessionRoutes } from './sessions.ts';
 import { settingsRoutes } from './settings.ts';
 import { skillRoutes } from './skills.ts';
+import { speechRoutes } from './speech.ts';
+import { webSearchRoutes } from './web-search.ts';
 
 export const ROUTES = {
   'GET /healthz': {
@@ -33,6 +37,10 @@ export const ROUTES = {
   ...draftRoutes,
   ...calendarRoutes,
   ...contactRoutes,
+  ...webSearchRoutes,
+  ...researchRoutes,
+  ...pictureRoutes,
+  ...speechRoutes,
   ...openAiRoutes,
 } satisfies RouteTable;
 

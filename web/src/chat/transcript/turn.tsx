@@ -15,6 +15,7 @@ import { TurnActions, Unfinished } from './ending.tsx';
 import { Fold, Reasoning } from './fold.tsx';
 import { Bubble, UserMessage } from './message.tsx';
 import { hasEntries, nothingChanged, ReceiptCard } from './receipt.tsx';
+import { Sources } from './sources.tsx';
 
 /** A plan that was only proposed has no steps to tick, and one that was approved comes from an earlier turn. */
 function receiptFor({ events, input, plan }: Turn): Receipt {
@@ -70,6 +71,7 @@ export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn;
       {items.map((item) => (
         <ItemView key={item.key} item={item} asked={asked} />
       ))}
+      {!going && <Sources turn={turn} />}
       {!going && <DraftsOfTurn events={events} chat={chat} />}
       {unfinished && <Unfinished end={end} resumable={isLatest && idle} />}
       {receipt && hasEntries(receipt) && <ReceiptCard turn={turn} receipt={receipt} />}

@@ -1,0 +1,22 @@
+import * as z from 'zod';
+
+export const SearchProvider = z.enum(['searxng', 'brave', 'tavily', 'keyless'], {
+  error: 'must be searxng, brave, tavily or keyless',
+});
+export type SearchProvider = z.infer<typeof SearchProvider>;
+
+/** A server that the operator chose, so its address is trusted. */
+export interface Service {
+  base_url?: string;
+  api_key?: string;
+}
+
+/** The services and programs that the operator has chosen for the tools. It holds secrets. */
+export interface Facilities {
+  /** Undefined until a provider is chosen. */
+  search?: Service & { provider: SearchProvider };
+  transcription: Service & { model?: string };
+  youtube: Pick<Service, 'base_url'>;
+  /** The path of the browser's program. */
+  browser?: string;
+}

@@ -1,0 +1,5 @@
+import { defineFamily, type Tool } from '../../../core/tool.ts';
+import { WEB } from '../family.ts';
+import examples from './examples.json' with { type: 'json' };
+
+export const browserTools: Tool[] = defineFamily(WEB, [], examples);
