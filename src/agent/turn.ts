@@ -1,10 +1,12 @@
 import { type EventOf, eventsOf } from '../core/event.ts';
+import type { Picture } from '../core/picture.ts';
 import { unmetNeeds } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { bound } from './bound.ts';
 import { briefsFor } from './briefing.ts';
 import { lastTurns } from './history.ts';
 import { requestOf } from './offering.ts';
+import { storePicture } from './pictures.ts';
 import { planNotes } from './planning.ts';
 import { systemPrompt, timeNote } from './prompt.ts';
 import { rewindTo } from './rewind.ts';
@@ -13,7 +15,7 @@ import type { CallScope } from './scope.ts';
 export interface UserMessage {
   id?: string;
   text: string;
-  attachments?: { name: string; text: string }[];
+  attachments?: { name: string; text: string; picture?: Picture }[];
   /** `plan` starts plan mode. */
   mode?: EventOf<'input'>['mode'];
   /** The `seq` of an earlier message that this one takes the place of. */
@@ -61,6 +63,7 @@ export async function recordMessage(
   const attachments = await Promise.all(
     given.map(async (attachment) => ({
       name: attachment.name,
+      ...(attachment.picture && { picture: await storePicture(attachment.picture, scope) }),
       ...(await bound(scope.redact.all(attachment.text), { limit: limits.get(attachment) ?? maxChars }, scope)),
     })),
   );
