@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Brief } from './brief.ts';
 import { Change } from './change.ts';
+import { InheritedMarks } from './inheritance.ts';
 import { ItemRef } from './item.ts';
 import { Mark } from './mark.ts';
 import { Call, type Delta, Replay, Usage } from './model.ts';
@@ -11,6 +12,9 @@ import { Source } from './source.ts';
 import { Leftover } from './undo.ts';
 
 const System = z.object({ type: z.literal('system'), text: z.string() });
+
+/** Opens the log of a session that a run started. A model wrote `goal`, so it does not count as the user's words. */
+const Origin = z.object({ type: z.literal('origin'), goal: z.string(), marks: InheritedMarks });
 
 export const Opened = ItemRef.pick({ kind: true, id: true });
 
@@ -62,6 +66,8 @@ const Reply = z.object({
   cutOff: z.boolean().optional(),
   /** A client gave it as history, so what lay behind it is unknown. */
   handedIn: z.boolean().optional(),
+  /** In background work, the step that asked for it. */
+  step: z.string().optional(),
 });
 
 const Question = z.object({
@@ -141,6 +147,27 @@ const Undo = z.object({
  */
 const Rewind = z.object({ type: z.literal('rewind'), from: z.number(), kept: z.array(z.string()) });
 
+/** What background work has to tell a session. It belongs to no run, and the model reads it with the next message. */
+export const Post = z.object({
+  type: z.literal('post'),
+  /** A session gets each id once. */
+  id: z.string(),
+  /** What sort of work it is from, as a heading: "Research". */
+  label: z.string(),
+  title: z.string(),
+  outcome: z.enum(['done', 'failed', 'cancelled']),
+  /** Plain text. */
+  text: z.string(),
+  items: z.array(ItemRef).optional(),
+  marks: z.array(Mark).optional(),
+  links: z.array(z.string()).optional(),
+  /** Tools to offer along with it. */
+  offer: z.array(z.string()).optional(),
+  usage: Usage.optional(),
+  cost: z.number().optional(),
+});
+export type Post = z.infer<typeof Post>;
+
 const End = z.object({
   type: z.literal('end'),
   /** `planned`: a plan awaits the user's approval. */
@@ -162,6 +189,7 @@ const End = z.object({
 /** What a session is made of. This is a stored format: a change that old rows do not satisfy needs a migration. */
 export const SessionEvent = z.discriminatedUnion('type', [
   System,
+  Origin,
   Input,
   Offer,
   Reply,
@@ -176,6 +204,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Undo,
   Rewind,
   Trim,
+  Post,
   End,
 ]);
 export type SessionEvent = z.infer<typeof SessionEvent>;

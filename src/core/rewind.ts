@@ -1,7 +1,7 @@
 import type { LoggedEvent } from './event.ts';
 
 /** What a rewind leaves in place, because it is no part of any one turn. */
-const LASTING = new Set<LoggedEvent['type']>(['system', 'undo']);
+const LASTING = new Set<LoggedEvent['type']>(['system', 'origin', 'undo', 'post']);
 
 /** Adds `event` to a conversation. A rewind first takes its turns out. */
 export function extend(conversation: LoggedEvent[], event: LoggedEvent): void {

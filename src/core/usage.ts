@@ -16,10 +16,10 @@ export function costOf({ input, output, cached, cacheWrite = 0 }: Usage, price: 
   return (total + output * price.output) / 1e6;
 }
 
-/** What the requests behind these events used, summaries included. Undefined when none reported anything. */
+/** What the requests behind these events used, with summaries and background work. Undefined when none reported anything. */
 export function spendingOf(events: readonly SessionEvent[]): Spending | undefined {
   const requests = events.flatMap((event) =>
-    event.type === 'reply' || (event.type === 'compaction' && event.usage) ? event : [],
+    event.type === 'reply' || ((event.type === 'compaction' || event.type === 'post') && event.usage) ? event : [],
   );
   if (!requests.some(({ usage }) => usage)) return undefined;
   const sum = (key: keyof Usage): number => requests.reduce((total, { usage }) => total + (usage?.[key] ?? 0), 0);

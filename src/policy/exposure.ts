@@ -1,4 +1,5 @@
 import type { SessionEvent } from '../core/event.ts';
+import type { InheritedMarks } from '../core/inheritance.ts';
 import { oneLine } from '../core/text.ts';
 
 /** What a session has taken in. It is read from the whole log, so no trim clears it. */
@@ -53,6 +54,15 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
     } else if ((event.type === 'reply' && event.handedIn) || (event.type === 'rewind' && event.kept.length > 0)) {
       exposure.outside = 'an earlier part of this conversation';
       exposure.private = true;
+    } else if (event.type === 'origin') {
+      exposure.outside = event.marks.outside;
+      exposure.private = event.marks.private;
+      for (const url of event.marks.knownUrls) exposure.seenUrls.add(url);
+      written.push(event.goal);
+    } else if (event.type === 'post') {
+      if (event.marks?.includes('outside')) exposure.outside = oneLine(`${event.label}: ${event.title}`, 80);
+      if (event.marks?.includes('private')) exposure.private = true;
+      for (const link of event.links ?? []) exposure.seenUrls.add(urlKey(link));
     } else if (event.type === 'call_started') {
       calls.set(event.call.id, event.call.arguments);
     } else if (event.type === 'call_finished') {
@@ -68,4 +78,10 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
     }
   }
   return exposure;
+}
+
+/** What the user typed is known to a child too, but as a link: it opens no private address there. */
+export function marksToInherit(events: readonly SessionEvent[]): InheritedMarks {
+  const { outside, private: holdsPrivate, typedUrls, seenUrls } = exposureOf(events);
+  return { outside, private: holdsPrivate, knownUrls: [...new Set([...typedUrls, ...seenUrls])] };
 }

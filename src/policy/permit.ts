@@ -14,6 +14,8 @@ export interface Restrictions {
   chatOnly: boolean;
   /** Whether someone can answer a question on this surface. */
   attended: boolean;
+  /** For what another run started: the tools that were permitted to that run. */
+  parent?: readonly string[];
 }
 
 export const namesOf = (tool: Tool): string[] => [tool.name, ...(tool.aliases ?? [])];
@@ -57,9 +59,10 @@ function unlisted(tool: Tool, { enabled }: ToolFilter): string | undefined {
 function objection(
   tool: Tool,
   catalog: Map<string, Tool>,
-  { filter, user, facilities, chatOnly, attended }: Restrictions,
+  { filter, user, facilities, chatOnly, attended, parent }: Restrictions,
 ): string | undefined {
   if (chatOnly) return 'chat mode has no tools; agent mode has';
+  if (parent && !parent.includes(tool.name)) return 'not permitted to the run that started this one';
   if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
   return (
     filter.disabled.map((list) => turnsOff(list, tool, catalog)).find(Boolean) ??

@@ -1,0 +1,36 @@
+import * as z from 'zod';
+
+/** What a session had taken in when it started another. */
+export const InheritedMarks = z.object({
+  /** The latest source of outside content, if there was any. */
+  outside: z.string().optional(),
+  private: z.boolean(),
+  /** Those that the user typed, and whole links in what was read. */
+  knownUrls: z.array(z.string()),
+});
+export type InheritedMarks = z.infer<typeof InheritedMarks>;
+
+export const RunLimits = z.object({
+  max_rounds: z.number(),
+  max_tool_calls: z.number(),
+  max_seconds: z.number().optional(),
+  max_tokens: z.number().optional(),
+});
+export type RunLimits = z.infer<typeof RunLimits>;
+
+/** Which model of which server. It holds no key: that is looked up again, and only for this server. */
+export const InheritedModel = z
+  .object({ model: z.string(), base_url: z.string(), endpoint: z.string(), context_window: z.number() })
+  .partial();
+export type InheritedModel = z.infer<typeof InheritedModel>;
+
+/** What a run hands down to whatever it starts. A stored format. Approvals are not part of it. */
+export const Inheritance = z.object({
+  /** The names of the tools that were permitted. */
+  tools: z.array(z.string()),
+  limits: RunLimits,
+  model: InheritedModel,
+  workspace: z.string(),
+  marks: InheritedMarks,
+});
+export type Inheritance = z.infer<typeof Inheritance>;
