@@ -8,7 +8,7 @@ import type { Checkpoint } from '../core/undo.ts';
 import { isGuarded } from '../policy/concerns.ts';
 import { execute, type Outcome, type ReadyCall, redactDiffs } from './execute.ts';
 import { runOf } from './history.ts';
-import { askUser, decideCall, situationOf } from './permission.ts';
+import { askUser, decideCall, locate, situationOf } from './permission.ts';
 import { holdsCut } from './pieces.ts';
 import type { ResolvedCall } from './resolve-call.ts';
 import type { CallScope } from './scope.ts';
@@ -93,7 +93,8 @@ async function assess(resolved: ResolvedCall, scope: CallScope): Promise<Step> {
   let ready: ReadyCall;
   try {
     const effects = await tool.effects(input, contextFor(call, tool, scope));
-    ready = { ...resolved, effects, situation: await situationOf(effects, scope) };
+    const situation = await situationOf(effects, scope);
+    ready = { ...resolved, effects: await locate(effects, situation), situation };
   } catch (error) {
     return settled({ outcome: 'failed', text: messageOf(error) });
   }

@@ -6,9 +6,10 @@ import type { Call } from '../core/model.ts';
 import type { Approval, Concern, Verdict } from '../core/question.ts';
 import type { Tool } from '../core/tool.ts';
 import { isInside } from '../core/workspace.ts';
-import type { Situation } from '../policy/concerns.ts';
+import { isPrivateUrl } from '../host/outbound/address.ts';
+import { mayLeak, type Situation } from '../policy/concerns.ts';
 import { type Decision, decide } from '../policy/decide.ts';
-import { exposureOf } from '../policy/exposure.ts';
+import { exposureOf, urlKey } from '../policy/exposure.ts';
 import { isPlanning } from './planning.ts';
 import type { CallScope } from './scope.ts';
 
@@ -33,6 +34,20 @@ export async function situationOf(effects: Effect[], scope: CallScope): Promise<
     exposure: exposureOf(log.events),
     allowHosts,
   };
+}
+
+/**
+ * Marks the fetches that lead to a private address. A look-up tells the name to whoever serves its domain, so a name
+ * that could carry data is not looked up before the question. If it proves private, the request itself refuses it.
+ */
+export function locate(effects: Effect[], { exposure }: Situation): Promise<Effect[]> {
+  return Promise.all(
+    effects.map(async (effect) => {
+      if (effect.kind !== 'fetch' || effect.privateAddress) return effect;
+      const lookUp = exposure.typedUrls.has(urlKey(effect.url)) || !mayLeak(effect, exposure);
+      return { ...effect, privateAddress: await isPrivateUrl(effect.url, { lookUp }) };
+    }),
+  );
 }
 
 /** The decision on a call, counting what the user has already said yes to. */

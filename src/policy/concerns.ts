@@ -83,14 +83,20 @@ function ofCommand({ command, sandboxed, network }: EffectOf<'command'>, situati
   return found;
 }
 
-function ofFetch({ url, plain, privateAddress }: EffectOf<'fetch'>, { exposure, allowHosts }: Situation): Concern[] {
+/** Whether the request could carry private content to a stranger who asked for it. */
+export function mayLeak({ url, plain }: EffectOf<'fetch'>, exposure: Exposure): boolean {
+  const known = exposure.typedUrls.has(urlKey(url)) || exposure.seenUrls.has(urlKey(url));
+  return exposure.outside !== undefined && exposure.private && !(plain && known);
+}
+
+function ofFetch(effect: EffectOf<'fetch'>, { exposure, allowHosts }: Situation): Concern[] {
+  const { url, privateAddress } = effect;
   const host = hostOf(url);
   const found =
     privateAddress && !allowHosts.includes(host)
       ? [concern('private_address', 'reach a private address', url, host)]
       : [];
-  const known = exposure.typedUrls.has(urlKey(url)) || exposure.seenUrls.has(urlKey(url));
-  if (exposure.outside && exposure.private && !(plain && known)) {
+  if (mayLeak(effect, exposure)) {
     found.push(concern('outbound', `send a request of its own making, after reading ${exposure.outside}`, url, host));
   }
   return found;

@@ -1,6 +1,7 @@
 /** Which addresses are public. Nothing here connects to one. */
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
+import { isIP } from 'node:net';
 import { QuiverError } from '../../core/errors.ts';
 import { NetworkError, networkCause } from '../http.ts';
 
@@ -54,8 +55,9 @@ export async function checkedAddresses(place: Place, allowHosts: readonly string
   throw new QuiverError(`${nameOf(place)} is a private address. An admin can add it to network.allow_hosts.`);
 }
 
-/** For the `fetch` effect of a tool. False where there is no such host, which the request itself will report. */
-export async function isPrivateUrl(url: string): Promise<boolean> {
+/** False where there is no such host, which the request itself will report. Without `lookUp`, so is any name. */
+export async function isPrivateUrl(url: string, { lookUp = true } = {}): Promise<boolean> {
   const host = URL.canParse(url) ? new URL(url).hostname : '';
+  if (!lookUp && !isIP(bare(host))) return host === 'localhost';
   return host !== '' && !(await allPublic(await addressesOf(host).catch(() => [])));
 }
