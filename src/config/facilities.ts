@@ -1,9 +1,30 @@
 import type { Facilities } from '../core/facilities.ts';
 import type { Layer } from './layers.ts';
+import { sameServer } from './model-choice.ts';
+import type { WebSearch } from './schema.ts';
+
+/** An address alone means SearXNG. Another provider inherits nothing, and another server no key. */
+export function overlaySearch(below: WebSearch, above: WebSearch): WebSearch {
+  const provider = above.provider ?? below.provider ?? (above.base_url ? 'searxng' : undefined);
+  const kept = below.provider && below.provider !== provider ? {} : below;
+  const moved = above.base_url && !(kept.base_url && sameServer(kept.base_url, above.base_url));
+  return {
+    provider,
+    base_url: above.base_url ?? kept.base_url,
+    api_key: above.api_key ?? (moved ? undefined : kept.api_key),
+  };
+}
+
+export function searchSettingsOf(layers: Layer[]): WebSearch {
+  return layers.map(({ services }) => services?.web_search ?? {}).reduce(overlaySearch, {});
+}
 
 export function facilitiesOf(layers: Layer[]): Facilities {
-  const { web_search, transcription = {}, youtube = {} } = layers.findLast(({ services }) => services)?.services ?? {};
-  const provider = web_search?.provider ?? (web_search?.base_url ? 'searxng' : undefined);
-  const browser = layers.findLast(({ values }) => values.browser_path)?.values.browser_path;
-  return { search: provider && { ...web_search, provider }, transcription, youtube, browser };
+  const { provider, ...service } = searchSettingsOf(layers);
+  return {
+    search: provider && provider !== 'none' ? { provider, ...service } : undefined,
+    transcription: layers.findLast(({ services }) => services?.transcription)?.services?.transcription ?? {},
+    youtube: layers.findLast(({ services }) => services?.youtube)?.services?.youtube ?? {},
+    browser: layers.findLast(({ values }) => values.browser_path)?.values.browser_path,
+  };
 }

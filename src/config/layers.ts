@@ -10,11 +10,13 @@ import { configPath, secretKeyPath } from './paths.ts';
 import {
   type Endpoints,
   OdekFile,
+  OdekUserFile,
   ProjectFile,
   SCALAR_KEYS,
   Scalars,
   type ServiceSections,
   UserFile,
+  WebSearch,
 } from './schema.ts';
 import { unseal } from './secret-box.ts';
 
@@ -53,6 +55,14 @@ function planningVariable(env: NodeJS.ProcessEnv): Layer['planning'] {
   return { on, source };
 }
 
+export function searchVariables(env: NodeJS.ProcessEnv): WebSearch {
+  const nameOf = (key: unknown): string => `QUIVER_WEB_SEARCH_${String(key).toUpperCase()}`;
+  const typed = WebSearch.keyof().options.map((key) => [key, env[nameOf(key)]?.trim()]);
+  const { data, error } = WebSearch.safeParse(Object.fromEntries(typed.filter(([, value]) => value)));
+  if (data) return data;
+  throw new UsageError(`${nameOf(error.issues[0]?.path[0])} ${error.issues[0]?.message}.`);
+}
+
 /** Names separated by commas or spaces. */
 function splitList(typed: string[] | undefined, source: string): FilterList | undefined {
   return typed && { entries: typed.flatMap((part) => part.split(/[\s,]+/)).filter(Boolean), source };
@@ -82,7 +92,7 @@ function typedScalars(find: (key: keyof Scalars) => { source: string; typed: str
 export function userLayers(home: string): Layer[] {
   const path = configPath(home);
   const odekPath = join(homedir(), '.odek', 'config.json');
-  const odek = readConfigFile(odekPath, OdekFile, { foreign: true });
+  const odek = readConfigFile(odekPath, OdekUserFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
   const { tools, planning, network, endpoints, prices, web_search, transcription, youtube, ...values } =
     file?.values ?? {};
@@ -100,7 +110,7 @@ export function userLayers(home: string): Layer[] {
     }
   }
   return [
-    { values: {}, ...lists(odek?.values, odekPath) },
+    { values: {}, ...lists(odek?.values, odekPath), services: { web_search: odek?.values.web_search } },
     {
       values,
       ...lists({ tools, planning }, path),
@@ -145,6 +155,7 @@ export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
       enabled: list('QUIVER_TOOLS_ENABLED'),
       disabled: list('QUIVER_TOOLS_DISABLED'),
       planning: planningVariable(env),
+      services: { web_search: searchVariables(env) },
     },
   ];
 }

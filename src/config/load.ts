@@ -2,7 +2,7 @@ import type { EmbeddingChoice, Price } from '../core/endpoint.ts';
 import type { Facilities } from '../core/facilities.ts';
 import type { ToolFilter } from '../core/filter.ts';
 import { embeddingChoice } from './embedding-choice.ts';
-import { facilitiesOf } from './facilities.ts';
+import { facilitiesOf, searchSettingsOf } from './facilities.ts';
 import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, userLayers } from './layers.ts';
 import { overlay, type Settings } from './model-choice.ts';
 import { dataFolder } from './paths.ts';
@@ -18,6 +18,8 @@ export interface Config extends Settings {
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
   facilities: Facilities;
+  /** The admin has said no to web search, as opposed to not having chosen. */
+  searchDeclined: boolean;
   endpointNames: string[];
   endpoints: Endpoints;
   /** By `ENDPOINT/MODEL` or by model. */
@@ -45,11 +47,12 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
   return {
     ...values,
     facilities,
+    searchDeclined: searchSettingsOf(layers).provider === 'none',
     endpointNames: Object.keys(endpoints),
     endpoints,
     prices,
     secrets: [
-      facilities.search?.api_key,
+      ...layers.map((layer) => layer.services?.web_search?.api_key),
       facilities.transcription.api_key,
       ...layers.map((layer) => layer.values.api_key),
       ...Object.values(endpoints).flatMap(({ api_key, api_key_env }) => [

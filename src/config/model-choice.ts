@@ -9,7 +9,7 @@ export function namesLocalModel(model: string): boolean {
 /** `endpoint` is the name of the endpoint that the values came from, if they did. */
 export type Settings = Scalars & { endpoint?: string };
 
-const sameServer = (a: string, b: string): boolean => new URL(a).origin === new URL(b).origin;
+export const sameServer = (a: string, b: string): boolean => new URL(a).origin === new URL(b).origin;
 
 /** What describes one server, and must not be taken for true of another. */
 export const OF_ANOTHER_SERVER = {

@@ -104,13 +104,21 @@ export type Endpoints = z.infer<typeof Endpoints>;
 
 const Service = Scalars.pick({ base_url: true, api_key: true }).shape;
 
+/** `none` turns search off whatever a lower layer says, and stops the offers to turn it on. */
+export const SearchChoice = z.enum([...SearchProvider.options, 'none'], {
+  error: 'must be keyless, searxng, brave, tavily or none',
+});
+
+export const WebSearch = z.strictObject(
+  { provider: SearchChoice.optional(), ...Service },
+  { error: 'must be an object with provider, base_url or api_key' },
+);
+export type WebSearch = z.infer<typeof WebSearch>;
+
 /** The services that tools use. */
 export const ServiceSections = z
   .object({
-    web_search: z.strictObject(
-      { provider: SearchProvider.optional(), ...Service },
-      { error: 'must be an object with provider, base_url or api_key' },
-    ),
+    web_search: WebSearch,
     transcription: z.strictObject(
       { model: text.optional(), ...Service },
       { error: 'must be an object with model, base_url or api_key' },
@@ -138,5 +146,10 @@ export const ProjectFile = UserFile.pick({ tools: true, planning: true, ...LIMIT
 
 export const OdekFile = UserFile.pick({ tools: true, planning: true });
 export type OdekFile = z.infer<typeof OdekFile>;
+
+/** The user's own odek file may also name a SearXNG. One that odek would not use is no fault of Quiver's. */
+export const OdekUserFile = OdekFile.extend({
+  web_search: z.object({ base_url: Service.base_url }).optional().catch(undefined),
+});
 
 export const DEFAULT_LIMITS = { max_rounds: 50, max_tool_calls: 500 };

@@ -1,8 +1,8 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { hubCache } from '../host/hub-settings.ts';
 import { inspectModel } from './builtin/model-file.ts';
-import { hubCache } from './hub/settings.ts';
 import { isFirstShard } from './hub/shards.ts';
 
 const TIME_LIMIT_MS = 3_000;

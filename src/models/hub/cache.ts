@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { link, mkdir, readdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { shortId } from '../../core/ids.ts';
+import { hubCache } from '../../host/hub-settings.ts';
 import { chooseModel } from './choose.ts';
 import type { HubFile } from './listing.ts';
-import { hubCache } from './settings.ts';
 import type { HubSpec } from './spec.ts';
 
 function repoFolder(repo: string): string {

@@ -6,11 +6,11 @@ import { QuiverError } from '../../core/errors.ts';
 import type { Progress } from '../../core/model.ts';
 import { byteSize } from '../../core/text.ts';
 import { NetworkError } from '../../host/http.ts';
+import type { Hub } from '../../host/hub-settings.ts';
 import { blobPath, publish } from './cache.ts';
 import type { HubFile } from './listing.ts';
 import { withLock } from './lock.ts';
 import { atCommit, hubGet } from './request.ts';
-import type { Hub } from './settings.ts';
 
 /** How a slow step is watched and stopped. */
 export interface Watch {

@@ -1,10 +1,10 @@
 import { Fixable, messageOf, QuiverError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { hubFromEnvironment } from '../../host/hub-settings.ts';
 import { findCached, snapshotPath } from './cache.ts';
 import { chooseModel, modelsAmong, quantOf } from './choose.ts';
 import { downloadFiles, type Watch } from './download.ts';
 import { type HubFile, listFiles } from './listing.ts';
-import { hubFromEnvironment } from './settings.ts';
 import { shardsOf } from './shards.ts';
 import { type HubSpec, parseHubSpec } from './spec.ts';
 

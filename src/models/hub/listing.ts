@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
+import type { Hub } from '../../host/hub-settings.ts';
 import { atCommit, hubGet } from './request.ts';
-import type { Hub } from './settings.ts';
 
 const MAX_PAGES = 20;
 const MAX_PAGE_BYTES = 20_000_000;

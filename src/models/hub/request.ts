@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QuiverError } from '../../core/errors.ts';
 import { NetworkError, networkCause, send } from '../../host/http.ts';
-import type { Hub } from './settings.ts';
+import type { Hub } from '../../host/hub-settings.ts';
 
 const MAX_REDIRECTS = 10;
 const RETRY_WAITS_MS = [500, 1000, 2000];

@@ -13,7 +13,7 @@ import { installEngine } from '../../../src/models/builtin/install.ts';
 import { snapshotPath } from '../../../src/models/hub/cache.ts';
 import { downloadFiles } from '../../../src/models/hub/download.ts';
 import { listFiles } from '../../../src/models/hub/listing.ts';
-import { hubFromEnvironment } from '../../../src/models/hub/settings.ts';
+import { hubFromEnvironment } from '../../../src/host/hub-settings.ts';
 import { needsProgram } from '../../support/programs.ts';
 import { scratch } from '../../support/quiver.ts';
 import { convertToGguf } from './convert.ts';

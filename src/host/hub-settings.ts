@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { QuiverError } from '../../core/errors.ts';
-import { expandHome } from '../../host/workspace.ts';
+import { QuiverError } from '../core/errors.ts';
+import { expandHome } from './workspace.ts';
 
 const DEFAULT_PATIENCE_SECONDS = 20;
 const MAX_PATIENCE_SECONDS = 3600;
