@@ -7,7 +7,7 @@ const STARTUP =
 
 await build({
   config: false,
-  entry: ['src/main.ts', 'src/index.ts'],
+  entry: { main: 'src/main.ts', index: 'src/index.ts', extractor: 'src/tools/extract/child/main.ts' },
   platform: 'node',
   target: 'node20',
   fixedExtension: false,

@@ -1,11 +1,17 @@
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
+import { deserialize, serialize } from 'node:v8';
 import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 
-const TIMEOUT_SECONDS = 10;
-const HEAP_MEGABYTES = 512;
+export interface Limits {
+  seconds: number;
+  /** For the heap. The whole process, with its buffers and WebAssembly, may take twice as much. */
+  megabytes: number;
+  /** What to tell the model when the time or the memory runs out. */
+  advice: string;
+}
 
 const Reply = z.union([z.object({ error: z.string() }), z.object({ value: z.unknown() })]);
 
@@ -19,30 +25,33 @@ export interface Job<Library, Input, Output> {
   advice: string;
 }
 
-/** The deadline is kept by a thread of the child, so that a runaway job ends even if Quiver is killed. */
-function program(library: string, run: string): string {
-  const deadline = `setTimeout(() => process.kill(process.pid, 'SIGKILL'), ${TIMEOUT_SECONDS * 1000})`;
+/**
+ * The limits are kept by a thread of the child, so that a runaway job ends even if Quiver is killed.
+ * Standard output carries the reply, so what a library logs is dropped.
+ */
+function program(run: string, { seconds, megabytes }: Limits): string {
+  const watch = `
+    const stop = () => process.kill(process.pid, 'SIGKILL');
+    setTimeout(stop, ${seconds * 1000});
+    setInterval(() => process.memoryUsage.rss() > ${2 * megabytes * 2 ** 20} && stop(), 50);`;
   return `
-    new (require('node:worker_threads').Worker)(${JSON.stringify(deadline)}, { eval: true }).unref();
-    require('node:stream/consumers').json(process.stdin)
-      .then((input) => (${run})(require(${JSON.stringify(library)}), input))
+    new (require('node:worker_threads').Worker)(${JSON.stringify(watch)}, { eval: true }).unref();
+    const reply = process.stdout.write.bind(process.stdout);
+    process.stdout.write = process.stderr.write.bind(process.stderr);
+    require('node:stream/consumers').buffer(process.stdin)
+      .then((input) => (${run})(require('node:v8').deserialize(input)))
       .then((value) => ({ value }), (error) => ({ error: String(error?.message ?? error) }))
-      .then((reply) => process.stdout.write(JSON.stringify(reply), () => process.exit(0)));`;
+      .then((outcome) => reply(require('node:v8').serialize(outcome), () => process.exit(0)));`;
 }
 
 /**
- * Runs a job whose cost the model controls in a process of its own, with no environment and no `eval`.
+ * Calls the function whose source is `run` in a process of its own, with no environment and no `eval`.
  * A worker thread would not do: one huge allocation in it aborts the whole process.
- * An error that the job throws comes back as a `QuiverError`.
+ * An error that it throws comes back as a `QuiverError`.
  */
-export async function runIsolated<Library, Input, Output>(
-  job: Job<Library, Input, Output>,
-  input: Input,
-  signal: AbortSignal,
-): Promise<Output> {
-  const source = program(createRequire(import.meta.url).resolve(job.library), job.run.toString());
-  const flags = [`--max-old-space-size=${HEAP_MEGABYTES}`, '--disallow-code-generation-from-strings'];
-  const child = spawn(process.execPath, [...flags, '--eval', source], {
+export async function runLimited(run: string, input: unknown, limits: Limits, signal: AbortSignal): Promise<unknown> {
+  const flags = [`--max-old-space-size=${limits.megabytes}`, '--disallow-code-generation-from-strings'];
+  const child = spawn(process.execPath, [...flags, '--eval', program(run, limits)], {
     env: {},
     stdio: ['pipe', 'pipe', 'ignore'],
     signal,
@@ -50,12 +59,31 @@ export async function runIsolated<Library, Input, Output>(
   });
   const ended = new Promise<number | null>((resolve, reject) => child.on('error', reject).on('close', resolve));
   // A child that dies early breaks the pipe; its exit status tells the story.
-  child.stdin.on('error', () => undefined).end(JSON.stringify(input));
-  const [status, printed] = await Promise.all([ended, text(child.stdout)]);
-  if (status !== 0) {
-    throw new QuiverError(`Stopped: it needs more than ${TIMEOUT_SECONDS} s or ${HEAP_MEGABYTES} MB. ${job.advice}`);
+  child.stdin.on('error', () => undefined).end(serialize(input));
+  const [status, printed] = await Promise.all([ended, buffer(child.stdout)]);
+  if (status !== 0 || printed.length === 0) {
+    throw new QuiverError(
+      `Stopped: it needs more than ${limits.seconds} s or ${limits.megabytes} MB. ${limits.advice}`,
+    );
   }
-  const reply = Reply.parse(JSON.parse(printed));
+  const reply = Reply.parse(deserialize(printed));
   if ('error' in reply) throw new QuiverError(reply.error);
-  return job.output.parse(reply.value);
+  return reply.value;
+}
+
+/** Runs a job whose cost the model controls. */
+export async function runIsolated<Library, Input, Output>(
+  job: Job<Library, Input, Output>,
+  input: Input,
+  signal: AbortSignal,
+): Promise<Output> {
+  const library = JSON.stringify(createRequire(import.meta.url).resolve(job.library));
+  const run = `async (json) => JSON.stringify({ value: await (${job.run})(require(${library}), JSON.parse(json)) })`;
+  const json = await runLimited(
+    run,
+    JSON.stringify(input),
+    { seconds: 10, megabytes: 512, advice: job.advice },
+    signal,
+  );
+  return job.output.parse(JSON.parse(String(json)).value);
 }
