@@ -6,6 +6,7 @@ import type { Concern } from '../core/question.ts';
 import { holdsPlaceholder } from '../core/secrets.ts';
 import type { Checkpoint } from '../core/undo.ts';
 import { isGuarded } from '../policy/concerns.ts';
+import { barredFromFiles } from '../policy/permit.ts';
 import { execute, type Outcome, type ReadyCall, redactDiffs } from './execute.ts';
 import { runOf } from './history.ts';
 import { askUser, decideCall, locate, situationOf } from './permission.ts';
@@ -93,6 +94,8 @@ async function assess(resolved: ResolvedCall, scope: CallScope): Promise<Step> {
   let ready: ReadyCall;
   try {
     const effects = await tool.effects(input, contextFor(call, tool, scope));
+    const barred = barredFromFiles(tool, effects, scope.toolbox.status);
+    if (barred) return settled({ outcome: 'refused', text: `Denied: ${barred}` });
     const situation = await situationOf(effects, scope);
     ready = { ...resolved, effects: await locate(effects, situation), situation };
   } catch (error) {

@@ -98,6 +98,8 @@ export interface ToolDefinition<Input> {
   aliases?: string[];
   /** Disabling any of these disables this tool too, because it does their job by another name. */
   coveredBy?: string[];
+  /** For a tool whose job is not only files: a call that would read one is refused unless this tool is permitted. */
+  readsFilesAs?: string;
   /** Why the tool is not available here, if it is not. It is then not permitted. */
   unavailable?(facilities: Facilities): string | undefined;
   /** No member can be given it. */

@@ -1,3 +1,4 @@
+import type { Effect } from '../core/effect.ts';
 import type { Facilities } from '../core/facilities.ts';
 import type { FilterList, ToolFilter } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
@@ -94,6 +95,17 @@ export function permit(catalog: Tool[], restrictions: Restrictions): ToolStatus[
       reason: refusal ?? (tool.appears ? WHEN_OFFERED[tool.appears] : granted),
     };
   });
+}
+
+/** Why a call of a permitted tool may not read the file that it names, if it may not. */
+export function barredFromFiles(
+  { name, readsFilesAs }: Tool,
+  effects: Effect[],
+  status: ToolStatus[],
+): string | undefined {
+  const other = status.find((it) => it.name === readsFilesAs);
+  if (!other || other.permitted || !effects.some(({ kind }) => kind === 'read_file')) return undefined;
+  return `${name} reads a file only where ${other.name} may, and that is off (${other.reason}).`;
 }
 
 /** One warning for each entry that names no tool. */

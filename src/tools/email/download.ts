@@ -4,6 +4,7 @@ import type { Effect } from '../../core/effect.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { byteSize, joined } from '../../core/text.ts';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
+import { documentText } from '../extract/document.ts';
 import { commitWrites } from '../files/commit.ts';
 import { type Attachment, attachmentsOf, chooseAttachment } from './attachments.ts';
 import { charsetOf, textIn } from './charset.ts';
@@ -15,8 +16,7 @@ import { pageOf } from './read.ts';
 
 const FOLDER = 'attachments';
 const MAX_NAMESAKES = 1000;
-/** A small PDF may have no byte that gives it away. */
-const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/|application\/pdf)/;
+const NOT_TEXT = /^(image\/(?!svg)|audio\/|video\/)/;
 
 interface Plan {
   attachment: Attachment;
@@ -50,7 +50,14 @@ export async function downloadEffects(input: DownloadInput, context: ToolContext
   return [{ kind: plan.isSaved ? 'read_file' : 'write_file', path: plan.path }];
 }
 
-async function textOf({ attachment: { type, content }, charset }: Plan): Promise<string | undefined> {
+async function textOf({ attachment, charset }: Plan, signal: AbortSignal): Promise<string | undefined> {
+  const { name, type, content } = attachment;
+  // A document that is locked or damaged is still worth saving.
+  const extracted = await documentText(name, content, signal).catch((error: unknown) => {
+    if (error instanceof QuiverError) return `[${error.message}]`;
+    throw error;
+  });
+  if (extracted !== undefined) return extracted;
   if (type !== 'message/rfc822') return NOT_TEXT.test(type) ? undefined : textIn(content, charset);
   const email = await parseMessage(content);
   return joined(`From: ${email.from?.address}\nDate: ${email.date}\nSubject: ${email.subject}`, bodyText(email));
@@ -61,7 +68,7 @@ export async function download(input: DownloadInput, context: ToolContext): Prom
   if (!plan) throw new Error('download_attachment ran before its effects were known');
   const { attachment, path, isSaved } = plan;
   const { type, content } = attachment;
-  const text = await textOf(plan);
+  const text = await textOf(plan, context.signal);
   const changes = isSaved
     ? []
     : await commitWrites([{ path, before: undefined, after: { kind: 'file', bytes: content } }], context);
@@ -73,6 +80,6 @@ export async function download(input: DownloadInput, context: ToolContext): Prom
     data: { path: shown, bytes: content.length },
     changes,
     links: linksIn(text ?? '', page),
-    offer: text === undefined ? ['read_file'] : undefined,
+    offer: type.startsWith('image/') ? ['extract_text', 'inspect_media'] : undefined,
   };
 }

@@ -5,6 +5,8 @@ import { extract } from './extractor.ts';
 import { findLanguage } from './language.ts';
 import { MAX_OCR_PAGES } from './limits.ts';
 
+const USUAL_PAGE_CHARS = 2000;
+
 const PdfPage = z.object({
   /** Counted from 1, whatever is printed on it. */
   number: z.number(),
@@ -36,17 +38,30 @@ function numbersIn(wanted: string, pageCount: number): Set<number> {
   return numbers;
 }
 
-/** The text of a PDF by page: of all, or of `pages`. The first few scans among them are read by OCR. */
+/** Those that would be among the first `maxChars` characters. */
+function scansWithin(pages: PdfPage[], maxChars: number): PdfPage[] {
+  let used = 0;
+  return pages.filter(({ scan, text }) => {
+    const isShown = used < maxChars;
+    used += scan ? USUAL_PAGE_CHARS : text.length;
+    return scan && isShown;
+  });
+}
+
+/**
+ * The text of a PDF by page: of all, or of `pages`. The first few scans among them are read by OCR, but none that
+ * lies past `maxChars`.
+ */
 export async function readPdf(
   name: string,
   bytes: Uint8Array,
   signal: AbortSignal,
-  options: { pages?: string; language?: string } = {},
+  options: { pages?: string; language?: string; maxChars?: number } = {},
 ): Promise<Pdf> {
   const pdf = await extract({ name, bytes }, { kind: 'pdf' }, Pdf, signal);
   const wanted = options.pages ? numbersIn(options.pages, pdf.pageCount) : undefined;
   const pages = pdf.pages.filter(({ number }) => wanted?.has(number) ?? true);
-  const scans = pages.filter(({ scan }) => scan).slice(0, MAX_OCR_PAGES);
+  const scans = scansWithin(pages, options.maxChars ?? Infinity).slice(0, MAX_OCR_PAGES);
   if (scans.length === 0) return { ...pdf, pages };
 
   const language = await findLanguage(options.language);
@@ -82,3 +97,12 @@ export function pdfPageImage(
   const output = z.object({ png: z.instanceof(Uint8Array), pageCount: z.number() });
   return extract({ name, bytes }, { kind: 'picture', page, side }, output, signal);
 }
+
+/** Small models write one page as a number, and 0 for all. */
+export const PagesInput = z
+  .preprocess(
+    (value) => (typeof value === 'number' || Array.isArray(value) ? String(value || '') : value),
+    z.string().max(200),
+  )
+  .optional()
+  .describe('Such as 3 or 2-5');

@@ -41,7 +41,7 @@ export async function isBinaryFile(file: Located): Promise<boolean> {
 export async function requireTextFile(file: Located): Promise<void> {
   if (!(await isBinaryFile(file))) return;
   throw new QuiverError(
-    `${file.name} is a binary or UTF-16 file (${byteSize(file.stats.size)}). Only UTF-8 text can be read.`,
+    `${file.name} is a binary or UTF-16 file (${byteSize(file.stats.size)}). Only UTF-8 text can be read. read_file also reads PDF, DOCX and XLSX; for a picture, use extract_text or inspect_media.`,
   );
 }
 

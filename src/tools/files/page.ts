@@ -19,17 +19,23 @@ export interface Page {
   next?: Position;
 }
 
-async function* textChunks(path: string, signal: AbortSignal): AsyncGenerator<string> {
+/** A file to page through. `text` is what was extracted from a document, and stands for its bytes. */
+export interface Readable extends Located {
+  text?: string;
+}
+
+async function* textChunks({ path, text }: Readable, signal: AbortSignal): AsyncGenerator<string> {
+  if (text !== undefined) return yield text;
   const decoder = new TextDecoder();
   for await (const bytes of createReadStream(path, { signal })) yield decoder.decode(bytes, { stream: true });
   yield decoder.decode();
 }
 
 /** The text from `start` on. A column past the end of its line leads to the line's ending. */
-async function* textFrom(path: string, start: Position, signal: AbortSignal): AsyncGenerator<string> {
+async function* textFrom(file: Readable, start: Position, signal: AbortSignal): AsyncGenerator<string> {
   let lines = start.line - 1;
   let columns = start.column - 1;
-  for await (const chunk of textChunks(path, signal)) {
+  for await (const chunk of textChunks(file, signal)) {
     let at = 0;
     for (; lines > 0; lines--) {
       at = chunk.indexOf('\n', at) + 1;
@@ -45,13 +51,13 @@ async function* textFrom(path: string, start: Position, signal: AbortSignal): As
 
 /** Whole lines from `start`, within both limits. Only a line that alone exceeds `maxChars` is cut. */
 export async function readPage(
-  path: string,
+  file: Readable,
   start: Position,
   limits: { maxLines: number; maxChars: number },
   signal: AbortSignal,
 ): Promise<Page> {
   let read = '';
-  for await (const chunk of textFrom(path, start, signal)) {
+  for await (const chunk of textFrom(file, start, signal)) {
     read += chunk;
     if (read.length > limits.maxChars) break;
   }
@@ -65,9 +71,10 @@ export async function readPage(
 }
 
 /** The last lines of a file, read from its end. The first is cut only if it is also the last. */
-export async function readTail(file: Located, limits: { maxLines: number; maxChars: number }): Promise<string> {
-  const position = Math.max(0, file.stats.size - limits.maxChars);
-  const bytes = await readRange(file.path, position, limits.maxChars);
+export async function readTail(file: Readable, limits: { maxLines: number; maxChars: number }): Promise<string> {
+  const extracted = file.text === undefined ? undefined : Buffer.from(file.text);
+  const position = Math.max(0, (extracted?.length ?? file.stats.size) - limits.maxChars);
+  const bytes = extracted?.subarray(position) ?? (await readRange(file.path, position, limits.maxChars));
   const firstCharacter = position === 0 ? 0 : bytes.findIndex((byte) => (byte & 0xc0) !== 0x80);
   const lines = splitLines(new TextDecoder().decode(bytes.subarray(firstCharacter)));
   if (position > 0 && lines.length > 1) lines.shift();
@@ -75,11 +82,11 @@ export async function readTail(file: Located, limits: { maxLines: number; maxCha
 }
 
 /** Undefined for a file too large to count in passing. */
-export async function countLines(file: Located, signal: AbortSignal): Promise<number | undefined> {
+export async function countLines(file: Readable, signal: AbortSignal): Promise<number | undefined> {
   if (file.stats.size > MAX_COUNTED_BYTES) return undefined;
   let newlines = 0;
   let unfinished = false;
-  for await (const chunk of textChunks(file.path, signal)) {
+  for await (const chunk of textChunks(file, signal)) {
     newlines += countNewlines(chunk);
     if (chunk !== '') unfinished = !chunk.endsWith('\n');
   }

@@ -2,11 +2,13 @@ import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { byteSize, plural } from '../../core/text.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tool.ts';
+import { documentText, isDocument } from '../extract/document.ts';
+import { MAX_DOCUMENT_BYTES } from '../extract/limits.ts';
 import { FILE_MARKS, reading, readsPath } from './access.ts';
-import { requireTextFile } from './content.ts';
+import { readRange, readWhole, requireTextFile } from './content.ts';
 import { roomIn, splitLines } from './lines.ts';
-import { type Located, locateFile } from './locate.ts';
-import { countLines, type Position, readPage, readTail } from './page.ts';
+import { locateFile } from './locate.ts';
+import { countLines, type Position, type Readable, readPage, readTail } from './page.ts';
 
 const MAX_BATCH = 20;
 const DEFAULT_END_LINES = 10;
@@ -21,8 +23,12 @@ const ReadInput = z.object({
   column: Count.describe('Only to continue a cut line'),
 });
 
-async function locateText(path: string, context: ToolContext): Promise<Located> {
+async function locateText(path: string, context: ToolContext): Promise<Readable> {
   const file = await locateFile(path, context);
+  if (isDocument(file.name, await readRange(file.path, 0, 8))) {
+    const bytes = await readWhole(file, context.signal, MAX_DOCUMENT_BYTES);
+    return { ...file, text: await documentText(file.name, bytes, context.signal) };
+  }
   await requireTextFile(file);
   return file;
 }
@@ -42,7 +48,7 @@ async function read(input: z.infer<typeof ReadInput>, context: ToolContext): Pro
   const file = await locateText(input.path, context);
   const start = { line: input.offset || 1, column: input.column || 1 };
   const limits = { maxLines: input.limit || Infinity, maxChars: roomIn(context.maxChars) };
-  const { text, next } = await readPage(file.path, start, limits, context.signal);
+  const { text, next } = await readPage(file, start, limits, context.signal);
   const shown = splitLines(text).length;
   const whole = start.line === 1 && start.column === 1 && !next;
   const totalLines = whole ? shown : await countLines(file, context.signal);
@@ -59,7 +65,7 @@ async function read(input: z.infer<typeof ReadInput>, context: ToolContext): Pro
 export const readFile = defineTool({
   name: 'read_file',
   helpers: ['ls'],
-  description: 'Read a text file.',
+  description: 'Read a text, PDF, DOCX or XLSX file.',
   input: ReadInput,
   marks: FILE_MARKS,
   effects: readsPath,
@@ -106,11 +112,11 @@ export const headTail = defineTool({
     const file = await locateText(path, context);
     const start = { line: 1, column: 1 };
     const room = roomIn(context.maxChars);
-    const both = await readPage(file.path, start, { maxLines: 2 * maxLines, maxChars: room }, context.signal);
+    const both = await readPage(file, start, { maxLines: 2 * maxLines, maxChars: room }, context.signal);
     if (!both.next) return read({ path }, context);
 
     const limits = { maxLines, maxChars: Math.floor(room / 2) };
-    const first = await readPage(file.path, start, limits, context.signal);
+    const first = await readPage(file, start, limits, context.signal);
     const last = await readTail(file, limits);
     const totalLines = await countLines(file, context.signal);
     const extent = totalLines === undefined ? byteSize(file.stats.size) : plural(totalLines, 'line');

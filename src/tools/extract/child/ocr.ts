@@ -1,10 +1,8 @@
-import { decode } from 'fast-png';
-import { imageSize } from 'image-size';
+import sharp, { type Sharp } from 'sharp';
 import Tesseract from 'tesseract.js';
 import { count } from '../../../core/text.ts';
 import type { Language } from '../language.ts';
 import { MAX_PIXELS } from '../limits.ts';
-import { asPgm, enlarged, type Grey, onLightGround } from './grey.ts';
 import { drawPage, openPdf } from './pdf-picture.ts';
 
 /** About 240 dots an inch on A4. */
@@ -12,8 +10,23 @@ const PAGE_SIDE = 2800;
 /** Text on a screen is too small for OCR, so a picture is enlarged as far as this allows. */
 const ENLARGED_PIXELS = 9_000_000;
 const MAX_FACTOR = 3;
-const FORMATS = ['png', 'jpg', 'webp', 'gif', 'bmp'];
-const NOT_A_PICTURE = 'It is damaged, or is not a PNG, JPEG, WebP, GIF or BMP picture or a PDF.';
+/** Tesseract holds a coordinate in 16 bits. */
+const MAX_SIDE = 32_000;
+const DARK = 110;
+
+interface Reading {
+  text: string;
+  /** From 0 to 100. */
+  confidence: number;
+}
+
+// Only what holds pixels: an SVG file can name other files.
+sharp.block({ operation: ['VipsForeignLoad'] });
+sharp.unblock({ operation: ['Png', 'Jpeg', 'Webp', 'Nsgif', 'Tiff'].map((kind) => `VipsForeignLoad${kind}Buffer`) });
+
+function notAPicture(): never {
+  throw new Error('It is damaged, or is not a PDF or a PNG, JPEG, WebP, GIF or TIFF picture.');
+}
 
 /** With a folder and no cache, the library neither downloads nor writes anything. */
 function start({ codes, folder, gzip }: Language): Promise<Tesseract.Worker> {
@@ -25,8 +38,16 @@ function start({ codes, folder, gzip }: Language): Promise<Tesseract.Worker> {
   });
 }
 
-async function recognize(worker: Tesseract.Worker, image: Grey): Promise<Reading> {
-  const pgm = asPgm(onLightGround(image));
+/** As a PGM file, with dark text on a light ground, which is what OCR was trained on. */
+async function prepared(image: Sharp): Promise<Buffer> {
+  const { data, info } = await image.greyscale().raw().toBuffer({ resolveWithObject: true }).catch(notAPicture);
+  const isDark = data.reduce((sum, value) => sum + Number(value < DARK), 0) > data.length / 2;
+  const header = Buffer.from(`P5\n${info.width} ${info.height}\n255\n`);
+  return Buffer.concat([header, isDark ? data.map((value) => 255 - value) : data]);
+}
+
+async function recognize(worker: Tesseract.Worker, image: Sharp): Promise<Reading> {
+  const pgm = await prepared(image);
   const read = async (mode: Tesseract.PSM): Promise<Reading> => {
     await worker.setParameters({ tessedit_pageseg_mode: mode, user_defined_dpi: '240' });
     const { text, confidence } = (await worker.recognize(pgm)).data;
@@ -37,56 +58,45 @@ async function recognize(worker: Tesseract.Worker, image: Grey): Promise<Reading
   return page.text ? page : read(Tesseract.PSM.SINGLE_BLOCK);
 }
 
-interface Reading {
-  text: string;
-  /** From 0 to 100. */
-  confidence: number;
-}
-
 export async function readScans(bytes: Uint8Array, numbers: number[], language: Language): Promise<string[]> {
   const [pdf, worker] = await Promise.all([openPdf(bytes), start(language)]);
   const texts: string[] = [];
-  for (const number of numbers)
-    texts.push((await recognize(worker, await drawPage(pdf, number, PAGE_SIDE, 'Gray'))).text);
+  for (const number of numbers) {
+    const { width, height, data } = await drawPage(pdf, number, PAGE_SIDE, 'Gray');
+    texts.push((await recognize(worker, sharp(data, { raw: { width, height, channels: 1 } }))).text);
+  }
   return texts;
 }
 
-/** From the header alone, before any pixel is unpacked. */
-function checkSize(bytes: Uint8Array): void {
-  let size: ReturnType<typeof imageSize>;
-  try {
-    size = imageSize(bytes);
-  } catch {
-    throw new Error(NOT_A_PICTURE);
+export async function readImage(bytes: Uint8Array, language: Language): Promise<Reading & { frames: number }> {
+  if (bytes.length === 0) notAPicture();
+  const image = sharp(bytes, { autoOrient: true, limitInputPixels: false, failOn: 'error' });
+  const { autoOrient: size, hasAlpha, pages: frames = 1 } = await image.metadata().catch(notAPicture);
+  const { width, height } = size;
+  if (width * height > MAX_PIXELS)
+    throw new Error(`It has ${count(width)} × ${count(height)} pixels, and the limit is ${count(MAX_PIXELS)}.`);
+  // Light letters on a clear ground would vanish on white.
+  const isLight = hasAlpha && (await inkOf(image)) > 255 - DARK;
+  const wanted = Math.min(MAX_FACTOR, Math.max(1, Math.sqrt(ENLARGED_PIXELS / (width * height))));
+  const factor = Math.min(wanted, MAX_SIDE / Math.max(width, height));
+  image.flatten({ background: isLight ? 'black' : 'white' }).resize(Math.max(1, Math.round(width * factor)));
+  return { ...(await recognize(await start(language), image)), frames };
+}
+
+/** The mean brightness of what is not transparent. */
+async function inkOf(image: Sharp): Promise<number> {
+  const rgba = await image
+    .clone()
+    .resize(200, 200, { fit: 'fill' })
+    .toColourspace('srgb')
+    .raw()
+    .toBuffer()
+    .catch(notAPicture);
+  let [light, cover] = [0, 0];
+  for (let at = 0; at < rgba.length; at += 4) {
+    const alpha = rgba[at + 3] ?? 0;
+    light += (rgba[at + 1] ?? 0) * alpha;
+    cover += alpha;
   }
-  if (!FORMATS.includes(size.type ?? '')) throw new Error(NOT_A_PICTURE);
-  if (size.width * size.height > MAX_PIXELS)
-    throw new Error(
-      `It has ${count(size.width)} × ${count(size.height)} pixels, and the limit is ${count(MAX_PIXELS)}.`,
-    );
-}
-
-/** Tesseract has a decoder for every format, and gives its picture back as a PNG. */
-async function greyOf(worker: Tesseract.Worker, bytes: Uint8Array): Promise<Grey> {
-  await worker.setParameters({ tessedit_pageseg_mode: Tesseract.PSM.SINGLE_BLOCK });
-  const result = await worker
-    .recognize(Buffer.from(bytes), {}, { text: false, imageGrey: true })
-    .catch(() => undefined);
-  const png = result?.data.imageGrey?.split(',')[1];
-  if (!png) throw new Error(NOT_A_PICTURE);
-  const { width, height, data, depth } = decode(Buffer.from(png, 'base64'));
-  if (depth === 8) return { width, height, data: new Uint8Array(data) };
-  const bit = (at: number): number => {
-    const x = at % width;
-    return ((data[Math.floor(at / width) * Math.ceil(width / 8) + (x >> 3)] ?? 0) >> (7 - (x % 8))) & 1;
-  };
-  return { width, height, data: new Uint8Array(width * height).map((_, at) => 255 * bit(at)) };
-}
-
-export async function readImage(bytes: Uint8Array, language: Language): Promise<Reading> {
-  checkSize(bytes);
-  const worker = await start(language);
-  const image = await greyOf(worker, bytes);
-  const factor = Math.min(MAX_FACTOR, Math.floor(Math.sqrt(ENLARGED_PIXELS / image.data.length)));
-  return recognize(worker, factor > 1 ? enlarged(image, factor) : image);
+  return light / (cover || 1);
 }

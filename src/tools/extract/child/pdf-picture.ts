@@ -1,5 +1,4 @@
 import { type PDFiumDocument, PDFiumLibrary, type PDFiumPageRender } from '@hyzyla/pdfium';
-import { encode } from 'fast-png';
 import { plural } from '../../../core/text.ts';
 import { unreadablePdf } from './pdf-error.ts';
 
@@ -32,5 +31,10 @@ export async function pagePng(
 ): Promise<{ png: Uint8Array; pageCount: number }> {
   const pdf = await openPdf(bytes);
   const { width, height, data } = await drawPage(pdf, number, side, 'BGRA');
-  return { png: encode({ width, height, data }), pageCount: pdf.getPageCount() };
+  const { default: sharp } = await import('sharp');
+  const png = await sharp(data, { raw: { width, height, channels: 4 } })
+    .removeAlpha()
+    .png()
+    .toBuffer();
+  return { png, pageCount: pdf.getPageCount() };
 }

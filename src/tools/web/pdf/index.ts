@@ -1,5 +1,6 @@
 import { defineFamily, type Tool } from '../../../core/tool.ts';
 import { WEB } from '../family.ts';
 import examples from './examples.json' with { type: 'json' };
+import { pdfExtract } from './tool.ts';
 
-export const pdfTools: Tool[] = defineFamily(WEB, [], examples);
+export const pdfTools: Tool[] = defineFamily(WEB, [pdfExtract], examples);
