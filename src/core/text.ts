@@ -76,3 +76,10 @@ export function suggestion(typed: string, names: readonly string[]): string {
     guess !== undefined && distance(head(typed, 100).toLowerCase(), guess) <= Math.max(typed.length, guess.length) / 2;
   return isNear ? ` The nearest is "${guess}".` : '';
 }
+
+/** A place in a recording as players show it: 0:07, 12:34 or 1:02:03. */
+export function clock(seconds: number): string {
+  const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const padded = (part = 0): string => String(part).padStart(2, '0');
+  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(rest)}`;
+}

@@ -16,6 +16,11 @@ const FLAGS = [
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 
+/** Has the file's Chromium hear this WAV file, in a loop, as its microphone. Call it before the first page is opened. */
+export function useMicrophone(wav) {
+  FLAGS.push('--use-fake-device-for-media-stream', `--use-file-for-fake-audio-capture=${wav}`);
+}
+
 /** One Chromium serves all the tests of a file. */
 let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());

@@ -8,6 +8,7 @@ export const REPO = 'acme/tiny-GGUF';
 export const COMMIT = 'c0ffee'.padEnd(40, '0');
 
 export interface HubOptions {
+  repo?: string;
   /** Answers a request for a file's content in the hub's place, unless it returns false. `nth` counts from 1. */
   onDownload?(request: IncomingMessage, response: ServerResponse, nth: number): unknown;
   /** Answers everything with this status. */
@@ -49,7 +50,7 @@ export function sendContent(request: IncomingMessage, response: ServerResponse, 
 
 /** Serves `files` as the repository `REPO`. It takes absolute URLs too, so it can play a proxy in front of itself. */
 export async function startHub(files: Record<string, Buffer>, options: HubOptions = {}): Promise<StandInHub> {
-  const { onDownload, status, listed, pageSize = 1000, revisions = [COMMIT, 'main'] } = options;
+  const { repo = REPO, onDownload, status, listed, pageSize = 1000, revisions = [COMMIT, 'main'] } = options;
   const requests: IncomingMessage[] = [];
   const downloads: IncomingMessage[] = [];
   const entries = Object.entries(files).map(([path, content]) => ({
@@ -64,10 +65,10 @@ export async function startHub(files: Record<string, Buffer>, options: HubOption
     requests.push(request);
     const { pathname, searchParams } = new URL(request.url ?? '', 'http://127.0.0.1');
     const revision = revisions.find((name) => pathname.split('/').includes(name));
-    const content = files[decodeURIComponent(pathname.replace(`/${REPO}/resolve/${revision}/`, ''))];
+    const content = files[decodeURIComponent(pathname.replace(`/${repo}/resolve/${revision}/`, ''))];
     if (status) response.writeHead(status, { 'retry-after': '0' }).end();
-    else if (pathname === `/api/models/${REPO}`) response.end(JSON.stringify({ sha: COMMIT }));
-    else if (pathname === `/api/models/${REPO}/tree/${revision}`) {
+    else if (pathname === `/api/models/${repo}`) response.end(JSON.stringify({ sha: COMMIT }));
+    else if (pathname === `/api/models/${repo}/tree/${revision}`) {
       const from = Number(searchParams.get('cursor'));
       const to = from + pageSize;
       if (to < entries.length) response.setHeader('link', `<${pathname}?cursor=${to}>; rel="next"`);

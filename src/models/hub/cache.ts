@@ -21,15 +21,23 @@ export function snapshotPath({ repo, commit, path }: HubFile): string {
 }
 
 /** The first file of a complete model in the cache that `spec` could mean, from the main branch if it is there. */
-export async function findCached(spec: HubSpec): Promise<string | undefined> {
-  const folder = repoFolder(spec.repo);
+export function findCached(spec: HubSpec): Promise<string | undefined> {
+  return findInCache(spec.repo, (present) => chooseModel(spec, present));
+}
+
+/** The file that `choose` picks among those of one cached commit of `repo`. */
+export async function findInCache(
+  repo: string,
+  choose: (present: string[]) => string | undefined,
+): Promise<string | undefined> {
+  const folder = repoFolder(repo);
   const main = (await readFile(join(folder, 'refs', 'main'), 'utf8').catch(() => '')).trim();
   const commits = await readdir(join(folder, 'snapshots')).catch(() => []);
   for (const commit of commits.sort((a, b) => Number(b === main) - Number(a === main))) {
     const snapshot = join(folder, 'snapshots', commit);
     const names = await readdir(snapshot, { recursive: true }).catch(() => []);
     const present = names.filter((name) => existsSync(join(snapshot, name))).map((name) => name.replaceAll(sep, '/'));
-    const chosen = chooseModel(spec, present);
+    const chosen = choose(present);
     if (chosen) return join(snapshot, chosen);
   }
   return undefined;

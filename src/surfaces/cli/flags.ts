@@ -11,6 +11,8 @@ export const Options = z.object({
   model: text,
   baseUrl: text,
   embeddingModel: text,
+  transcriptionModel: text,
+  transcriptionUrl: text,
   contextWindow: text,
   maxRounds: text,
   maxToolCalls: text,

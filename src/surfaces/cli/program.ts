@@ -175,10 +175,10 @@ function buildProgram(setExitCode: (code: number) => void): Command {
   );
 
   does(
-    withModelFlags(add(program, 'setup', 'choose a model')).option(
-      '--embedding-model <name>',
-      'search memory by meaning: default, none, or a model',
-    ),
+    withModelFlags(add(program, 'setup', 'choose a model'))
+      .option('--embedding-model <name>', 'search memory by meaning: default, none, or a model')
+      .option('--transcription-model <name>', 'transcribe speech: default, none, a Whisper model or a ggml file')
+      .option('--transcription-url <url>', 'transcribe speech on this OpenAI-compatible server'),
     async (_, options) => (await import('./commands/setup.ts')).setup(options),
   );
   does(

@@ -69,7 +69,7 @@ export function createHttpApp(server: Server): Hono {
     ...{ ...accountHandlers, ...userHandlers, ...sessionHandlers, ...runHandlers },
     ...{ ...noteHandlers, ...documentHandlers, ...memoryHandlers, ...skillHandlers },
     ...{ ...providerHandlers, ...mailHandlers, ...draftHandlers, ...calendarHandlers, ...contactHandlers },
-    ...{ ...webSearchHandlers, ...researchHandlers, ...pictureHandlers, ...speechHandlers },
+    ...{ ...webSearchHandlers, ...researchHandlers, ...pictureHandlers, ...speechHandlers() },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

@@ -10,7 +10,7 @@ export const LLAMA_SERVER = 'llama-server';
 /** The model's own template drops calls from the history, and llama-server cannot hold a tool conversation with it. */
 const TEMPLATE = fileURLToPath(new URL('tool-template.jinja', import.meta.url));
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const address = server.address();

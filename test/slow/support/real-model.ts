@@ -29,7 +29,7 @@ export function needProgram(context: TestContext, program: string): void {
   needsProgram(context, program, "Install llama.cpp; conda-forge has it as 'llama.cpp=*=cpu*'.");
 }
 
-async function downloadWeights(repo: string, signal: AbortSignal): Promise<string> {
+export async function downloadWeights(repo: string, signal: AbortSignal): Promise<string> {
   const hub = hubFromEnvironment();
   const files = (await listFiles(hub, repo, signal)).filter(({ path }) =>
     /^(1_Pooling\/)?[^/]+\.(json|jinja|safetensors)$/.test(path),

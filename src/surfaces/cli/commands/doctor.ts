@@ -17,6 +17,7 @@ import { MEMORY } from '../../../tools/memory/memory.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { configFor, withApp, workspaceFolder } from '../open-app.ts';
+import { checkSpeech } from '../setup-speech.ts';
 import { print } from '../terminal/screen.ts';
 import { painter } from '../terminal/style.ts';
 
@@ -111,6 +112,7 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
       ),
     Model: () => checkModel(config, options),
     Memory: () => checkMemory(options),
+    Speech: () => checkSpeech(config),
     Shell: async () =>
       (await versionOf('bash')) ?? refuse('bash is not installed, and every command needs it. Install it.'),
     Sandbox: () =>

@@ -9,6 +9,7 @@ import { configFlags, type Options } from '../flags.ts';
 import { interruptible } from '../interrupt.ts';
 import { chooseEmbedder, offerEmbedder } from '../setup-embedding.ts';
 import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
+import { setUpSpeech } from '../setup-speech.ts';
 import { withProgress } from '../terminal/progress.ts';
 import { columns, note, warn } from '../terminal/screen.ts';
 import { hasTty, withTty } from '../terminal/tty.ts';
@@ -73,6 +74,7 @@ export async function setup(options: Options): Promise<void> {
   const flagged = options.model !== undefined || options.baseUrl !== undefined;
   const embedder = options.embeddingModel?.trim();
   if (embedder === '') throw new UsageError('--embedding-model must be default, none, or the name of a model.');
+  if ((await setUpSpeech(options)) && !flagged && !embedder) return;
   if (embedder && !flagged) return chooseEmbedder(home, embedder);
   if (!flagged && !hasTty()) return refuseHeadless();
   const settings = await (flagged ? settingsFromFlags(options) : withTty(askForModel));

@@ -26,7 +26,7 @@ const Endpoint = z.object({
   locked: z.string().nullable().describe('Why it cannot be changed here.'),
 });
 
-const Preparation = z
+export const Preparation = z
   .object({
     model: z.string(),
     state: z.enum(['working', 'ready', 'failed']),

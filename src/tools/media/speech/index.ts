@@ -1,5 +1,6 @@
 import { defineFamily, type Tool } from '../../../core/tool.ts';
 import { MEDIA } from '../family.ts';
 import examples from './examples.json' with { type: 'json' };
+import { transcribeMedia } from './tool.ts';
 
-export const speechTools: Tool[] = defineFamily(MEDIA, [], examples);
+export const speechTools: Tool[] = defineFamily(MEDIA, [transcribeMedia], examples);

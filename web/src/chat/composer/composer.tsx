@@ -12,6 +12,8 @@ import type { Choice } from '../state/send.ts';
 import { AttachmentChips, attach, DropZone } from './attachments.tsx';
 import { sendsOnEnter } from './keys.ts';
 import { ModelPicker, ModePicker } from './pickers.tsx';
+import { useVoice } from './use-voice.ts';
+import { VoiceBar, VoiceButton } from './voice.tsx';
 
 interface ComposerProps {
   draft: DraftStore;
@@ -30,9 +32,10 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
   const box = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const skills = useSkillCompletion(text, (completed) => draft.update({ text: completed }));
+  const voice = useVoice(draft, box);
   const hasContent = text.trim() !== '' || files.length > 0;
   const tooLong = text.length > MAX_MESSAGE_CHARS;
-  const canSend = hasContent && !held && !tooLong;
+  const canSend = hasContent && !held && !tooLong && voice.state.step === 'idle';
 
   useEffect(focusComposer, []);
   useLayoutEffect(() => {
@@ -67,6 +70,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
             : error
         }
       />
+      {voice.state.step === 'idle' && <ErrorNote error={voice.state.error} onRetry={voice.state.retry} />}
       <div className="rounded-2xl border bg-card shadow-card transition-colors has-[textarea:focus]:border-accent/70">
         {skills.list}
         <AttachmentChips files={files} onRemove={remove} />
@@ -85,6 +89,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
           onPaste={onPaste}
           className="field-sizing-content block max-h-[35dvh] w-full resize-none px-4 pt-3.5 pb-2 text-base outline-none md:pointer-fine:text-[0.9375rem]"
         />
+        <VoiceBar voice={voice} />
         <div className="flex items-center gap-0.5 px-2 pb-2">
           <IconButton
             icon={Paperclip}
@@ -106,6 +111,7 @@ export function Composer({ draft, choice, placeholder, held, meter, onSend, onSt
           <ModelPicker model={choice.model} onChange={(model) => draft.update({ model })} />
           <div className="ml-auto flex shrink-0 items-center gap-1.5">
             <div className={onStop && hasContent ? 'max-sm:hidden' : ''}>{meter}</div>
+            <VoiceButton voice={voice} />
             {onStop && (
               <IconButton
                 icon={Square}
