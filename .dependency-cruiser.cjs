@@ -10,7 +10,8 @@ const MAY_IMPORT = {
   tools: ['core', 'host'],
   undo: ['core', 'host', 'policy'],
   agent: ['core', 'policy', 'selection'],
-  surfaces: ['core', 'host', 'config', 'store', 'models', 'tools', 'agent', 'app.ts'],
+  app: ['core', 'host', 'config', 'store', 'models', 'policy', 'selection', 'agent'],
+  surfaces: ['core', 'host', 'config', 'store', 'models', 'tools', 'agent', 'app', 'app.ts'],
 };
 
 /** The files of src/ whose code the web app may bundle. Their changes rebuild it. */

@@ -1,110 +1,36 @@
 import { join } from 'node:path';
-import { type CallResult, runCalls } from './agent/call.ts';
-import { type Ending, runAgent } from './agent/loop.ts';
+import { runCalls } from './agent/call.ts';
+import { runAgent } from './agent/loop.ts';
 import { PLAN_TOOL } from './agent/planning.ts';
-import { type OfferPreview, type PastTurn, previewOffer } from './agent/preview.ts';
+import { previewOffer } from './agent/preview.ts';
 import { systemPrompt } from './agent/prompt.ts';
-import { type Receipt, receiptOf } from './agent/receipt.ts';
+import { receiptOf } from './agent/receipt.ts';
 import { resolveCall } from './agent/resolve-call.ts';
-import { type CallScope, maxCharsFor, type Steering } from './agent/scope.ts';
-import type { UserMessage } from './agent/turn.ts';
-import { type Config, publicSettings } from './config/load.ts';
-import { backupsFolder, databasePath, hiddenPaths, privateFolder, workspaceData } from './config/paths.ts';
-import { seal, unseal } from './config/secret-box.ts';
-import type { Embedding } from './core/embedding.ts';
-import type { ModelFacts } from './core/endpoint.ts';
+import { type CallScope, maxCharsFor, type RunScope } from './agent/scope.ts';
+import type { App, AppOptions, Watched } from './app/contract.ts';
+import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
+import { outsideFor } from './app/outside.ts';
+import { publicSettings } from './config/load.ts';
+import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
 import { QuiverError } from './core/errors.ts';
-import type { LiveEvent, SessionLog } from './core/event.ts';
-import type { Grants } from './core/grant.ts';
-import { DEFAULT_CONTEXT_WINDOW, type Model, type RawCall } from './core/model.ts';
+import type { SessionLog } from './core/event.ts';
+import { DEFAULT_CONTEXT_WINDOW, type Model } from './core/model.ts';
 import { once } from './core/once.ts';
-import type { Outside } from './core/outside.ts';
-import type { Asker } from './core/question.ts';
-import type { Sandbox } from './core/sandbox.ts';
 import { createRedactor } from './core/secrets.ts';
-import type { UserData } from './core/shelf.ts';
 import { oneLine } from './core/text.ts';
-import type { Family, Tool } from './core/tool.ts';
-import { runId, type UndoReport } from './core/undo.ts';
-import { type Spending, spendingOf } from './core/usage.ts';
+import type { Family } from './core/tool.ts';
+import { runId } from './core/undo.ts';
+import { spendingOf } from './core/usage.ts';
 import { OWNER, type User } from './core/user.ts';
-import type { Workspace } from './core/workspace.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
 import { createEmbedder } from './models/embedding/embedder.ts';
 import { matches, permit, unknownEntries } from './policy/permit.ts';
-import { createToolbox, type Toolbox } from './selection/toolbox.ts';
+import { createToolbox } from './selection/toolbox.ts';
 import { openStore, type Store } from './store/index.ts';
-import type { Sessions } from './store/sessions.ts';
 import { builtinTools } from './tools/catalog.ts';
 
-export interface AppOptions {
-  config: Config;
-  /** The folder to work in. */
-  workspace: string;
-  /** Without one, a call that needs approval is refused. */
-  asker?: Asker;
-  /** Approves every call that would ask. */
-  approveAll?: boolean;
-  /** Approves the calls of these tools. Entries are as in a filter. */
-  allow?: string[];
-  /** Keeps sessions in memory only. Their changes can still be undone. */
-  ephemeral?: boolean;
-  /** Added to the built-in catalog. */
-  tools?: Tool[];
-  /** Permits no tool at all. */
-  chatOnly?: boolean;
-  /** For a server: whom to act as, in a store that stays open. Without it the app opens its own, as the owner. */
-  shared?: { store: Store; user: User; embedding?: Embedding };
-}
-
-interface Watched {
-  signal: AbortSignal;
-  onEvent?(event: LiveEvent): void;
-}
-
-export interface RunOptions extends Watched {
-  model: Model;
-  /** Asked before each round for what the user has sent meanwhile. */
-  takeSteering?(): Promise<Steering[]>;
-  /** Stops the run and logs no more, as a crash would, so that another process can go on with it. `run` then rejects. */
-  suspend?: AbortSignal;
-}
-
-export interface RunResult {
-  ending: Ending;
-  receipt: Receipt;
-  spending: { run?: Spending; session?: Spending };
-}
-
-/** Quiver for one user in one workspace. */
-export interface App {
-  config: Config;
-  workspace: Workspace;
-  toolbox: Toolbox;
-  sandbox: Sandbox;
-  sessions: Sessions;
-  data: UserData;
-  outside: Outside;
-  grants: Grants;
-  modelFacts: ModelFacts;
-  /** What was odd in the configuration, though not wrong enough to stop for. */
-  warnings: string[];
-  /** Starts a conversation that takes its title from `firstMessage`. */
-  newSession(firstMessage: string): Promise<string>;
-  /** Answers `message`; with none, goes on from where the session stopped. */
-  run(sessionId: string, message: UserMessage | undefined, options: RunOptions): Promise<RunResult>;
-  /** One call with no model, by the same path as any other. */
-  call(call: RawCall, options: Watched): Promise<CallResult>;
-  /** Reverses the latest run here that changed something. Undefined when there is none. */
-  undo(options: {
-    id: string;
-    force: boolean;
-    signal: AbortSignal;
-  }): Promise<{ id: string; request?: string; report: UndoReport } | undefined>;
-  previewOffer(request: string, history: PastTurn[]): Promise<OfferPreview>;
-  close(): Promise<void>;
-}
+export type { App, AppOptions, RunResult } from './app/contract.ts';
 
 /** The families of the built-in tools. */
 export const FAMILIES: Family[] = [...new Set(builtinTools.map((tool) => tool.family))];
@@ -121,25 +47,6 @@ async function openAsOwner({ config, ephemeral }: AppOptions): Promise<{ store: 
   return { store, user };
 }
 
-export function outsideFor(store: Store, user: User, { home, allowHosts, facilities }: Config): Outside {
-  return {
-    allowHosts,
-    facilities,
-    folder: privateFolder(home, user.id),
-    isAdmin: user.role === 'admin',
-    keep: store.of(user.id).keeping.keep,
-    seal: (secret) => seal(home, secret),
-    unseal(sealed) {
-      const secret = unseal(home, sealed);
-      if (secret === undefined)
-        throw new QuiverError(
-          "A stored password cannot be read, because Quiver's secret key is missing or has changed. Enter it again.",
-        );
-      return secret;
-    },
-  };
-}
-
 /** The one place where the parts are built and joined. */
 export async function createApp(options: AppOptions): Promise<App> {
   const { config, asker, approveAll = false, allow = [], chatOnly = false } = options;
@@ -152,10 +59,11 @@ export async function createApp(options: AppOptions): Promise<App> {
     chatOnly,
     facilities: config.facilities,
     attended: asker !== undefined,
+    parent: options.parent?.tools,
   };
   const toolbox = createToolbox(catalog, permit(catalog, restrictions));
   const own = store.of(user.id);
-  const { sessions, blobs, grants, modelFacts } = own;
+  const { sessions, blobs, grants, modelFacts, background } = own;
   const journal = own.journal(workspace.root);
   const timeZone = config.timezone ?? user.timezone ?? undefined;
   const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
@@ -218,6 +126,20 @@ export async function createApp(options: AppOptions): Promise<App> {
       (await import('./models/vision.ts')).openVisionModel(config, { signal, facts: modelFacts }),
   });
 
+  function runScopeFor(log: SessionLog, signal: AbortSignal, model: Model): RunScope {
+    const limits = limitsUnder(options.parent, config);
+    return {
+      ...scopeFor(log, signal, model),
+      ...{ model, limits, timeZone },
+      price: config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name],
+      takeSteering: async () => [],
+      async startWork(work) {
+        const inheritance = await inheritanceOf({ toolbox, workspace, log }, { config, limits, model });
+        return background.start({ ...work, parent: log.id, inheritance });
+      },
+    };
+  }
+
   async function holding<Result>(
     id: string,
     { onEvent }: Watched,
@@ -234,7 +156,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   }
 
   return {
-    ...{ config, workspace, toolbox, sandbox, sessions, data, outside, grants, modelFacts },
+    ...{ config, workspace, toolbox, sandbox, store, sessions, background, data, outside, grants, modelFacts },
     warnings: [
       ...config.warnings,
       ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),
@@ -247,15 +169,7 @@ export async function createApp(options: AppOptions): Promise<App> {
         const [log, signal] = suspend
           ? [until(suspend, held), AbortSignal.any([run.signal, suspend])]
           : [held, run.signal];
-        const price = config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name];
-        const scope = {
-          ...scopeFor(log, signal, model),
-          model,
-          price,
-          takeSteering,
-          limits: config,
-          timeZone,
-        };
+        const scope = { ...runScopeFor(log, signal, model), takeSteering };
         const start = log.history.length;
         const ending = await runAgent(message, scope, { approvesPlan: approveAll || allow.includes(PLAN_TOOL) });
         const spending = { run: spendingOf(log.history.slice(start)), session: spendingOf(log.history) };
@@ -269,6 +183,12 @@ export async function createApp(options: AppOptions): Promise<App> {
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },
+    work: (id, order, { model, signal }) =>
+      holding(id, { signal }, async (log) => {
+        const { runWork } = await import('./agent/work.ts');
+        const scope = runScopeFor(until(signal, log), signal, model);
+        return runWork(order, scope, (text) => background.setProgress(id, text));
+      }),
     async undo(request) {
       const { latest, reverse } = await undo();
       const run = await latest(request);

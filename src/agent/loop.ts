@@ -92,7 +92,7 @@ async function work(message: UserMessage | undefined, approvesPlan: boolean, sco
   const { log } = scope;
   // A plan can be approved in advance only once the user has been shown it.
   const shown =
-    answerOf(log.events) !== undefined && eventsOf(lastTurns(log.events, 1), 'end').at(-1) === log.events.at(-1);
+    answerOf(log.events) !== undefined && log.events.findLast(({ type }) => type !== 'post')?.type === 'end';
   let approved = approvesPlan && !message && shown;
   await runCalls(await settleOpenCalls(scope, !message), scope);
   await recordSystem(scope);

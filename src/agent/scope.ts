@@ -1,7 +1,9 @@
+import type { Assignment } from '../core/background.ts';
 import type { BlobStore } from '../core/blobs.ts';
 import type { Price } from '../core/endpoint.ts';
 import type { EventOf, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
+import type { RunLimits } from '../core/inheritance.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts';
 import type { Outside } from '../core/outside.ts';
 import type { Asker } from '../core/question.ts';
@@ -32,6 +34,8 @@ export interface CallScope {
   signal: AbortSignal;
   /** Absent for a call that no model made. */
   model?: Model;
+  /** Starts background work that inherits from this run, and gives its id. Absent for a call that no model made. */
+  startWork?(work: Pick<Assignment, 'label' | 'title' | 'call'>): Promise<string>;
   /** The `vision_model`, for the caller to close. Undefined where none is set. */
   openVisionModel(): Promise<Model | undefined>;
   /** Absent when nobody can answer. */
@@ -51,7 +55,7 @@ export type Steering = Omit<EventOf<'steer'>, 'type'>;
 export interface RunScope extends CallScope {
   model: Model;
   price: Price | undefined;
-  limits: { max_rounds: number; max_tool_calls: number; max_seconds?: number; max_tokens?: number };
+  limits: RunLimits;
   timeZone: string | undefined;
   /** What the user has sent since it was last asked. */
   takeSteering(): Promise<Steering[]>;

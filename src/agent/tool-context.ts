@@ -46,6 +46,13 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
       return reply?.text.trim();
     },
     look: (pictures, question) => look(pictures, question, scope),
+    async startWork({ label, title }) {
+      if (!scope.startWork)
+        throw new QuiverError(
+          `${tool.name} needs a model and a chat to report to. Ask for it with \`quiver run "…"\`.`,
+        );
+      return scope.startWork({ label, title: scope.redact.all(title), call });
+    },
     async clarify(text, options) {
       const earlier = eventsOf(log.events, 'answer').find((event) => event.callId === call.id)?.answer;
       if (earlier?.kind === 'text') return earlier.text || undefined;

@@ -8,6 +8,7 @@ import { lastTurns } from './history.ts';
 import { requestOf } from './offering.ts';
 import { storePicture } from './pictures.ts';
 import { planNotes } from './planning.ts';
+import { postBriefs } from './posts.ts';
 import { systemPrompt, timeNote } from './prompt.ts';
 import { rewindTo } from './rewind.ts';
 import type { CallScope } from './scope.ts';
@@ -77,7 +78,7 @@ export async function recordMessage(
     ...planNotes(message.mode, log.events, toolbox),
   ];
   const { id, text, mode, open } = message;
-  const briefs = await briefsFor(message, scope);
+  const briefs = [...postBriefs(log.events), ...(await briefsFor(message, scope))];
   await log.append({
     type: 'input',
     id,

@@ -23,6 +23,8 @@ export interface JobContext {
 export type JobHandler = (job: Job, context: JobContext) => Promise<void>;
 
 export interface Worker {
+  /** Takes over those of the `wanted` jobs whose process is known to be gone. */
+  adopt(wanted: (job: Job) => boolean): Promise<void>;
   /** Starts no more jobs, and gives those that are running this long to finish. */
   drain(graceMs: number): Promise<void>;
 }
@@ -30,6 +32,12 @@ export interface Worker {
 export interface Jobs {
   /** Resolves once the job is stored. */
   add(job: Job): Promise<void>;
-  /** Starts on the jobs that earlier workers left, and on each new one. */
-  work(handlers: Record<string, JobHandler>, onError: (error: unknown, job: Job) => void): Promise<Worker>;
+  /** Starts on each new job, and unless `adopting` is false, on all that earlier workers left. */
+  work(
+    handlers: Record<string, JobHandler>,
+    onError: (error: unknown, job: Job) => void,
+    options?: { adopting: boolean },
+  ): Promise<Worker>;
+  /** Whether a job of this kind would be started. */
+  worksOn(kind: string): boolean;
 }

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Findings, WorkContext } from './background.ts';
 import type { Brief } from './brief.ts';
 import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
@@ -86,6 +87,8 @@ export interface ToolContext {
   askModel(request: { instructions: string; material: string; task: string }): Promise<string | undefined>;
   /** Asks a model that can see about pictures. Throws a `QuiverError` where there is none. */
   look(pictures: Picture[], question: string): Promise<string>;
+  /** Has the tool's `work` done in the background with this call's input, and gives its id. The result is posted to the session. */
+  startWork(work: { label: string; title: string }): Promise<string>;
   /** Puts a question to the user. Undefined means that no answer came. */
   clarify(question: string, options: string[]): Promise<string | undefined>;
 }
@@ -119,6 +122,8 @@ export interface ToolDefinition<Input> {
   /** The changes that `run` would make, without making them. Shown to the user in a question. */
   preview?(input: Input, context: ToolContext): Promise<Change[]>;
   run(input: Input, context: ToolContext): Promise<ToolResult>;
+  /** What goes on after `run` has called `startWork`. */
+  work?(input: Input, context: WorkContext): Promise<Findings>;
 }
 
 export interface Tool extends ToolDefinition<unknown> {

@@ -1,15 +1,10 @@
 import type { Bus } from '../core/bus.ts';
-import { Conflict, messageOf, NotFound, QuiverError } from '../core/errors.ts';
+import { messageOf, QuiverError } from '../core/errors.ts';
 import { type LoggedEvent, nextSeq, SessionEvent, type SessionLog } from '../core/event.ts';
 import { conversationOf, extend } from '../core/rewind.ts';
-import { isAlive, ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
-import type { Tables } from './tables.ts';
-
-/** How long a holder on another machine is believed after its last sign of life. */
-const LEASE_MS = 30_000;
-
-const leaseEnd = (): string => new Date(Date.now() + LEASE_MS).toISOString();
+import { LEASE_MS, leaseEnd, takeLease } from './lease.ts';
+import { deliverPosts } from './posts.ts';
 
 /** Both ends are left out. With `last`, only that many of the latest events that fit. */
 export interface EventRange {
@@ -37,37 +32,9 @@ export async function readEvents(
   return rows.map((row) => ({ seq: row.seq, at: row.created_at, ...SessionEvent.parse(JSON.parse(row.payload)) }));
 }
 
-export function isHeld({ holder, held_until }: Pick<Tables['sessions'], 'holder' | 'held_until'>): boolean {
-  return holder !== null && (isAlive(holder) ?? (held_until ?? '') > new Date().toISOString());
-}
-
-/** Takes the session's lease and returns its number. */
-async function takeLease(db: Database, userId: string, id: string): Promise<number> {
-  const row = await db
-    .selectFrom('sessions')
-    .select(['lease', 'holder', 'held_until'])
-    .where((where) => where.and({ id, user_id: userId }))
-    .executeTakeFirst();
-  if (!row) throw new NotFound(`Session ${id} no longer exists.`);
-  const busy = new Conflict(`Session ${id} is running in another process. Wait for it to finish, or stop it.`);
-  if (isHeld(row)) throw busy;
-  const { numUpdatedRows } = await db
-    .updateTable('sessions')
-    .set({
-      unindexed: 1,
-      lease: row.lease + 1,
-      holder: ownIdentity(),
-      held_until: leaseEnd(),
-      updated_at: new Date().toISOString(),
-    })
-    .where((where) => where.and({ id, user_id: userId, lease: row.lease }))
-    .executeTakeFirst();
-  if (numUpdatedRows === 0n) throw busy;
-  return row.lease + 1;
-}
-
 /** Makes the caller the session's one runner until it calls `release`. */
 export async function holdSession(db: Database, bus: Bus, userId: string, id: string): Promise<SessionLog> {
+  await deliverPosts(db, bus, userId, id);
   const lease = await takeLease(db, userId, id);
   const history = await readEvents(db, userId, id);
   const events = conversationOf(history);
@@ -124,6 +91,7 @@ export async function holdSession(db: Database, bus: Bus, userId: string, id: st
       clearInterval(heartbeat);
       await queue;
       await held.set({ holder: null, held_until: null, updated_at: new Date().toISOString() }).execute();
+      await deliverPosts(db, bus, userId, id);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { sql } from 'kysely';
+import type { Background } from '../core/background.ts';
 import type { BlobStore } from '../core/blobs.ts';
 import type { Bus } from '../core/bus.ts';
 import type { Embedding } from '../core/embedding.ts';
@@ -9,6 +10,7 @@ import type { Jobs } from '../core/jobs.ts';
 import type { Closable, Outside } from '../core/outside.ts';
 import type { UserData } from '../core/shelf.ts';
 import type { Journal } from '../core/undo.ts';
+import { backgroundStore } from './background.ts';
 import { blobStore } from './blobs.ts';
 import { createLocalBus } from './bus.ts';
 import { type Credentials, credentialStore } from './credentials.ts';
@@ -19,6 +21,7 @@ import { createLocalJobs } from './jobs.ts';
 import { journalStore } from './journal.ts';
 import { createKeeping } from './keeping.ts';
 import { modelFactStore } from './model-facts.ts';
+import { type Posts, postStore } from './posts.ts';
 import { searchChats } from './session-search.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
 import { openShelf } from './shelf.ts';
@@ -28,6 +31,8 @@ import { type Users, userStore } from './users.ts';
 export interface UserStore {
   sessions: Sessions;
   inbox: Inbox;
+  posts: Posts;
+  background: Background;
   blobs: BlobStore;
   grants: Grants;
   modelFacts: ModelFacts;
@@ -57,15 +62,18 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
   const databases = { writing: lasting, reading: async () => file ?? db };
   const keeping = createKeeping();
   const bus = createLocalBus();
+  const jobs = createLocalJobs(db);
   return {
     bus,
-    jobs: createLocalJobs(db),
+    jobs,
     // What a user has turned off holds in a run that is not saved too.
     users: userStore(existsSync(path) ? await lasting() : db),
     credentials: credentialStore(db),
     of: (userId) => ({
       sessions: sessionStore(db, bus, userId),
       inbox: inboxStore(db, userId),
+      posts: postStore(db, bus, userId),
+      background: backgroundStore(db, bus, jobs, userId),
       blobs: blobStore(db, userId),
       grants: grantStore(db, lasting, userId),
       modelFacts: modelFactStore(db, userId),

@@ -33,18 +33,17 @@ export function createLocalJobs(db: Database): Jobs {
     lanes.set(job.lane, turn);
   }
 
-  async function adoptOrphans(): Promise<void> {
+  async function adopt(isOrphan: (holder: string, job: Job) => boolean): Promise<void> {
     for (const row of await db.selectFrom('jobs').selectAll().orderBy('id').execute()) {
       const { id, kind, lane, holder, crashes } = row;
-      // A container that is started anew looks like another machine, and SQLite is shared with no real one.
-      if (holder !== ownIdentity() && isAlive(holder)) continue;
+      const job = { kind, lane, userId: row.user_id, payload: JSON.parse(row.payload) };
+      if (!isOrphan(holder, job)) continue;
       const { numUpdatedRows } = await db
         .updateTable('jobs')
         .set({ holder: ownIdentity() })
         .where((where) => where.and({ id, holder }))
         .executeTakeFirst();
-      if (numUpdatedRows > 0n)
-        enqueue(id, { kind, lane, userId: row.user_id, payload: JSON.parse(row.payload) }, crashes);
+      if (numUpdatedRows > 0n) enqueue(id, job, crashes);
     }
   }
 
@@ -58,10 +57,13 @@ export function createLocalJobs(db: Database): Jobs {
         .executeTakeFirstOrThrow();
       if (worker) enqueue(id, job, 0);
     },
-    async work(handlers, onError) {
+    worksOn: (kind) => worker?.handlers[kind] !== undefined,
+    async work(handlers, onError, { adopting } = { adopting: true }) {
       worker = { handlers, onError };
-      await adoptOrphans();
+      // A container that is started anew looks like another machine, and SQLite is shared with no real one.
+      if (adopting) await adopt((holder) => holder === ownIdentity() || !isAlive(holder));
       return {
+        adopt: (wanted) => adopt((holder, job) => wanted(job) && isAlive(holder) === false),
         async drain(graceMs) {
           draining.abort();
           const deadline = setTimeout(() => overdue.abort(), graceMs);

@@ -193,6 +193,23 @@ async function addVectors(db: Kysely<Tables>): Promise<void> {
     .execute();
 }
 
+async function addBackgroundWork(db: Kysely<Tables>): Promise<void> {
+  await db.schema
+    .alterTable('sessions')
+    .addColumn('parent_id', 'text', (column) => column.references('sessions.id').onDelete('cascade'))
+    .execute();
+  await db.schema.createIndex('sessions_by_parent').on('sessions').column('parent_id').execute();
+  await ownedTable(db, 'posts', ['id', 'payload'])
+    .addColumn('place', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('session_id', 'text', (column) => column.notNull().references('sessions.id').onDelete('cascade'))
+    .addUniqueConstraint('posts_once', ['session_id', 'id'])
+    .execute();
+  await ownedTable(db, 'background', ['parent_id', 'label', 'title', 'progress'])
+    .addColumn('place', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('id', 'text', (column) => column.notNull().unique().references('sessions.id').onDelete('cascade'))
+    .execute();
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
 const MIGRATIONS = [
   createCore,
@@ -203,6 +220,7 @@ const MIGRATIONS = [
   addSessionSearch,
   addItems,
   addVectors,
+  addBackgroundWork,
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

@@ -4,7 +4,8 @@ import { shortId } from '../core/ids.ts';
 import { oneLine } from '../core/text.ts';
 import { ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
-import { type EventRange, holdSession, isHeld, readEvents } from './event-log.ts';
+import { type EventRange, holdSession, readEvents } from './event-log.ts';
+import { isHeld } from './lease.ts';
 import { CHAT, searchSessions } from './session-search.ts';
 import type { Tables } from './tables.ts';
 import { textIndex } from './text-index.ts';
@@ -33,7 +34,13 @@ export interface SessionFilter {
 
 /** One user's sessions. */
 export interface Sessions {
-  create(options: { kind: Tables['sessions']['kind']; title: string; workspace: string }): Promise<string>;
+  /** A session with a `parent` is deleted with it. */
+  create(options: {
+    kind: Tables['sessions']['kind'];
+    title: string;
+    workspace: string;
+    parent?: string;
+  }): Promise<string>;
   /** Conversations, latest first. */
   list(filter: SessionFilter): Promise<SessionInfo[]>;
   /** The conversation with this id. */
@@ -68,6 +75,7 @@ function conversations(db: Database, userId: string) {
       selectFrom('events')
         .select('type')
         .whereRef('session_id', '=', 'sessions.id')
+        .where('type', '!=', 'post')
         .orderBy('seq', 'desc')
         .limit(1)
         .as('last'),
@@ -93,13 +101,13 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
       .executeTakeFirst();
   const updateOf = (id: string) => db.updateTable('sessions').where((where) => where.and({ id, user_id: userId }));
   return {
-    async create({ kind, title, workspace }) {
+    async create({ kind, title, workspace, parent }) {
       const id = shortId(8);
       const now = new Date().toISOString();
       const row = { id, user_id: userId, kind, title: oneLine(title, TITLE_LENGTH), workspace };
       await db
         .insertInto('sessions')
-        .values({ ...row, choices: '{}', lease: 0, created_at: now, updated_at: now })
+        .values({ ...row, parent_id: parent, choices: '{}', lease: 0, created_at: now, updated_at: now })
         .execute();
       return id;
     },

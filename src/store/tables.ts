@@ -26,8 +26,9 @@ export interface Tables {
   sessions: {
     id: string;
     user_id: string;
-    /** A `call` session records one `tools call`; it is no conversation. */
-    kind: 'conversation' | 'call';
+    /** A `call` session records one `tools call`, and a `child` the steps of background work. */
+    kind: 'conversation' | 'call' | 'child';
+    parent_id: string | null;
     title: string;
     workspace: string;
     created_at: string;
@@ -74,6 +75,18 @@ export interface Tables {
   model_facts: { user_id: string; key: string; value: string; learnt_at: string };
   /** `entry` and `payload` are JSON text. */
   inbox: { place: Generated<number>; user_id: string; session_id: string; id: string; entry: string };
+  /** `payload` is JSON text, and empty once it is in the log; the row stays, so that its id is not taken twice. */
+  posts: { place: Generated<number>; user_id: string; session_id: string; id: string; payload: string };
+  /** Work that has not ended. `id` is that of its own session. */
+  background: {
+    place: Generated<number>;
+    user_id: string;
+    id: string;
+    parent_id: string;
+    label: string;
+    title: string;
+    progress: string;
+  };
   jobs: {
     id: Generated<number>;
     user_id: string;

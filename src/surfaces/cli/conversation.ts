@@ -7,6 +7,7 @@ import { OF_ANOTHER_SERVER } from '../../config/model-choice.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { Model } from '../../core/model.ts';
 import { openModel } from '../../models/open.ts';
+import { Backstage } from './background.ts';
 import { type ModelFlags, saveChoices } from './choices.ts';
 import type { Options } from './flags.ts';
 import { interruptible } from './interrupt.ts';
@@ -22,6 +23,7 @@ export interface Conversation {
   app: App;
   model: Model;
   options: Options;
+  backstage: Backstage;
   /** Present where the user can send a message during a run. */
   inbox?: Inbox;
 }
@@ -40,10 +42,12 @@ export async function withModel<Result>(
     if (hasTty()) Object.assign(app.config, await (await import('./commands/setup.ts')).askAndSave(app.config.home));
     else note('No model is configured, so Quiver uses its built-in engine. `quiver setup` offers the other choices.');
   }
-  const conversation = { app, options, model: await open(app.config, app) };
+  const backstage = new Backstage(() => conversation);
+  const conversation: Conversation = { app, options, backstage, model: await open(app.config, app) };
   try {
     return await work(conversation);
   } finally {
+    await backstage.close();
     await conversation.model.close();
   }
 }
@@ -56,16 +60,17 @@ export async function switchModel(conversation: Conversation, flags: ModelFlags)
   conversation.model = await open(config, app);
   conversation.options = chosen;
   Object.assign(app.config, OF_ANOTHER_SERVER, config);
-  await old.close();
+  await conversation.backstage.retire(old);
 }
 
 /** One run, shown as the flags ask. */
 export async function converse(
-  { app, model, options, inbox }: Conversation,
+  { app, model, options, inbox, backstage }: Conversation,
   sessionId: string,
   message: UserMessage | undefined,
 ): Promise<Ending> {
   await saveChoices(app, sessionId, options);
+  await backstage.join(sessionId);
   const view = new RunView({
     answer: options.json ? NO_ANSWER : await openAnswerWriter(),
     workspace: app.workspace,

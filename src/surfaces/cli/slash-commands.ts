@@ -5,6 +5,7 @@ import { eventsOf, type LoggedEvent } from '../../core/event.ts';
 import { count } from '../../core/text.ts';
 import { spendingOf } from '../../core/usage.ts';
 import { spendingLine } from '../report/spending.ts';
+import { statusOf } from './background.ts';
 import { loadChoices, withModelName } from './choices.ts';
 import { revokeGrants, showGrants } from './commands/grants.ts';
 import { sessionRows } from './commands/session.ts';
@@ -94,6 +95,17 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
         );
       },
     },
+    background: {
+      argument: '[cancel]',
+      description: 'Show what is going on in the background, such as research, or cancel it',
+      async run({ backstage }, argument) {
+        if (argument && argument !== 'cancel') throw new QuiverError('Use /background, or /background cancel.');
+        const going = await backstage.going();
+        if (going.length === 0) note('Nothing is going on in the background.');
+        else if (argument) await backstage.cancel();
+        else for (const work of going) note(statusOf(work));
+      },
+    },
     grants: { description: 'List what you have allowed for a session or always', run: ({ app }) => showGrants(app) },
     revoke: {
       argument: 'ID',
@@ -122,6 +134,7 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
         if ((model || baseUrl) && (model !== chat.options.model || baseUrl !== chat.options.baseUrl))
           await switchModel(chat, { model, baseUrl, contextWindow });
         chat.sessionId = session.id;
+        await chat.backstage.join(session.id);
         note(`Continuing "${session.title}" with ${chat.model.name}.`);
       },
     },

@@ -2,6 +2,8 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
+import { backgroundHandler } from '../../app/background.ts';
+import { BACKGROUND_JOB } from '../../core/background.ts';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
 import { listenAddress } from '../server/address.ts';
 import { INDEX_JOB } from '../server/indexing.ts';
@@ -14,6 +16,8 @@ import { limitAttempts } from './attempts.ts';
 /** Within the 10 s that Docker allows by default. What is not done by then goes on after the restart. */
 const GRACE_MS = 8000;
 const GOODBYE_MS = 500;
+/** How often to look for background work that a terminal has left. */
+const ADOPT_MS = 5000;
 /** Longer than a proxy keeps an idle connection, so that none is closed just as the proxy uses it. */
 const KEEP_ALIVE_MS = 125_000;
 
@@ -46,13 +50,29 @@ export async function listen(services: Services): Promise<{ port: number; drain(
     const user = await services.store.users.find({ id });
     return user && (await services.open(user)).data;
   });
+  const background = backgroundHandler({
+    ...services,
+    lend: ({ config, modelFacts: facts }, signal) =>
+      services.models.lend(config, { signal, facts, onProgress: () => undefined }),
+  });
   const worker = await services.store.jobs.work(
-    { [RUN_JOB]: runHandler(services), [PREPARE_JOB]: preparer.handler, [INDEX_JOB]: index },
+    {
+      [RUN_JOB]: runHandler(services),
+      [PREPARE_JOB]: preparer.handler,
+      [INDEX_JOB]: index,
+      [BACKGROUND_JOB]: background,
+    },
     (error, { kind }) => services.log.error({ job: kind, error: messageOf(error) }, 'job failed'),
   );
+  const adopt = (): Promise<void> =>
+    worker
+      .adopt(({ kind }) => kind === BACKGROUND_JOB)
+      .catch((error: unknown) => services.log.error({ error: messageOf(error) }, 'jobs could not be read'));
+  const adopting = setInterval(adopt, ADOPT_MS);
   return {
     port,
     async drain() {
+      clearInterval(adopting);
       const closed = new Promise((resolve) => http.close(resolve));
       await worker.drain(GRACE_MS);
       closing.abort();

@@ -40,6 +40,11 @@ export function transcriptOf(session: SessionInfo, events: LoggedEvent[]): strin
       }
       case 'steer':
         return [`**You, meanwhile:** ${event.text}`];
+      case 'post':
+        return [
+          `**${event.label}: ${event.title}** (${event.outcome})`,
+          fenced([event.text, ...(event.items ?? []).map(({ kind, id }) => `Saved as ${kind} ${id}.`)].join('\n')),
+        ];
       case 'compaction':
         return event.recap ? ['*The model goes on from a summary of the above.*'] : [];
       case 'trim':

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { Opened } from '../../core/event.ts';
+import { Work } from '../../core/background.ts';
+import { Opened, Post } from '../../core/event.ts';
 import type { UserStore } from '../../store/index.ts';
 
 export const Mode = z.enum(['chat', 'agent', 'plan']);
@@ -49,6 +50,10 @@ export const SessionState = z.object({
   pending: z
     .array(z.object({ id: z.string(), text: z.string(), attachments: z.array(z.string()) }))
     .describe('Messages that are not finished with. One that has been reached also has an event with its `id`.'),
+  background: z
+    .array(Work)
+    .describe('Work that the session started and that has not ended. Its post will have its `id`.'),
+  posts: z.array(Post).describe('Posts that become events once the present run has ended.'),
 });
 export type SessionState = z.infer<typeof SessionState>;
 

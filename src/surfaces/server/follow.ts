@@ -11,7 +11,8 @@ async function stateOf(own: UserStore, sessionId: string): Promise<SessionState 
   const pending = entries.flatMap(({ id, message }) =>
     message ? { id, text: message.text, attachments: message.attachments.map(({ name }) => name) } : [],
   );
-  return session && { type: 'state', status: session.status, pending };
+  const [background, posts] = [await own.background.list(sessionId), await own.posts.waiting(sessionId)];
+  return session && { type: 'state', status: session.status, pending, background, posts };
 }
 
 /** Deltas that wait for a slow reader are joined, so they take no more room than their text. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CANCELLED } from '../../core/background.ts';
 import { entriesOf, recordedMessages } from './entry.ts';
 import type { Services } from './services.ts';
 
@@ -23,4 +24,6 @@ export async function stopSession({ store }: Services, userId: string, sessionId
 export async function stopAllOf(services: Services, userId: string): Promise<void> {
   const sessionIds = new Set(await services.store.of(userId).inbox.sessionIds());
   await Promise.all([...sessionIds].map((id) => stopSession(services, userId, id)));
+  const { background } = services.store.of(userId);
+  for (const { id } of await background.list()) await background.end(id, CANCELLED);
 }

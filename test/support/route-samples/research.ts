@@ -1,1 +1,2 @@
-export default async (_owner) => ({ ids: {}, inputs: {}, reads: [] });
+/** Work can be started only by a model, so research.test.ts has another user try to cancel some. */
+export default async (_owner) => ({ ids: { background: 'none' }, inputs: {}, reads: [] });

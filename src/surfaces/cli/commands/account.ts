@@ -1,5 +1,5 @@
 import { confirm, log } from '@clack/prompts';
-import { outsideFor } from '../../../app.ts';
+import { outsideFor } from '../../../app/outside.ts';
 import { NotFound, UsageError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import { folded } from '../../../core/text.ts';

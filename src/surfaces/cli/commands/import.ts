@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { outsideFor } from '../../../app.ts';
+import { outsideFor } from '../../../app/outside.ts';
 import { QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import type { PortableFile, UserData } from '../../../core/shelf.ts';

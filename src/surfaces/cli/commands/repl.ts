@@ -5,6 +5,7 @@ import { QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
 import { checkSkillCall, runnableNames } from '../../../tools/skills/slash.ts';
+import { statusOf } from '../background.ts';
 import { type Conversation, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
@@ -12,6 +13,7 @@ import { announceWorkspace, withApp } from '../open-app.ts';
 import { type Chat, SLASH_COMMANDS, send } from '../slash-commands.ts';
 import { Inbox } from '../terminal/inbox.ts';
 import { readMessages } from '../terminal/line-editor.ts';
+import type { News } from '../terminal/news.ts';
 import { fail, note, paint, tell } from '../terminal/screen.ts';
 
 const COMMAND_NAMES = [...SLASH_COMMANDS.keys()].map((name) => `/${name}`);
@@ -45,7 +47,7 @@ async function handle(line: string, chat: Chat): Promise<number> {
 
 /** Talks until the user leaves. Fed from a pipe, it exits with the code of the last line that went wrong. */
 export async function chat(conversation: Conversation, session?: SessionInfo): Promise<number> {
-  const { app, model, options } = conversation;
+  const { app, model, options, backstage } = conversation;
   const inbox = new Inbox();
   // The same object, so that its owner closes whichever model it ends up with.
   const state: Chat = Object.assign(conversation, {
@@ -65,13 +67,18 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
   const history = options.session === false ? undefined : historyPath(app.config.home);
   let skills = interactive ? await runnableNames(app) : [];
   const completer = (typed: string): [string[], string] => complete(typed, app.workspace.root, skills);
-  for await (const line of readMessages(history, completer, inbox)) {
+  const news: News = async (clear) => {
+    await backstage.announce(clear);
+    return (await backstage.going()).map(statusOf).join(' · ');
+  };
+  for await (const line of readMessages(history, completer, inbox, news)) {
     if (!line.trim()) continue;
     const outcome = await handle(line.trim(), state).catch((error: unknown) => {
       if (!(error instanceof QuiverError)) throw error;
       fail(error.message);
       return EXIT.failed;
     });
+    await backstage.announce();
     if (!interactive) code = outcome || code;
     if (state.over || code === EXIT.interrupted) break;
     if (!interactive) continue;
@@ -79,7 +86,8 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
     skills = await runnableNames(app);
   }
   inbox.close();
-  return code;
+  if (interactive || code === EXIT.interrupted) return code;
+  return (await backstage.wait()) || code;
 }
 
 export function repl(options: Options): Promise<number> {

@@ -1,9 +1,10 @@
 import { isFinished } from '../../../agent/history.ts';
+import type { UserMessage } from '../../../agent/turn.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { checkSkillCall } from '../../../tools/skills/slash.ts';
 import { inherit, loadChoices } from '../choices.ts';
-import { converse, withModel } from '../conversation.ts';
-import { EXIT_BY_REASON } from '../exit-codes.ts';
+import { type Conversation, converse, withModel } from '../conversation.ts';
+import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import { findSession } from '../find-session.ts';
 import type { Options } from '../flags.ts';
 import { composeMessage, type Request, readPipedInput } from '../message.ts';
@@ -18,6 +19,15 @@ async function requestFrom(words: string[], options: Options): Promise<Request |
   return undefined;
 }
 
+/** One run, and then whatever its session has going in the background. */
+async function runToTheEnd(conversation: Conversation, sessionId: string, message?: UserMessage): Promise<number> {
+  const { backstage } = conversation;
+  const code = EXIT_BY_REASON[(await converse(conversation, sessionId, message)).reason];
+  if (code === EXIT.interrupted) await backstage.cancel();
+  const afterwards = await backstage.wait();
+  return code || afterwards;
+}
+
 export function run(words: string[], options: Options): Promise<number> {
   return withApp(options, async (app) => {
     const request = await requestFrom(words, options);
@@ -25,10 +35,9 @@ export function run(words: string[], options: Options): Promise<number> {
     const message = await composeMessage(request, app.workspace);
     await checkSkillCall(message.text, app);
     announceWorkspace(app, options);
-    return withModel(app, options, async (conversation) => {
-      const ending = await converse(conversation, await app.newSession(message.text), message);
-      return EXIT_BY_REASON[ending.reason];
-    });
+    return withModel(app, options, async (conversation) =>
+      runToTheEnd(conversation, await app.newSession(message.text), message),
+    );
   });
 }
 
@@ -36,13 +45,19 @@ export async function resume(words: string[], given: Options): Promise<number> {
   if (given.session === false)
     throw new UsageError('`continue` works on a saved session, so it takes no --no-session.');
   const request = await requestFrom(words, given);
-  const { session, finished, inherited } = await withApp({ ...given, quiet: true }, async (app) => {
+  const { session, finished, working, inherited } = await withApp({ ...given, quiet: true }, async (app) => {
     const session = await findSession(app, given.id);
     const finished = isFinished(await app.sessions.events(session.id));
     const circumstances = { resuming: !finished && !request, endpointNames: app.config.endpointNames };
-    return { session, finished, inherited: inherit(given, await loadChoices(app, session.id, given), circumstances) };
+    const working = (await app.background.list(session.id)).length > 0;
+    return {
+      session,
+      finished,
+      working,
+      inherited: inherit(given, await loadChoices(app, session.id, given), circumstances),
+    };
   });
-  if (finished && !request && !process.stdin.isTTY) {
+  if (finished && !working && !request && !process.stdin.isTTY) {
     throw new UsageError(`Session ${session.id} has nothing left to do. Add a message: quiver continue "…"`);
   }
   if (given.plan && !request && !finished)
@@ -55,8 +70,10 @@ export async function resume(words: string[], given: Options): Promise<number> {
     const message = request && (await composeMessage(request, app.workspace));
     if (message) await checkSkillCall(message.text, app);
     return withModel(app, options, async (conversation) => {
-      if (finished && !message) return (await import('./repl.ts')).chat(conversation, session);
-      return EXIT_BY_REASON[(await converse(conversation, session.id, message)).reason];
+      if (!finished || message) return runToTheEnd(conversation, session.id, message);
+      await conversation.backstage.join(session.id);
+      if (!process.stdin.isTTY) return conversation.backstage.wait();
+      return (await import('./repl.ts')).chat(conversation, session);
     });
   });
 }

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { type Completer, createInterface } from 'node:readline';
 import { parseJson } from '../../../core/json.ts';
 import type { Inbox } from './inbox.ts';
+import { type News, showNews } from './news.ts';
 import { note, paint } from './screen.ts';
 import { isRich } from './style.ts';
 
@@ -28,6 +29,7 @@ export async function* readMessages(
   historyPath: string | undefined,
   completer: Completer,
   inbox: Inbox,
+  news: News,
 ): AsyncGenerator<string> {
   const { stdin: input, stderr: output } = process;
   const history = historyPath && input.isTTY ? loadHistory(historyPath) : [];
@@ -45,6 +47,7 @@ export async function* readMessages(
         history: [...history],
         historySize: HISTORY_SIZE,
       });
+      const stopNews = showNews(editor, prompt, news, terminal);
       let lines: string[] = [];
       let pasting = false;
       let warned = false;
@@ -62,6 +65,7 @@ export async function* readMessages(
           editor.prompt();
         } else if (!sent) {
           sent = true;
+          stopNews();
           // Lines that came in the same read belong to the message too.
           setImmediate(() => editor.close());
         }
@@ -78,6 +82,7 @@ export async function* readMessages(
         editor.prompt();
       });
       editor.on('close', () => {
+        stopNews();
         input.off('keypress', onKey);
         if (isRich(output)) output.write(BRACKETED_PASTE.off);
         if (!sent) output.write('\n');

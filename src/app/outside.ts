@@ -1,0 +1,26 @@
+import type { Config } from '../config/load.ts';
+import { privateFolder } from '../config/paths.ts';
+import { seal, unseal } from '../config/secret-box.ts';
+import { QuiverError } from '../core/errors.ts';
+import type { Outside } from '../core/outside.ts';
+import type { User } from '../core/user.ts';
+import type { Store } from '../store/index.ts';
+
+export function outsideFor(store: Store, user: User, { home, allowHosts, facilities }: Config): Outside {
+  return {
+    allowHosts,
+    facilities,
+    folder: privateFolder(home, user.id),
+    isAdmin: user.role === 'admin',
+    keep: store.of(user.id).keeping.keep,
+    seal: (secret) => seal(home, secret),
+    unseal(sealed) {
+      const secret = unseal(home, sealed);
+      if (secret === undefined)
+        throw new QuiverError(
+          "A stored password cannot be read, because Quiver's secret key is missing or has changed. Enter it again.",
+        );
+      return secret;
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { Conflict, NotFound } from '../core/errors.ts';
+import { isAlive, ownIdentity } from '../host/process-identity.ts';
+import type { Database } from './database.ts';
+import type { Tables } from './tables.ts';
+
+/** How long a holder on another machine is believed after its last sign of life. */
+export const LEASE_MS = 30_000;
+
+export const leaseEnd = (): string => new Date(Date.now() + LEASE_MS).toISOString();
+
+export function isHeld({ holder, held_until }: Pick<Tables['sessions'], 'holder' | 'held_until'>): boolean {
+  return holder !== null && (isAlive(holder) ?? (held_until ?? '') > new Date().toISOString());
+}
+
+/** Takes the session's lease and returns its number. */
+export async function takeLease(db: Database, userId: string, id: string): Promise<number> {
+  const row = await db
+    .selectFrom('sessions')
+    .select(['lease', 'holder', 'held_until'])
+    .where((where) => where.and({ id, user_id: userId }))
+    .executeTakeFirst();
+  if (!row) throw new NotFound(`Session ${id} no longer exists.`);
+  const busy = new Conflict(`Session ${id} is running in another process. Wait for it to finish, or stop it.`);
+  if (isHeld(row)) throw busy;
+  const { numUpdatedRows } = await db
+    .updateTable('sessions')
+    .set({
+      unindexed: 1,
+      lease: row.lease + 1,
+      holder: ownIdentity(),
+      held_until: leaseEnd(),
+      updated_at: new Date().toISOString(),
+    })
+    .where((where) => where.and({ id, user_id: userId, lease: row.lease }))
+    .executeTakeFirst();
+  if (numUpdatedRows === 0n) throw busy;
+  return row.lease + 1;
+}
