@@ -8,6 +8,8 @@ export interface Turn {
   input: Logged<'input'>;
   /** The run's events, from `input` on. */
   events: LoggedEvent[];
+  /** What background work posted between this message and the next. A rewind does not take it back. */
+  posts: Logged<'post'>[];
   /** The offer and the plan in force at its end, which an earlier turn may have made. */
   offer?: Logged<'offer'>;
   plan?: PlanStep[];
@@ -29,6 +31,7 @@ function add(turn: Turn, event: LoggedEvent): void {
 
 const isSame = (a: Turn, b: Turn): boolean =>
   a.events.length === b.events.length &&
+  a.posts.length === b.posts.length &&
   a.supersededBy === b.supersededBy &&
   a.undo === b.undo &&
   a.offer === b.offer &&
@@ -52,12 +55,14 @@ export function turnsOf(
     const current = latestOf(turns);
     if (event.type === 'input') {
       const { offer, plan } = current ?? first;
-      turns.push({ input: event, events: [event], offer, plan });
+      turns.push({ input: event, events: [event], posts: [], offer, plan });
     } else if (event.type === 'rewind') {
       for (const turn of turns) if (turn.input.seq >= event.from) turn.supersededBy ??= event.seq;
     } else if (event.type === 'undo') {
       const undone = turns.find(({ input }) => input.seq === event.run);
       if (undone) undone.undo = event;
+    } else if (event.type === 'post') {
+      turns.at(-1)?.posts.push(event);
     } else if (current && event.type !== 'system') {
       add(current, event);
     }

@@ -17,12 +17,19 @@ export function useFeed(id: string): { feed: Feed; log: Log; reopen(): void } {
     const opened = new AbortController();
     const draft = draftOf(id);
     let status: State['status'] | undefined;
+    let waitingPosts = 0;
     function onEvent(event: LoggedEvent | State): void {
       if (event.type === 'input' && event.mode === 'approved') draft.update({ mode: 'agent' });
-      if (event.type === 'undo' || (event.type === 'call_finished' && (event.items || event.changes))) {
+      if (
+        event.type === 'undo' ||
+        event.type === 'post' ||
+        (event.type === 'call_finished' && (event.items || event.changes))
+      ) {
         queryClient.invalidateQueries({ queryKey: ['items'] });
       }
       if (event.type !== 'state') return;
+      if (event.posts.length > waitingPosts) queryClient.invalidateQueries({ queryKey: ['items'] });
+      waitingPosts = event.posts.length;
       // The first state counts too: the list may have seen a run that ended before the stream opened.
       if (event.status !== status) refreshSessions();
       status = event.status;

@@ -4,7 +4,11 @@ import { openQuestionOf, type Turn } from '../state/turns.ts';
 
 const SPOKEN_CHARS = 1500;
 
+const lastSeqOf = ({ events, posts }: Turn): number => Math.max(events.at(-1)?.seq ?? 0, posts.at(-1)?.seq ?? 0);
+
 function newsOf(turn: Turn): string {
+  const post = turn.posts.at(-1);
+  if (post && post.seq === lastSeqOf(turn)) return `${post.label}, ${post.title}: ${post.text}`;
   const question = openQuestionOf(turn)?.question;
   if (question?.kind === 'clarify') return `Quiver asks: ${question.text}`;
   if (question?.kind === 'plan') return 'A plan is ready for your review, just before the message box.';
@@ -15,7 +19,7 @@ function newsOf(turn: Turn): string {
 
 /** Tells a screen reader of a question or a finished answer, since reading out each delta would be noise. */
 export function Announcer({ turn }: { turn: Turn | undefined }): ReactNode {
-  const seq = turn?.events.at(-1)?.seq;
+  const seq = turn && lastSeqOf(turn);
   const [opened] = useState(seq);
   return (
     <p aria-live="polite" aria-atomic className="sr-only">

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { MessageSquare } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { oneLine } from '../../../../src/core/text.ts';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { Badge } from '../../ui/badge.tsx';
@@ -13,6 +13,7 @@ import { draftOf } from '../state/draft.ts';
 import type { Feed, Log } from '../state/feed.ts';
 import { latestOf, openQuestionOf, type Turn } from '../state/turns.ts';
 import type { Waiting } from '../state/use-feed.ts';
+import { PostCard, WorkCard } from './background.tsx';
 import { Fold, Reasoning } from './fold.tsx';
 import { Bubble } from './message.tsx';
 import { Scroller } from './scroller.tsx';
@@ -75,6 +76,9 @@ export function Transcript({ feed, log, waiting }: { feed: Feed; log: Log; waiti
   const going = status !== 'idle' && latest !== undefined && !latest.end;
   // With no run ahead of it, a message is not queued but about to start.
   const [next, ...queued] = going || status === 'elsewhere' ? [undefined, ...waiting] : waiting;
+  // The state can lag behind the events.
+  const isUnlogged = ({ id }: { id: string }): boolean =>
+    !log.turns.some(({ posts }) => posts.some((it) => it.id === id));
   const bubble = ({ id, text, attachments }: Waiting, caption?: string): ReactNode => (
     <Bubble key={id} text={text} files={attachments.map((name) => ({ name }))} caption={caption} />
   );
@@ -89,15 +93,28 @@ export function Transcript({ feed, log, waiting }: { feed: Feed; log: Log; waiti
         {log.turns.length + waiting.length === 0 && status === 'idle' && (
           <EmptyState icon={MessageSquare} title="No messages yet" />
         )}
-        {grouped(log.turns).map((turns) =>
-          turns[0].supersededBy === undefined ? (
-            <TurnView key={turns[0].input.seq} turn={turns[0]} isLatest={turns[0] === latest} />
-          ) : (
-            <EarlierVersion key={turns[0].input.seq} turns={turns} />
-          ),
-        )}
+        {grouped(log.turns).map((turns) => (
+          <Fragment key={turns[0].input.seq}>
+            {turns[0].supersededBy === undefined ? (
+              <TurnView turn={turns[0]} isLatest={turns[0] === latest} />
+            ) : (
+              <EarlierVersion turns={turns} />
+            )}
+            {turns
+              .flatMap(({ posts }) => posts)
+              .map((post) => (
+                <PostCard key={post.id} post={post} />
+              ))}
+          </Fragment>
+        ))}
         {next && bubble(next)}
         {(next || (status !== 'idle' && status !== 'waiting' && !openQuestionOf(latest))) && <LiveReply feed={feed} />}
+        {log.state?.posts.filter(isUnlogged).map((post) => (
+          <PostCard key={post.id} post={post} />
+        ))}
+        {log.state?.background.filter(isUnlogged).map((work) => (
+          <WorkCard key={work.id} work={work} />
+        ))}
         {queued.map((message) => message && bubble(message, 'Queued'))}
       </section>
     </Scroller>
