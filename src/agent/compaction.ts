@@ -3,6 +3,7 @@ import type { ToolSpec } from '../core/model.ts';
 import { head } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { cutsOf, horizonOf, lastTurns, visibleEvents } from './history.ts';
+import { picturesInView } from './pictures.ts';
 import { messageId, type Piece, piecesOf, shorten } from './pieces.ts';
 import { recapOf, summaryRequest } from './recap.ts';
 import { correctionFor, requestFor, tokensOf } from './request.ts';
@@ -47,7 +48,14 @@ class Draft {
   }
 
   size(): number {
-    return tokensOf(requestFor(this.events, this.#tools, this.#scope.toolbox));
+    return tokensOf(requestFor(this.events, this.#tools, this.#scope.toolbox, this.#scope.model.sees));
+  }
+
+  /** Takes pictures out of view, oldest first and only from `before` that `seq`, until the request fits `tokens`. */
+  dropPictures(tokens: number, before = Infinity): void {
+    if (this.#scope.model.sees === false) return;
+    for (const { id, seq } of picturesInView(this.events))
+      if (seq < before && this.size() > tokens) this.event.cuts[id] = 0;
   }
 
   /** Returns the tokens saved. */
@@ -115,7 +123,12 @@ export async function compact(tools: ToolSpec[], scope: RunScope): Promise<void>
   const bulk = visible.flatMap((event) =>
     event.seq < lastRound ? piecesOf(event).filter(({ id }) => id !== messageId(event.seq)) : [],
   );
+  // The pictures of the present task outlast old text, which can be read again.
+  draft.dropPictures(target, lastTurns(log.events, 1)[0]?.seq ?? 0);
+  size = draft.size();
   for (const piece of bulk) if (size > target) size -= draft.cut(piece, STUB_CHARS);
+  draft.dropPictures(target, lastRound);
+  size = draft.size();
 
   const noteTokens = Math.floor(Math.min(MAX_SUMMARY_TOKENS, free / 8));
   async function recapUpTo(from: number): Promise<void> {
@@ -142,9 +155,14 @@ export async function compact(tools: ToolSpec[], scope: RunScope): Promise<void>
 
   const rest = visibleEvents(draft.events).flatMap(piecesOf);
   let chars = rest.reduce((most, piece) => Math.max(most, piece.text.length), 0);
-  while (chars > STUB_CHARS && draft.size() > room) {
-    chars = Math.max(STUB_CHARS, Math.floor(chars * 0.8));
-    for (const piece of rest) draft.cut(piece, chars);
+  function shrinkTo(least: number): void {
+    while (chars > least && draft.size() > room) {
+      chars = Math.max(STUB_CHARS, Math.floor(chars * 0.8));
+      for (const piece of rest) draft.cut(piece, chars);
+    }
   }
+  shrinkTo(MIN_TASK_CHARS);
+  draft.dropPictures(room);
+  shrinkTo(STUB_CHARS);
   await log.append(draft.event);
 }

@@ -9,6 +9,7 @@ import { type Checkpoint, type CheckpointResult, IRREVERSIBLE, type Leftover } f
 import { hostOf, type Situation } from '../policy/concerns.ts';
 import { bound } from './bound.ts';
 import { runOf } from './history.ts';
+import { storeResultPicture } from './pictures.ts';
 import type { CallScope } from './scope.ts';
 import { contextFor } from './tool-context.ts';
 
@@ -115,11 +116,7 @@ export async function execute(
       url: redact.all(source.url),
       title: redact.all(source.title),
     })),
-    pictures:
-      result.pictures &&
-      (await Promise.all(
-        result.pictures.map(async ({ bytes, ...rest }) => ({ ...rest, id: await scope.blobs.put(log.id, bytes) })),
-      )),
+    pictures: result.pictures && (await Promise.all(result.pictures.map((it) => storeResultPicture(it, scope)))),
     offer: result.offer,
   };
 }

@@ -1,7 +1,9 @@
-import { type EventOf, eventsOf, type LoggedEvent } from '../core/event.ts';
+import { type EventOf, type LoggedEvent } from '../core/event.ts';
 import type { Call, Message, ToolSpec } from '../core/model.ts';
-import { joined } from '../core/text.ts';
+import type { StoredPicture } from '../core/picture.ts';
+import { joined, plural } from '../core/text.ts';
 import { cutsOf, horizonOf, visibleEvents } from './history.ts';
+import { pictureId, picturesOf } from './pictures.ts';
 import { argumentId, argumentText, attachmentId, briefId, messageId, resultId, shorten } from './pieces.ts';
 
 type Cuts = ReadonlyMap<string, number>;
@@ -41,6 +43,20 @@ function replayed(call: Call, cuts: Cuts): Call {
   return { ...call, arguments: Object.fromEntries(entries) };
 }
 
+/** `text` with the pictures of `event` that the model is shown, and a line on those that it is not. */
+function illustrated(
+  text: string,
+  event: LoggedEvent | undefined,
+  cuts: Cuts,
+  sees: boolean,
+): { text: string; pictures?: StoredPicture[] } {
+  const all = picturesOf(event);
+  const pictures = sees ? all.filter((picture) => !cuts.has(pictureId(picture))) : [];
+  const missing = all.length - pictures.length;
+  const line = missing > 0 ? `[${plural(missing, 'picture')} here that you cannot see${sees ? ' any more' : ''}.]` : '';
+  return { text: line ? joined(line, text) : text, ...(pictures.length > 0 && { pictures }) };
+}
+
 /** The user's own words come last, where a small model heeds them best. */
 export function userText(input: EventOf<'input'> & { seq: number }, guidance: string[], cuts: Cuts): string {
   const attachments = input.attachments.map(({ name, text }, index) =>
@@ -63,12 +79,13 @@ export function userText(input: EventOf<'input'> & { seq: number }, guidance: st
 export function messagesOf(
   events: readonly LoggedEvent[],
   specOf: (name: string) => ToolSpec | undefined = () => undefined,
-): Message[] {
+  sees = true,
+): Message<StoredPicture>[] {
   const { from, recap } = horizonOf(events);
   const visible = visibleEvents(events);
   const cuts = cutsOf(events);
-  const results = new Map(eventsOf(visible, 'call_finished').map((result) => [result.callId, result]));
-  const messages: Message[] = [];
+  const results = new Map(visible.flatMap((event) => (event.type === 'call_finished' ? [[event.callId, event]] : [])));
+  const messages: Message<StoredPicture>[] = [];
   const announced = new Set<string>();
   // A compaction starts the prompt afresh, with the offer that was made along with it.
   const fresh = Math.max(from, (events.findLast(({ type }) => type === 'compaction')?.seq ?? -2) + 2);
@@ -80,9 +97,9 @@ export function messagesOf(
     const added = offer.tools.filter(({ name }) => !announced.has(name) && announced.add(name));
     last.offered = [...(last.offered ?? []), ...added.flatMap(({ name }) => specOf(name) ?? [])];
   }
-  function say(text: string): void {
+  function say(text: string, input?: LoggedEvent): void {
     if (messages.at(-1)?.role === 'user') messages.push({ role: 'assistant', text: NO_REPLY, calls: [] });
-    messages.push({ role: 'user', text });
+    messages.push({ role: 'user', ...illustrated(text, input, cuts, sees) });
     announce(inherited);
     inherited = undefined;
   }
@@ -97,7 +114,8 @@ export function messagesOf(
   visible.forEach((event, index) => {
     const [previous, next] = [visible[index - 1], visible[index + 1]];
     if (event.type === 'input') {
-      say(joined(index === 0 ? (recap ?? '') : '', userText(event, next?.type === 'offer' ? next.guidance : [], cuts)));
+      const text = userText(event, next?.type === 'offer' ? next.guidance : [], cuts);
+      say(joined(index === 0 ? (recap ?? '') : '', text), event);
     } else if (event.type === 'steer') {
       say(event.text);
     } else if (event.type === 'offer') {
@@ -111,8 +129,10 @@ export function messagesOf(
       if (messages.at(-1)?.role === 'assistant') say(GO_ON);
       const text = cut(messageId(seq), event.text, cuts) || (calls.length > 0 ? '' : NO_REPLY);
       messages.push({ role: 'assistant', text, calls: calls.map((call) => replayed(call, cuts)), reasoning, replay });
-      for (const { id, name } of calls)
-        messages.push({ role: 'tool', callId: id, name, text: resultText(results.get(id), cuts) });
+      for (const { id, name } of calls) {
+        const result = results.get(id);
+        messages.push({ role: 'tool', callId: id, name, ...illustrated(resultText(result, cuts), result, cuts, sees) });
+      }
     }
   });
   if (messages.at(-1)?.role === 'assistant') say(GO_ON);

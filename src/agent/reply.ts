@@ -1,27 +1,36 @@
 import { QuiverError } from '../core/errors.ts';
+import { nextSeq, type SessionEvent } from '../core/event.ts';
 import {
   ContextOverflow,
   DEFAULT_CONTEXT_WINDOW,
   type Model,
   type ModelReply,
   type ModelRequest,
+  PicturesRejected,
 } from '../core/model.ts';
+import type { StoredPicture } from '../core/picture.ts';
 import { count } from '../core/text.ts';
 import { compact, roomFor } from './compaction.ts';
 import { nextOffer } from './offering.ts';
+import { loadPictures } from './pictures.ts';
 import { requestFor, tokensOf } from './request.ts';
 import { type ResolvedCall, resolveCall } from './resolve-call.ts';
 import { billFor, type RunScope } from './scope.ts';
+import { tellIfBlind, withdrawal } from './unseen.ts';
 
 const MAX_OVERFLOWS = 4;
 
 export type Reply = Omit<ModelReply, 'calls'> & { calls: ResolvedCall[] };
 
+type Request = ModelRequest<StoredPicture>;
+
 /** The next request, with any change of offer logged. */
-async function prepare({ log, toolbox, model }: RunScope): Promise<ModelRequest> {
+async function prepare(scope: RunScope): Promise<Request> {
+  const { log, toolbox, model } = scope;
+  await tellIfBlind(scope);
   const { specs, change } = nextOffer(log.events, toolbox, model.contextWindow ?? DEFAULT_CONTEXT_WINDOW);
   if (change) await log.append(change);
-  return requestFor(log.events, specs, toolbox);
+  return requestFor(log.events, specs, toolbox, model.sees);
 }
 
 /** What the model had said when the user stopped it is kept. */
@@ -40,6 +49,26 @@ async function generate(request: ModelRequest, { log, model, signal }: RunScope)
     if (signal.aborted && said.text)
       await log.append({ type: 'reply', model: model.name, ...said, calls: [], cutOff: true });
     throw error;
+  }
+}
+
+/** Gets past a server that refuses pictures. They leave the view for good only once a request has passed without them. */
+async function answer(first: Request, scope: RunScope): Promise<{ sent: Request; given: ModelReply }> {
+  const { log, model, toolbox } = scope;
+  let sent = first;
+  let trial: SessionEvent[] = [];
+  for (;;) {
+    try {
+      const given = await generate(await loadPictures(sent, scope), scope);
+      for (const event of trial) await log.append(event);
+      return { sent, given };
+    } catch (error) {
+      if (!(error instanceof PicturesRejected)) throw error;
+      trial = model.sees === false ? [] : withdrawal(error, trial.length > 0, scope);
+      const events = trial.map((event, index) => ({ ...event, seq: nextSeq(log.events) + index, at: '' }));
+      if (trial.length > 0) log.show({ kind: 'notice', text: `${error.message}. Trying with fewer pictures.` });
+      sent = trial.length > 0 ? requestFor([...log.events, ...events], sent.tools, toolbox) : await prepare(scope);
+    }
   }
 }
 
@@ -62,11 +91,12 @@ export async function nextReply(scope: RunScope): Promise<Reply> {
     if (refused && (overflows > MAX_OVERFLOWS || tokensOf(request) >= refused.tokens))
       throw tooLarge(model, refused.error);
     try {
-      const { calls: written, callInReasoning, ...reply } = await generate(request, scope);
+      const { sent, given } = await answer(request, scope);
+      const { calls: written, callInReasoning, ...reply } = given;
       const calls = written.map((call, index) =>
         resolveCall(call, toolbox, call.cutOff || (reply.cutOff && index === written.length - 1)),
       );
-      const bill = { ...billFor(reply.usage, scope), estimate: tokensOf(request), window: model.contextWindow };
+      const bill = { ...billFor(reply.usage, scope), estimate: tokensOf(sent), window: model.contextWindow };
       await log.append({ type: 'reply', model: model.name, ...reply, ...bill, calls: calls.map(({ call }) => call) });
       return { ...reply, callInReasoning, calls };
     } catch (error) {

@@ -1,16 +1,18 @@
 import { eventsOf, type LoggedEvent } from '../core/event.ts';
 import type { Message, ModelRequest, ToolSpec } from '../core/model.ts';
+import type { StoredPicture } from '../core/picture.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { specTokens } from '../core/tool-spec.ts';
 import { specFor } from '../selection/offer.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { messagesOf } from './messages.ts';
+import { PICTURE_TOKENS } from './pictures.ts';
 
 /** What a chat template puts around each message and each call. */
 const FRAME_TOKENS = 8;
 const MAX_CORRECTION = 3;
 
-export function requestFor(events: readonly LoggedEvent[], tools: ToolSpec[], toolbox: Toolbox): ModelRequest {
+export function requestFor(events: readonly LoggedEvent[], tools: ToolSpec[], toolbox: Toolbox, sees = true): ModelRequest<StoredPicture> {
   const permitted = (name: string): ToolSpec | undefined => {
     const tool = toolbox.lookUp(name);
     return tool && !toolbox.refusal(tool) ? specFor(tool, toolbox) : undefined;
@@ -18,19 +20,19 @@ export function requestFor(events: readonly LoggedEvent[], tools: ToolSpec[], to
   return {
     system: eventsOf(events, 'system')[0]?.text ?? '',
     tools,
-    messages: messagesOf(events, permitted),
+    messages: messagesOf(events, permitted, sees),
     permitted,
   };
 }
 
-function messageTokens(message: Message): number {
+function messageTokens(message: Message<unknown>): number {
   const own = FRAME_TOKENS + estimateTokens(message.text);
-  if (message.role !== 'assistant') return own;
+  if (message.role !== 'assistant') return own + (message.pictures?.length ?? 0) * PICTURE_TOKENS;
   const calls = message.calls.reduce((sum, call) => sum + FRAME_TOKENS + estimateTokens(JSON.stringify(call)), 0);
   return own + calls + (message.replay ? estimateTokens(message.reasoning ?? '') : 0);
 }
 
-export function tokensOf({ system, tools, messages }: ModelRequest): number {
+export function tokensOf({ system, tools, messages }: ModelRequest<unknown>): number {
   const schemas = tools.reduce((sum, spec) => sum + specTokens(spec), 0);
   return estimateTokens(system) + schemas + messages.reduce((sum, message) => sum + messageTokens(message), 0);
 }

@@ -36,7 +36,7 @@ export interface CallScope {
   model?: Model;
   /** Starts background work that inherits from this run, and gives its id. Absent for a call that no model made. */
   startWork?(work: Pick<Assignment, 'label' | 'title' | 'call'>): Promise<string>;
-  /** The `vision_model`, for the caller to close. Undefined where none is set. */
+  /** The `vision_model` or else the configured model, for the caller to close. Undefined for the built-in engine. */
   openVisionModel(): Promise<Model | undefined>;
   /** Absent when nobody can answer. */
   asker: Asker | undefined;

@@ -3,8 +3,8 @@ import type { Layer } from './layers.ts';
 import { namedEndpoint, namesLocalModel, overlay, type Settings } from './model-choice.ts';
 import type { Endpoints } from './schema.ts';
 
-/** The server of the `base_url` that was in force where `embedding_model` was set, with the latest key given for it. */
-function serverFor(layers: Layer[], setAt: number): Settings {
+/** The server of the `base_url` that was in force where a setting was made, with the latest key given for it. */
+export function serverFor(layers: Layer[], setAt: number): Settings {
   let server: Settings = {};
   for (const [at, { values }] of layers.entries()) {
     const { base_url, api_key } = values;

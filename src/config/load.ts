@@ -1,4 +1,4 @@
-import type { EmbeddingChoice, Price } from '../core/endpoint.ts';
+import type { EmbeddingChoice, ModelChoice, Price } from '../core/endpoint.ts';
 import type { Facilities } from '../core/facilities.ts';
 import type { ToolFilter } from '../core/filter.ts';
 import { embeddingChoice } from './embedding-choice.ts';
@@ -7,6 +7,7 @@ import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, us
 import { overlay, type Settings } from './model-choice.ts';
 import { dataFolder } from './paths.ts';
 import { DEFAULT_LIMITS, type Endpoints, LIMIT_KEYS } from './schema.ts';
+import { visionChoice } from './vision-choice.ts';
 
 export interface Config extends Settings {
   /** Quiver's data folder. */
@@ -15,6 +16,7 @@ export interface Config extends Settings {
   max_tool_calls: number;
   filter: ToolFilter;
   embedding?: EmbeddingChoice;
+  vision?: ModelChoice;
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
   facilities: Facilities;
@@ -79,7 +81,7 @@ export function loadConfig(options: { projectFolders: string[]; flags?: Flags; c
   ];
   const flags = flagLayer(options.flags ?? {});
   const config = { home, ...merge([...lasting, flags, flagLayer(options.choice ?? {})]) };
-  return { ...config, embedding: embeddingChoice(lasting, flags, config) };
+  return { ...config, embedding: embeddingChoice(lasting, flags, config), vision: visionChoice([...lasting, flags], config) };
 }
 
 /** What the model may know of the configuration. Keys are listed one by one, so a new secret cannot slip in. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { QuiverError } from './errors.ts';
+import type { Picture } from './picture.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -26,18 +27,24 @@ export type Call = z.infer<typeof Call>;
 export const Replay = z.object({ source: z.string(), data: z.unknown() });
 export type Replay = z.infer<typeof Replay>;
 
-/** `offered` holds the tools that were first offered just after the message. The first message has the whole first offer. */
-export type Message =
-  | { role: 'user'; text: string; offered?: ToolSpec[] }
+/**
+ * `offered` holds the tools that were first offered just after the message. The first message has the whole first offer.
+ * `Shown` is the form of its pictures, whose bytes are loaded only for a request that is sent.
+ */
+export type Message<Shown = Picture> =
+  | { role: 'user'; text: string; pictures?: Shown[]; offered?: ToolSpec[] }
   | { role: 'assistant'; text: string; calls: Call[]; reasoning?: string; replay?: Replay }
-  | { role: 'tool'; callId: string; name: string; text: string; offered?: ToolSpec[] };
+  | { role: 'tool'; callId: string; name: string; text: string; pictures?: Shown[]; offered?: ToolSpec[] };
+
+export const picturesIn = <Shown>(...messages: Message<Shown>[]): Shown[] =>
+  messages.flatMap((message) => (message.role === 'assistant' ? [] : (message.pictures ?? [])));
 
 /** `messages` starts with a user's and does not end with the model's. Every call is followed by exactly one result. */
-export interface ModelRequest {
+export interface ModelRequest<Shown = Picture> {
   system: string;
   /** The present offer. */
   tools: ToolSpec[];
-  messages: Message[];
+  messages: Message<Shown>[];
   /** A permitted tool by any of its names, offered or not. Absent for a request that can make no calls. */
   permitted?(name: string): ToolSpec | undefined;
   /** A cap on the reply, for a request that needs one. */
@@ -83,6 +90,8 @@ export interface Model {
   readonly name: string;
   /** In tokens; undefined while nothing has told it. An overflow can change it. */
   readonly contextWindow: number | undefined;
+  /** Whether it takes pictures; undefined while nothing has told. A rejection can change it. */
+  readonly sees?: boolean | undefined;
   /** Rejects promptly once `signal` aborts, and with a `QuiverError` for any failure that the user can act on. */
   generate(request: ModelRequest, options: GenerateOptions): Promise<ModelReply>;
   close(): Promise<void>;
@@ -100,6 +109,9 @@ export class ContextOverflow extends QuiverError {}
 
 /** The server will not take `tools` for this model. */
 export class ToolsRejected extends QuiverError {}
+
+/** The request may pass without its pictures. The model's `sees` is already false if the error told as much. */
+export class PicturesRejected extends QuiverError {}
 
 /** What offers and results are sized for when nothing tells the real window. Too small a guess costs little. */
 export const DEFAULT_CONTEXT_WINDOW = 8192;

@@ -26,6 +26,9 @@ function lent(model: Model, close: Model['close']): Model {
     get contextWindow() {
       return model.contextWindow;
     },
+    get sees() {
+      return model.sees;
+    },
     generate: (request, options) => model.generate(request, options).catch(rethrowForApp),
     close,
   };

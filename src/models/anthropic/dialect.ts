@@ -6,6 +6,7 @@ export const anthropic: Dialect = {
   title: "Anthropic's Messages API",
   path: '/v1/messages',
   framing: 'events',
+  picturesInResults: true,
   body: requestBody,
   reader: (onDelta) => new EventReader(onDelta),
 };

@@ -6,7 +6,7 @@ const ModelInfo = z.object({
   max_input_tokens: Tokens,
   max_tokens: Tokens,
   capabilities: z
-    .object({ thinking: z.object({ types: z.object({ adaptive: Support }) }) })
+    .object({ thinking: z.object({ types: z.object({ adaptive: Support }) }), image_input: Support.optional() })
     .optional()
     .catch(undefined),
 });
@@ -17,6 +17,7 @@ export async function probeAnthropic(ask: Ask, model: string): Promise<Findings>
   return {
     api: 'anthropic',
     window: info?.max_input_tokens,
+    sees: info?.capabilities?.image_input?.supported,
     quirks: { outputLimit: info?.max_tokens, ...(needsBudget && { thinkingSwitch: 'budget' }) },
   };
 }

@@ -1,4 +1,5 @@
 import type { Call, Message, ModelRequest } from '../../core/model.ts';
+import { base64Of, type Picture } from '../../core/picture.ts';
 import type { Target } from '../remote/dialect.ts';
 import { isThought, Layout } from './blocks.ts';
 
@@ -17,6 +18,10 @@ interface Turn {
 /** The API rejects a block of blank text. */
 const textBlocks = (text: string): Block[] => (text.trim() ? [{ type: 'text', text }] : []);
 const callBlock = ({ id, name, arguments: input }: Call): Block => ({ type: 'tool_use', id, name, input });
+const imageBlock = (picture: Picture): Block => ({
+  type: 'image',
+  source: { type: 'base64', media_type: picture.type, data: base64Of(picture) },
+});
 
 /** Thinking goes back untouched and in its place. Calls that were recovered from text come last. */
 function replyBlocks({ text, calls, replay }: Extract<Message, { role: 'assistant' }>): Block[] {
@@ -35,8 +40,10 @@ function replyBlocks({ text, calls, replay }: Extract<Message, { role: 'assistan
 
 function turnOf(message: Message): Turn {
   if (message.role === 'assistant') return { role: 'assistant', content: replyBlocks(message) };
-  if (message.role === 'user') return { role: 'user', content: textBlocks(message.text) };
-  return { role: 'user', content: [{ type: 'tool_result', tool_use_id: message.callId, content: message.text }] };
+  const images = message.pictures?.map(imageBlock) ?? [];
+  if (message.role === 'user') return { role: 'user', content: [...images, ...textBlocks(message.text)] };
+  const content = images.length > 0 ? [...textBlocks(message.text), ...images] : message.text;
+  return { role: 'user', content: [{ type: 'tool_result', tool_use_id: message.callId, content }] };
 }
 
 /** All the results of a round, and anything that the user adds, make one turn. */

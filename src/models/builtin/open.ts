@@ -49,6 +49,7 @@ function asModel(name: string, engine: Engine, chatTemplate: string | undefined)
   return {
     name,
     contextWindow: engine.contextWindow,
+    sees: false,
     generate(request, options) {
       const reply = idle.then(() => answer(request, options));
       idle = reply.catch(() => {});

@@ -7,6 +7,7 @@ const DEFAULT_WINDOW = 16_384;
 const Shown = z.object({
   parameters: z.string().default(''),
   model_info: z.record(z.string(), z.unknown()).default({}),
+  capabilities: z.array(z.string()).optional().catch(undefined),
   remote_host: z.string().optional(),
   refused: z.undefined().optional(),
 });
@@ -19,8 +20,9 @@ export async function probeOllama(ask: Ask, model: string): Promise<Findings> {
   const usual = Math.max(DEFAULT_WINDOW, loaded ?? 0);
   if (!shown) return { api: 'ollama', assumed: usual };
   const info = shown.model_info;
+  const sees = shown.capabilities?.includes('vision');
   const trained = Tokens.parse(info[`${info['general.architecture']}.context_length`]);
-  if (shown.remote_host && trained) return { api: 'ollama', window: trained };
+  if (shown.remote_host && trained) return { api: 'ollama', window: trained, sees };
   const wanted = Tokens.parse(Number(/^num_ctx\s+(\d+)/m.exec(shown.parameters)?.[1])) ?? usual;
-  return { api: 'ollama', window: Math.min(wanted, trained ?? wanted) };
+  return { api: 'ollama', window: Math.min(wanted, trained ?? wanted), sees };
 }

@@ -1,8 +1,12 @@
 import type { Message, ModelRequest } from '../../core/model.ts';
+import { base64Of } from '../../core/picture.ts';
 import type { Target } from '../remote/dialect.ts';
 
 function wireMessage(message: Message): object {
-  if (message.role === 'user') return { role: 'user', content: message.text };
+  if (message.role === 'user') {
+    const images = message.pictures?.map(base64Of) ?? [];
+    return { role: 'user', content: message.text, ...(images.length > 0 && { images }) };
+  }
   if (message.role === 'tool') {
     return { role: 'tool', content: message.text, tool_name: message.name, tool_call_id: message.callId };
   }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Ask, type Findings, isSameModel, Tokens } from '../remote/probe.ts';
 
+const Vision = z.object({ vision: z.boolean() }).optional().catch(undefined);
 const Entry = z.object({
   id: z.string(),
   max_model_len: Tokens, // vLLM
@@ -10,9 +11,12 @@ const Entry = z.object({
   // The served window at Mistral, but the trained one at LM Studio.
   max_context_length: Tokens,
   loaded_context_length: Tokens,
+  architecture: z.object({ input_modalities: z.array(z.string()) }).optional().catch(undefined), // OpenRouter
+  capabilities: Vision, // Mistral
+  type: z.enum(['llm', 'vlm']).optional().catch(undefined), // LM Studio
 });
 const List = z.object({ data: z.array(Entry.optional().catch(undefined)) });
-export const Props = z.object({ default_generation_settings: z.object({ n_ctx: Tokens }) });
+export const Props = z.object({ default_generation_settings: z.object({ n_ctx: Tokens }), modalities: Vision });
 
 /** Undefined where the server tells nothing at all. */
 export async function probeOpenAi(ask: Ask, model: string): Promise<Findings | undefined> {
@@ -33,5 +37,10 @@ export async function probeOpenAi(ask: Ask, model: string): Promise<Findings | u
     listed?.top_provider?.context_length ??
     listed?.context_length ??
     listed?.max_context_length;
-  return list || window ? { api: 'openai', window } : undefined;
+  const sees =
+    llamaCpp?.modalities?.vision ??
+    (loaded?.type && loaded.type === 'vlm') ??
+    listed?.architecture?.input_modalities.includes('image') ??
+    listed?.capabilities?.vision;
+  return list || window ? { api: 'openai', window, sees } : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Call, Message, ModelRequest } from '../../core/model.ts';
+import { base64Of, type Picture } from '../../core/picture.ts';
 import type { Target } from '../remote/dialect.ts';
 import { wellFormedJson } from '../remote/endpoint.ts';
 import type { Quirks } from '../remote/quirks.ts';
@@ -31,8 +32,14 @@ function reasoningFields({ text, reasoning, calls }: Reply, kept: Kept): Fields 
   return { content: text ? [thinking, { type: 'text', text }] : [thinking] };
 }
 
+function userContent(text: string, pictures: Picture[] = []): string | Fields[] {
+  if (pictures.length === 0) return text;
+  const urls = pictures.map((picture) => `data:${picture.type};base64,${base64Of(picture)}`);
+  return [...urls.map((url) => ({ type: 'image_url', image_url: { url } })), { type: 'text', text }];
+}
+
 function wireMessage(message: Message, quirks: Quirks): Fields {
-  if (message.role === 'user') return { role: 'user', content: message.text };
+  if (message.role === 'user') return { role: 'user', content: userContent(message.text, message.pictures) };
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
   const kept = Kept.safeParse(message.replay?.data).data ?? {};
   return {

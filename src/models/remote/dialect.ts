@@ -29,6 +29,8 @@ export interface Dialect {
   title: string;
   path: string;
   framing: 'events' | 'lines';
+  /** Whether a tool's result can hold pictures. Where it cannot, they follow in a message of the user's. */
+  picturesInResults?: boolean;
   /** `request` is the outgoing copy: any `replay` in it is this model's own. */
   body(request: ModelRequest, target: Target): object;
   reader(onDelta: (delta: Delta) => void, request: ModelRequest): ReplyReader;

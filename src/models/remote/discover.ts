@@ -12,6 +12,7 @@ const Remembered = z.object({
   api: Api,
   window: z.number().optional(),
   assumed: z.number().optional(),
+  sees: z.boolean().optional(),
   quirks: Quirks.optional(),
 });
 
@@ -57,12 +58,13 @@ export async function discover(
   const last = api === undefined || stored?.api === api ? stored : undefined;
   const questions = (ask: Ask): Promise<Findings | undefined> => probe(service ? listOnly(ask) : ask, api, model);
   const told = service && last ? last : await probing(endpoint, signal, questions);
-  const isNews = told && (told.window !== undefined || told.api !== last?.api);
+  const isNews = told && (told.window !== undefined || told.sees !== undefined || told.api !== last?.api);
   const found = isNews ? told : last;
   if (JSON.stringify(found) !== JSON.stringify(last)) await memory.set(found);
   return {
     api: found?.api ?? api ?? 'openai',
     window: found?.window ?? found?.assumed ?? service?.window,
+    sees: found?.sees,
     quirks: { ...quirksOfModel(model), ...service?.quirks, ...found?.quirks },
   };
 }

@@ -52,7 +52,7 @@ function bodyOf(remote: Remote, request: ModelRequest, attempt: Attempt): object
   const messages = unseal(request.messages, sourceOf(remote), afresh);
   const thinking = quirks.thinkingSwitch === 'none' ? undefined : attempt.thinking;
   const target = { model: remote.name, window: remote.window.tokens, thinking, quirks };
-  return remote.dialect.body(outgoing({ ...request, messages, maxOutput }, quirks), target);
+  return remote.dialect.body(outgoing({ ...request, messages, maxOutput }, quirks, remote.dialect), target);
 }
 
 /** The attempts that might get past a refusal, the likeliest first. */

@@ -11,6 +11,7 @@ import { listModels } from './list.ts';
 import { memoriesOf } from './memory.ts';
 import { remoteModel } from './model.ts';
 import { withRetries } from './retry.ts';
+import { withSight } from './sight.ts';
 import { openWindow } from './window.ts';
 
 const NAMES_SHOWN = 8;
@@ -36,7 +37,7 @@ export async function openRemoteModel(
   const endpoint = { baseUrl: choice.base_url, apiKey: choice.api_key, api: choice.api };
   const name = choice.model ?? (await onlyModel(endpoint, signal));
   const memory = memoriesOf(endpoint, name, facts);
-  const { api, window: served, quirks = {} } = await discover(endpoint, name, memory('served'), signal);
+  const { api, window: served, sees, quirks = {} } = await discover(endpoint, name, memory('served'), signal);
   const provider = remoteModel({
     endpoint: { ...endpoint, api },
     dialect: await dialectOf(api),
@@ -46,7 +47,8 @@ export async function openRemoteModel(
     quirks,
     memory: memory(`${api} quirks`),
   });
-  const calling = withTextProtocol(withRetries(provider), {
+  const sighted = await withSight(withRetries(provider), sees, memory('blind'));
+  const calling = withTextProtocol(sighted, {
     mode: choice.tool_calls ?? 'auto',
     memory: memory('text protocol'),
   });

@@ -15,6 +15,8 @@ export interface Findings {
   window?: number;
   /** The window to use if the server has never told one. */
   assumed?: number;
+  /** Whether the model takes pictures. */
+  sees?: boolean;
   quirks?: Quirks;
 }
 

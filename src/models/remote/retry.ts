@@ -5,6 +5,7 @@ import { plural } from '../../core/text.ts';
 import { decorate } from '../text/decorate.ts';
 import { BrokenOff, EndpointFailure, Refusal, TEMPLATE_ERROR, Unreachable, withoutName } from './failure.ts';
 import { retractable } from './retraction.ts';
+import { blamesPictures } from './sight.ts';
 
 const MAX_RETRIES = 5;
 const FIRST_WAIT_MS = 500;
@@ -33,7 +34,7 @@ function askedWait({ headers, body }: Refusal): number | undefined {
 function mayPass(refusal: Refusal, model: string): boolean {
   const { status, body } = refusal;
   const said = withoutName(refusal.said, model);
-  if (SPENT.test(body) || TEMPLATE_ERROR.test(said)) return false;
+  if (SPENT.test(body) || TEMPLATE_ERROR.test(said) || blamesPictures(refusal, model)) return false;
   if (status >= 500 || (status === 200 && SERVER_FAULT.test(body))) return true;
   const isShortLived = SHORT_LIVED.test(body);
   if (PROBABLY_SPENT.test(said) && !isShortLived && askedWait(refusal) === undefined) return false;

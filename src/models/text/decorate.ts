@@ -13,6 +13,9 @@ export function decorate(model: Model, generate: Model['generate']): Model {
     get contextWindow() {
       return model.contextWindow;
     },
+    get sees() {
+      return model.sees;
+    },
     generate,
     close: () => model.close(),
   };

@@ -1,4 +1,4 @@
-import type { Call, Message, ModelRequest, ToolSpec } from '../../core/model.ts';
+import { type Call, type Message, type ModelRequest, picturesIn, type ToolSpec } from '../../core/model.ts';
 import { joined } from '../../core/text.ts';
 import { toolList } from './tool-list.ts';
 
@@ -26,7 +26,7 @@ function turnOf(message: Message, announcement: string): Message {
     message.role === 'tool'
       ? `<tool_response>\n${message.name} returned:\n${message.text}\n</tool_response>`
       : message.text;
-  return { role: 'user', text: joined(text, announcement) };
+  return { role: 'user', text: joined(text, announcement), ...(message.pictures && { pictures: message.pictures }) };
 }
 
 /**
@@ -52,6 +52,7 @@ export function textRequest(request: ModelRequest): ModelRequest {
     const last = messages.at(-1);
     if (last?.role === turn.role) last.text = joined(last.text, turn.text);
     else messages.push(turn);
+    if (last?.role === 'user' && turn.role === 'user' && turn.pictures) last.pictures = picturesIn(last, turn);
   }
   const { permitted: _, ...rest } = request;
   return { ...rest, system, tools: [], messages };

@@ -1,0 +1,44 @@
+/** What happens to pictures that the model cannot be shown. */
+import { eventsOf, type SessionEvent } from '../core/event.ts';
+import type { PicturesRejected } from '../core/model.ts';
+import { lastTurns } from './history.ts';
+import { picturesInView, picturesOf } from './pictures.ts';
+import type { RunScope } from './scope.ts';
+
+function adviceFor({ toolbox, settings }: RunScope): string {
+  const has = (tool: string): boolean => toolbox.permitted.some(({ name }) => name === tool);
+  if (settings().vision_model && has('inspect_media'))
+    return 'Call inspect_media with its path to learn what it shows.';
+  const ocr = has('extract_text') ? 'extract_text reads any text in it. Beyond that, do' : 'Do';
+  return `${ocr} not guess what it shows: tell the user to choose a model with vision, or to set vision_model.`;
+}
+
+/** Tells the model and the user, once for a message, that its pictures are not shown to a model with no vision. */
+export async function tellIfBlind(scope: RunScope): Promise<void> {
+  const { log, model } = scope;
+  const turn = lastTurns(log.events, 1);
+  if (model.sees !== false || picturesOf(turn[0]).length === 0) return;
+  const fact = `${model.name} cannot see pictures`;
+  if (eventsOf(turn, 'nudge').some(({ text }) => text.startsWith(fact))) return;
+  await log.append({ type: 'nudge', text: `${fact}, so the attached picture is not shown. ${adviceFor(scope)}` });
+  const fix = scope.settings().vision_model
+    ? 'It can ask the vision_model about them.'
+    : 'Choose a model with vision, or set vision_model.';
+  log.show({ kind: 'notice', text: `${fact}. ${fix}` });
+}
+
+/**
+ * The events that take pictures out of view after a server has refused a request with some. The earlier ones go
+ * first, since it may only limit their number; if that was `tried`, all go.
+ */
+export function withdrawal(error: PicturesRejected, tried: boolean, { log }: RunScope): SessionEvent[] {
+  const all = picturesInView(log.events);
+  const answered = log.events.findLast(({ type }) => type === 'reply')?.seq ?? 0;
+  const earlier = all.filter(({ seq }) => seq < answered);
+  const gone = tried || earlier.length === 0 ? all : earlier;
+  const what = gone.length < all.length ? 'The earlier pictures are' : 'The pictures are';
+  return [
+    { type: 'nudge', text: `${what} left out, because ${error.message}. Do not guess what they show.` },
+    { type: 'compaction', cuts: Object.fromEntries(gone.map(({ id }) => [id, 0])) },
+  ];
+}
