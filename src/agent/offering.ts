@@ -6,6 +6,7 @@ import { budgetFor, chooseOffer, type Need, type Offer, specFor, specsOf } from 
 import type { Toolbox } from '../selection/toolbox.ts';
 import { cutsOf, lastTurns, visibleEvents } from './history.ts';
 import { PLAN_TOOL, planOf } from './planning.ts';
+import { toolsForMedia } from './unseen.ts';
 
 /** A tool stays warm for the present turn and this many before it. */
 const WARM_TURNS = 3;
@@ -50,6 +51,7 @@ function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
     loaded: tools([
       ...used,
       ...briefed,
+      ...toolsForMedia(lastTurns(events, 1)),
       ...(input?.mode ? [PLAN_TOOL] : []),
       ...(input?.mode === 'plan' ? ['read_file'] : []),
     ]),

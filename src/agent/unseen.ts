@@ -1,9 +1,20 @@
-/** What happens to pictures that the model cannot be shown. */
-import { eventsOf, type SessionEvent } from '../core/event.ts';
+/** What happens to pictures and recordings that the model cannot be given. */
+import { eventsOf, type LoggedEvent, type SessionEvent } from '../core/event.ts';
 import type { PicturesRejected } from '../core/model.ts';
 import { lastTurns } from './history.ts';
 import { picturesInView, picturesOf } from './pictures.ts';
 import type { RunScope } from './scope.ts';
+
+const MEDIA_TOOLS = ['inspect_media', 'extract_text', 'transcribe_media'];
+
+/** The tools that the model is pointed to in this turn. The note on an attachment is its first line, in brackets. */
+export function toolsForMedia(turn: readonly LoggedEvent[]): string[] {
+  const notes = [
+    ...eventsOf(turn, 'input').flatMap((input) => input.attachments.flatMap(({ text }) => /^\[.*/.exec(text) ?? [])),
+    ...eventsOf(turn, 'nudge').map(({ text }) => text),
+  ];
+  return MEDIA_TOOLS.filter((name) => notes.some((note) => note.includes(name)));
+}
 
 function adviceFor({ toolbox, settings }: RunScope): string {
   const has = (tool: string): boolean => toolbox.permitted.some(({ name }) => name === tool);

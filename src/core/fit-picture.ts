@@ -1,5 +1,5 @@
 import type { Sharp } from 'sharp';
-import { messageOf, QuiverError, UsageError } from './errors.ts';
+import { messageOf, UsageError } from './errors.ts';
 import { imageTypeOf, type Picture } from './picture.ts';
 import { count, oneLine } from './text.ts';
 
@@ -18,10 +18,12 @@ export interface Fitted {
   scaled: boolean;
 }
 
-const damaged = (name: string, error: unknown): QuiverError =>
-  new QuiverError(`${name} is a damaged picture (${oneLine(messageOf(error), 100)}).`);
+export class DamagedPicture extends UsageError {}
 
-/** Reads only the header. Throws a `UsageError` for a picture that is refused, and a `QuiverError` for a damaged one. */
+const damaged = (name: string, error: unknown): DamagedPicture =>
+  new DamagedPicture(`${name} is a damaged picture (${oneLine(messageOf(error), 100)}).`);
+
+/** Reads only the header. Throws a `UsageError` for a picture that is refused or damaged. */
 export async function openPicture(
   name: string,
   bytes: Uint8Array,

@@ -3,19 +3,18 @@ import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { UserMessage } from '../../agent/turn.ts';
 import { decodeText } from '../../core/decode.ts';
-import { codeOf, messageOf, UsageError } from '../../core/errors.ts';
+import { codeOf, messageOf, QuiverError, UsageError } from '../../core/errors.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../core/limits.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
 import { expandHome } from '../../host/workspace.ts';
+import { type Attachment, isRecording, readAttachment, recording } from '../attachment.ts';
 import { note } from './terminal/screen.ts';
-
-type Attachment = NonNullable<UserMessage['attachments']>[number];
 
 /** A message as it was given, before its files are read. */
 export interface Request {
   text: string;
   files?: string[];
-  piped?: string;
+  piped?: Uint8Array;
 }
 
 const MAX_PIPED_REQUEST_CHARS = 8000;
@@ -23,7 +22,10 @@ const WAIT_NOTICE_MS = 2000;
 /** `@path` or `@"a path"` at the start of a word, which an email address is not. */
 const MENTION = /(?<=^|[\s(])@(?:"([^"\n]{1,4096})"|(\S{1,4096}))/g;
 
-async function readText(source: Readable, name: string): Promise<string> {
+const PIPED = 'piped input';
+const NO_PATH = 'It is in no file, so no tool can open it.';
+
+async function readBytes(source: Readable, name: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -33,9 +35,7 @@ async function readText(source: Readable, name: string): Promise<string> {
         throw new Error('it is larger than 16 MB. Name the file in your request, and Quiver reads it in parts');
       chunks.push(chunk);
     }
-    const text = decodeText(Buffer.concat(chunks));
-    if (text === undefined) throw new Error('it is binary or UTF-16, not UTF-8 text');
-    return text;
+    return Buffer.concat(chunks);
   } catch (error) {
     const causes: Record<string, string> = {
       ENOENT: 'there is no such file',
@@ -44,6 +44,16 @@ async function readText(source: Readable, name: string): Promise<string> {
     };
     throw new UsageError(`Cannot attach ${name}: ${causes[codeOf(error) ?? ''] ?? messageOf(error)}.`);
   }
+}
+
+const notText = (name: string): UsageError => new UsageError(`Cannot attach ${name}: it is binary or UTF-16, not UTF-8 text.`);
+
+async function attach(name: string, bytes: Uint8Array, whereabouts: string): Promise<Attachment> {
+  const attachment = await readAttachment(name, bytes, async () => whereabouts).catch((error: unknown) => {
+    throw error instanceof QuiverError ? new UsageError(error.message) : error;
+  });
+  if (!attachment) throw notText(name === PIPED ? `the ${PIPED}` : name);
+  return attachment;
 }
 
 async function attachFile(path: string, workspace: Workspace): Promise<Attachment> {
@@ -57,7 +67,10 @@ async function attachFile(path: string, workspace: Workspace): Promise<Attachmen
     );
   }
   const name = workspace.show(real);
-  return { name, text: await readText(createReadStream(path), name) };
+  const whereabouts = isFile(real) ? `Its path is ${name}.` : NO_PATH;
+  // A recording is read by a tool, so it may be of any size.
+  if (isRecording(name) && isFile(real)) return recording(name, whereabouts);
+  return attach(name, await readBytes(createReadStream(path), name), whereabouts);
 }
 
 function isFile(path: string): boolean {
@@ -82,12 +95,20 @@ function mentionedFiles(text: string, workspace: Workspace): string[] {
 }
 
 /** What was piped in, or undefined when nothing was. */
-export async function readPipedInput(): Promise<string | undefined> {
+export async function readPipedBytes(): Promise<Uint8Array | undefined> {
   if (fstatSync(0).isCharacterDevice()) return undefined;
   const notice = (): void => note('Waiting for piped input to end. If there is none, add </dev/null to the command.');
   const timer = setTimeout(notice, WAIT_NOTICE_MS);
-  const text = await readText(process.stdin, 'the piped input').finally(() => clearTimeout(timer));
-  return text.trim() ? text : undefined;
+  const bytes = await readBytes(process.stdin, `the ${PIPED}`).finally(() => clearTimeout(timer));
+  return decodeText(bytes)?.trim() === '' ? undefined : bytes;
+}
+
+/** The same, for a command that takes only text. */
+export async function readPipedInput(): Promise<string | undefined> {
+  const bytes = await readPipedBytes();
+  const text = bytes && decodeText(bytes);
+  if (bytes && text === undefined) throw notText(`the ${PIPED}`);
+  return text;
 }
 
 /** The user's text with the files that it mentions, those of `--ctx`, and piped input. Piped text is never searched for mentions. */
@@ -96,10 +117,12 @@ export async function composeMessage({ text, files = [], piped }: Request, works
   if (paths.size > MAX_ATTACHMENTS) throw new UsageError(`A message takes at most ${MAX_ATTACHMENTS} attachments.`);
   const attachments = await Promise.all([...paths].map((path) => attachFile(path, workspace)));
   if (piped === undefined) return { text, attachments };
+  const input = await attach(PIPED, piped, NO_PATH);
   // With no request on the command line, a short piped text is the request.
-  if (!text && piped.length <= MAX_PIPED_REQUEST_CHARS) return { text: piped.trim(), attachments };
+  if (!text && input.text.length <= MAX_PIPED_REQUEST_CHARS && input.text === decodeText(piped))
+    return { text: input.text.trim(), attachments };
   return {
     text: text || 'See the attached input.',
-    attachments: [...attachments, { name: 'piped input', text: piped }],
+    attachments: [...attachments, input],
   };
 }

@@ -1,14 +1,13 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
-import type { UserMessage } from '../../agent/turn.ts';
-import { decodeText } from '../../core/decode.ts';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
+import { DamagedPicture, openPicture } from '../../core/fit-picture.ts';
+import { imageTypeOf } from '../../core/picture.ts';
 import { byteSize, head } from '../../core/text.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
 import type { UserStore } from '../../store/index.ts';
+import { type Attachment, readAttachment } from '../attachment.ts';
 import type { Entry } from './entry.ts';
-
-type Attachment = NonNullable<UserMessage['attachments']>[number];
 
 const UPLOADS = 'uploads';
 
@@ -29,15 +28,27 @@ async function saveUpload(name: string, bytes: Uint8Array, workspace: Workspace)
   }
 }
 
-/** Text goes to the model. Any other file is put where the tools can reach it. */
+/** Refuses a picture that could never be shown, while its sender still has it. A damaged one is kept as any other file. */
+export async function checkUpload(name: string, bytes: Uint8Array): Promise<void> {
+  if (!imageTypeOf(bytes)) return;
+  await openPicture(name, bytes).catch((error: unknown) => {
+    if (!(error instanceof DamagedPicture)) throw error;
+  });
+}
+
+/** Any file but plain text is also put where the tools can reach it. */
 async function fromUpload(name: string, bytes: Uint8Array, workspace: Workspace): Promise<Attachment> {
-  const text = decodeText(bytes);
-  if (text !== undefined) return { name, text };
-  const fate = await saveUpload(name, bytes, workspace).then(
+  const place = (): Promise<string> => saveUpload(name, bytes, workspace).then(
     (path) => `It is saved as ${path}.`,
     (error: unknown) => `It could not be saved: ${messageOf(error)}.`,
   );
-  return { name, text: `[A file of ${byteSize(bytes.length)} that is not UTF-8 text, so you cannot see it. ${fate}]` };
+  const read = await readAttachment(name, bytes, place).catch(async (error: unknown) => {
+    if (!(error instanceof QuiverError)) throw error;
+    return { name, text: `[${error.message} ${await place()}]` };
+  });
+  if (read) return read;
+  const size = byteSize(bytes.length);
+  return { name, text: `[A file of ${size} that is not UTF-8 text, so you cannot see it. ${await place()}]` };
 }
 
 /** A message's attachments: those of the message that it replaces, whole again, and then its own. */
@@ -50,8 +61,9 @@ export async function attachmentsOf(
     ? await own.sessions.events(sessionId, { after: replaces - 1, before: replaces + 1 })
     : [];
   const all: Attachment[] = [];
-  for (const { name, text, artifact } of replaced?.type === 'input' ? replaced.attachments : []) {
-    all.push(artifact ? await fromUpload(name, await blob(artifact), workspace) : { name, text });
+  for (const { name, text, artifact, picture } of replaced?.type === 'input' ? replaced.attachments : []) {
+    if (picture) all.push({ name, text, picture: { name, type: picture.type, bytes: await blob(picture.id) } });
+    else all.push(artifact ? await fromUpload(name, await blob(artifact), workspace) : { name, text });
   }
   for (const { id, name } of attachments) all.push(await fromUpload(name, await blob(id), workspace));
   return all;

@@ -7,13 +7,13 @@ import { type Conversation, converse, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import { findSession } from '../find-session.ts';
 import type { Options } from '../flags.ts';
-import { composeMessage, type Request, readPipedInput } from '../message.ts';
+import { composeMessage, type Request, readPipedBytes } from '../message.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { note } from '../terminal/screen.ts';
 
 async function requestFrom(words: string[], options: Options): Promise<Request | undefined> {
   const text = words.join(' ').trim();
-  const piped = await readPipedInput();
+  const piped = await readPipedBytes();
   if (text || piped) return { text, files: options.ctx, piped };
   if (options.ctx) throw new UsageError('--ctx needs a request to go with it.');
   return undefined;

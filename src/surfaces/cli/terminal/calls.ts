@@ -15,7 +15,10 @@ function reasonOf({ text }: CallResult): string {
 
 export function callLine(call: Call | undefined, result: CallResult, paint: Paint): string {
   const title = `${paint('bold', result.name)} ${paint('dim', call ? summaryOf(call) : '')}`.trimEnd();
-  if (result.outcome === 'ok') return `${paint('green', '✓')} ${title}`;
+  const pictures = result.pictures?.length
+    ? paint('dim', ` — ${plural(result.pictures.length, 'picture')}, shown in the web app`)
+    : '';
+  if (result.outcome === 'ok') return `${paint('green', '✓')} ${title}${pictures}`;
   const colour = result.outcome === 'failed' ? 'red' : 'yellow';
   return `${paint(colour, '✗')} ${title} ${paint(colour, `— ${reasonOf(result)}`)}`;
 }

@@ -2,8 +2,16 @@ import * as z from 'zod';
 import type { RouteTable } from './route.ts';
 import { RunReport } from './sessions.ts';
 
-const onlyText = { error: 'must be text: Quiver takes no images, audio or files here' };
-const Content = z.union([z.string(), z.array(z.object({ type: z.literal('text'), text: z.string() }))], onlyText);
+const Part = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({
+    type: z.literal('image_url'),
+    image_url: z.object({ url: z.string().describe('A base64 `data:` URL. No other address is fetched.') }),
+  }),
+]);
+const Content = z.union([z.string(), z.array(Part)], {
+  error: 'must be text or image_url parts: Quiver takes no audio or files here',
+});
 
 const ownTools = 'Quiver calls its own tools and never yours';
 
@@ -57,7 +65,7 @@ export const openAiRoutes = {
     summary: "Talk to the agent through OpenAI's protocol",
     access: 'user',
     body: ChatRequest,
-    maxBytes: 4_000_000,
+    maxBytes: 48_000_000,
     response: z.object({
       id: z.string(),
       object: z.literal('chat.completion'),

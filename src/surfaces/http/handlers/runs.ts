@@ -1,3 +1,4 @@
+import { checkUpload } from '../../server/attachments.ts';
 import { Conflict, NotFound } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runId } from '../../../core/undo.ts';
@@ -16,7 +17,9 @@ export const runHandlers: Handlers<RunKey> = {
   async 'POST /api/sessions/{id}/attachments'({ context, own, session, query }) {
     const content = new Uint8Array(await context.req.arrayBuffer());
     if (!(await own.sessions.exists(session.id))) throw new NotFound('The session has been deleted.');
-    return { id: await own.blobs.put(session.id, content), name: oneLine(query.name, 200) };
+    const name = oneLine(query.name, 200);
+    await checkUpload(name, content);
+    return { id: await own.blobs.put(session.id, content), name };
   },
   async 'POST /api/sessions/{id}/messages'({ server, user, own, session, body }) {
     const { text, attachments, replaces, open, ...rest } = body;

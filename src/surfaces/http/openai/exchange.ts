@@ -1,45 +1,38 @@
 import { createHash } from 'node:crypto';
 import { NotFound, UsageError } from '../../../core/errors.ts';
-import { joined, oneLine } from '../../../core/text.ts';
+import type { EventOf } from '../../../core/event.ts';
+import { fitPicture } from '../../../core/fit-picture.ts';
+import { oneLine } from '../../../core/text.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
 import { defaultModelId, findPin } from '../../server/endpoints.ts';
 import type { ChatRequest } from '../api/openai.ts';
 import type { SignedIn } from '../handler.ts';
 import { newSession, type Started, start } from '../headless.ts';
+import { conversationIn, type Said } from './said.ts';
 
 /** The model that stands for the server's default. */
 export const AGENT = 'quiver';
-
-interface Said {
-  role: 'system' | 'user' | 'assistant';
-  text: string;
-}
 
 export interface Exchange extends Started {
   /** Records what the client was given, by which its next request will find this session. */
   answered(text: string): Promise<void>;
 }
 
-const saidOf = ({ role, content }: ChatRequest['messages'][number]): Said => ({
-  role: role === 'developer' ? 'system' : role,
-  text: typeof content === 'string' ? content : (content ?? []).map(({ text }) => text).join('\n'),
-});
-
-/** Neighbours of one role are one message, or the model would be told of a turn between them that never was. */
-function merged(conversation: Said[]): Said[] {
-  const turns: Said[] = [];
-  for (const { role, text } of conversation) {
-    const last = turns.at(-1);
-    if (last?.role === role) last.text = joined(last.text, text);
-    else turns.push({ role, text });
-  }
-  return turns;
-}
+const hashOf = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
 const ticketOf = (conversation: Said[]): string =>
-  createHash('sha256')
-    .update(JSON.stringify(conversation.map(({ role, text }) => [role, text.trim()])))
-    .digest('hex');
+  hashOf(JSON.stringify(conversation.map(({ role, text, images }) => [role, text.trim(), ...images.map(({ bytes }) => hashOf(bytes))])));
+
+/** The images of a message that is handed in as history. */
+async function earlierImages({ own }: SignedIn, sessionId: string, images: Said['images']): Promise<EventOf<'input'>['attachments']> {
+  const attachments = [];
+  for (const { name, bytes } of images) {
+    const picture = (await fitPicture(name, bytes).catch(() => undefined))?.picture;
+    const stored = picture && { name, type: picture.type, id: await own.blobs.put(sessionId, picture.bytes) };
+    attachments.push({ name, text: stored ? '[A picture.]' : '[A damaged picture.]', picture: stored });
+  }
+  return attachments;
+}
 
 /** It is archived, since clients also send requests that are no conversation, such as for a title. */
 async function sessionFrom(request: SignedIn, history: Said[], title: string): Promise<SessionInfo> {
@@ -49,9 +42,10 @@ async function sessionFrom(request: SignedIn, history: Said[], title: string): P
   const log = await sessions.hold(session.id);
   try {
     const redact = request.server.redactor();
-    for (const { role, text: given } of history) {
+    for (const { role, text: given, images } of history) {
       const text = redact.known(given);
-      if (role === 'user') await log.append({ type: 'input', text, attachments: [], notes: [] });
+      const attachments = await earlierImages(request, session.id, images);
+      if (role === 'user') await log.append({ type: 'input', text, attachments, notes: [] });
       // A conversation cannot start with the model's words, so a greeting before the first message is left out.
       if (role !== 'assistant' || log.events.length === 0) continue;
       await log.append({ type: 'reply', model: '', text, reasoning: '', calls: [], handedIn: true });
@@ -76,7 +70,7 @@ function modelOf({ server }: SignedIn, name: string): string | undefined {
  */
 export async function startExchange(request: SignedIn, body: ChatRequest): Promise<Exchange> {
   const { sessions } = request.own;
-  const all = merged(body.messages.map(saidOf));
+  const all = await conversationIn(body);
   const last = all.findLast(({ role }) => role !== 'system');
   if (last?.role !== 'user') throw new UsageError("The last message must be a user's.");
   const model = modelOf(request, body.model);
@@ -89,14 +83,17 @@ export async function startExchange(request: SignedIn, body: ChatRequest): Promi
         role === 'system' && text.trim() ? `Instructions for this conversation: ${text}` : [],
       );
   const mode = body.tool_choice === 'none' ? 'chat' : 'agent';
+  const attachments = await Promise.all(
+    last.images.map(async ({ name, bytes }) => ({ name, id: await request.own.blobs.put(session.id, bytes) })),
+  );
   const started = await start(
     request,
     session,
-    { message: { text: last.text, attachments: [], notes }, mode, model, allow: [] },
+    { message: { text: last.text, attachments, notes }, mode, model, allow: [] },
     !earlier,
   );
   return {
     ...started,
-    answered: (text) => sessions.setTicket(session.id, ticketOf([...all, { role: 'assistant', text }])),
+    answered: (text) => sessions.setTicket(session.id, ticketOf([...all, { role: 'assistant', text, images: [] }])),
   };
 }

@@ -30,21 +30,49 @@ export async function attach(draft: DraftStore, files: File[]): Promise<void> {
   draft.update({ error: [...problems].join('\n') });
 }
 
+/** An address for `file`, once the browser has found it to be a picture. */
+function usePreview(file: File | undefined): string | undefined {
+  const [preview, setPreview] = useState<string>();
+  useEffect(() => {
+    if (!file) return undefined;
+    const url = URL.createObjectURL(file);
+    const image = Object.assign(new Image(), { src: url, onload: () => setPreview(url) });
+    return () => {
+      image.onload = null;
+      URL.revokeObjectURL(url);
+    };
+  }, [file]);
+  return preview;
+}
+
+function fateOf({ file, isText }: Omit<Attachment, 'id'>): string {
+  if (isText || /\.(pdf|docx|xlsx)$/i.test(file.name)) return 'read as text';
+  return 'saved in uploads/ for the tools';
+}
+
+function Chip({ file, isText, onRemove }: Attachment & { onRemove(): void }): ReactNode {
+  const preview = usePreview(isText ? undefined : file);
+  const icon = isText ? <FileText className="text-accent" /> : <FileIcon className="text-muted" />;
+  return (
+    <li className="flex max-w-full items-center gap-2.5 rounded-xl border bg-sunken py-1.5 pr-1 pl-3">
+      {preview ? <img src={preview} alt="" className="-ml-1.5 size-9 shrink-0 rounded-md object-cover" /> : icon}
+      <span className="min-w-0">
+        <span className="block max-w-64 truncate font-medium text-[0.8125rem]">{file.name}</span>
+        <span className="block text-muted text-xs">
+          {byteSize(file.size)} · {preview ? 'picture' : fateOf({ file, isText })}
+        </span>
+      </span>
+      <IconButton icon={X} label={`Remove ${file.name}`} size="sm" onClick={onRemove} />
+    </li>
+  );
+}
+
 export function AttachmentChips({ files, onRemove }: { files: Attachment[]; onRemove(id: string): void }): ReactNode {
   if (files.length === 0) return null;
   return (
     <ul aria-label="Attachments" className="flex max-h-36 flex-wrap gap-2 overflow-y-auto px-2.5 pt-2.5">
-      {files.map(({ id, file, isText }) => (
-        <li key={id} className="flex max-w-full items-center gap-2.5 rounded-xl border bg-sunken py-1.5 pr-1 pl-3">
-          {isText ? <FileText className="text-accent" /> : <FileIcon className="text-muted" />}
-          <span className="min-w-0">
-            <span className="block max-w-64 truncate font-medium text-[0.8125rem]">{file.name}</span>
-            <span className="block text-muted text-xs">
-              {byteSize(file.size)} · {isText ? 'read as text' : 'saved in uploads/; the model gets only its path'}
-            </span>
-          </span>
-          <IconButton icon={X} label={`Remove ${file.name}`} size="sm" onClick={() => onRemove(id)} />
-        </li>
+      {files.map((attachment) => (
+        <Chip key={attachment.id} {...attachment} onRemove={() => onRemove(attachment.id)} />
       ))}
     </ul>
   );

@@ -10,6 +10,7 @@ import { Scrollable } from '../../ui/scrollable.tsx';
 import { useChat } from '../state/chat.ts';
 import type { CallItem } from '../state/items.ts';
 import { Diff } from './diff.tsx';
+import { Thumbnail } from './picture.tsx';
 
 const FOLDED_CHANGES = 3;
 
@@ -102,6 +103,13 @@ export function CallBubble({ item }: { item: CallItem }): ReactNode {
         </Part>
       )}
       {open && result && <Part title="Result">{inert(result.text) || 'Empty'}</Part>}
+      {result?.pictures?.[0] && (
+        <div className="flex flex-wrap gap-2 border-t p-2.5">
+          {result.pictures.map((picture) => (
+            <Thumbnail key={picture.id} picture={picture} />
+          ))}
+        </div>
+      )}
       {shown.map((change, index) => (
         <Diff key={index} change={change} />
       ))}

@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { CircleCheck, FileText, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { inert } from '../../../../src/core/inert.ts';
+import type { StoredPicture } from '../../../../src/core/picture.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -13,9 +14,10 @@ import { focusComposer } from '../state/answer.ts';
 import { useChat } from '../state/chat.ts';
 import { resend } from '../state/send.ts';
 import type { Logged } from '../state/turns.ts';
+import { Thumbnail } from './picture.tsx';
 
 /** `text` is what the model saw of it, which is known once the run has reached it. */
-type SentFile = { name: string; text?: string };
+type SentFile = { name: string; text?: string; picture?: StoredPicture };
 
 function FileChip({ name, text }: SentFile): ReactNode {
   const [open, setOpen] = useState(false);
@@ -54,10 +56,8 @@ export function Bubble({ text, files = [], caption, children }: BubbleProps): Re
     <div data-message className="group flex flex-col items-end gap-1.5">
       <h2 className="sr-only">You said</h2>
       {files.length > 0 && (
-        <div className="flex max-w-full flex-wrap justify-end gap-1.5">
-          {files.map((file, index) => (
-            <FileChip key={index} {...file} />
-          ))}
+        <div className="flex max-w-full flex-wrap items-end justify-end gap-1.5">
+          {files.map((file, index) => file.picture ? <Thumbnail key={index} picture={file.picture} /> : <FileChip key={index} {...file} />)}
         </div>
       )}
       <div className="flex w-full flex-row-reverse items-end gap-1.5">
