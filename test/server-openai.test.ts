@@ -89,7 +89,7 @@ test('a limit ends with "length" and says so; what cannot be honoured is refused
   await expect(create({ tool_choice: 'required' })).rejects.toThrow('its own tools');
   await expect(create({ response_format: { type: 'json_object' } })).rejects.toThrow('must be "text"');
   await expect(create({ messages: [user([{ type: 'image_url', image_url: { url: 'data:,' } }])] })).rejects.toThrow(
-    'takes no images',
+    'must be a base64 data: URL',
   );
   await expect(create({ messages: [{ role: 'assistant', content: 'Hi' }] })).rejects.toThrow("must be a user's");
 });

@@ -166,7 +166,7 @@ test('files are attached by drop, paste and the button', async (context) => {
   await page.getByText('huge.txt is larger than 16 MB.').waitFor();
   await button('Remove unwanted.txt').click();
   expect(await page.getByRole('list', { name: 'Attachments' }).innerText()).toMatch(
-    /dropped\.txt.*read as text.*pasted\.png.*only its path/s,
+    /dropped\.txt.*read as text.*pasted\.png.*saved in uploads/s,
   );
 
   await send('Look at these');

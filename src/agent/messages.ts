@@ -1,4 +1,4 @@
-import { type EventOf, type LoggedEvent } from '../core/event.ts';
+import type { EventOf, LoggedEvent } from '../core/event.ts';
 import type { Call, Message, ToolSpec } from '../core/model.ts';
 import type { StoredPicture } from '../core/picture.ts';
 import { joined, plural } from '../core/text.ts';

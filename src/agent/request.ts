@@ -12,7 +12,12 @@ import { PICTURE_TOKENS } from './pictures.ts';
 const FRAME_TOKENS = 8;
 const MAX_CORRECTION = 3;
 
-export function requestFor(events: readonly LoggedEvent[], tools: ToolSpec[], toolbox: Toolbox, sees = true): ModelRequest<StoredPicture> {
+export function requestFor(
+  events: readonly LoggedEvent[],
+  tools: ToolSpec[],
+  toolbox: Toolbox,
+  sees = true,
+): ModelRequest<StoredPicture> {
   const permitted = (name: string): ToolSpec | undefined => {
     const tool = toolbox.lookUp(name);
     return tool && !toolbox.refusal(tool) ? specFor(tool, toolbox) : undefined;

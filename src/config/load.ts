@@ -81,7 +81,11 @@ export function loadConfig(options: { projectFolders: string[]; flags?: Flags; c
   ];
   const flags = flagLayer(options.flags ?? {});
   const config = { home, ...merge([...lasting, flags, flagLayer(options.choice ?? {})]) };
-  return { ...config, embedding: embeddingChoice(lasting, flags, config), vision: visionChoice([...lasting, flags], config) };
+  return {
+    ...config,
+    embedding: embeddingChoice(lasting, flags, config),
+    vision: visionChoice([...lasting, flags], config),
+  };
 }
 
 /** What the model may know of the configuration. Keys are listed one by one, so a new secret cannot slip in. */

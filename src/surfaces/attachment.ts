@@ -1,9 +1,9 @@
 /** What the model is given of a file that a user attaches, on any surface. */
 import type { UserMessage } from '../agent/turn.ts';
 import { decodeText } from '../core/decode.ts';
-import { QuiverError } from '../core/errors.ts';
 import { fitPicture } from '../core/fit-picture.ts';
 import { imageTypeOf } from '../core/picture.ts';
+import { documentText } from '../tools/extract/document.ts';
 
 export type Attachment = NonNullable<UserMessage['attachments']>[number];
 
@@ -28,11 +28,14 @@ export async function readAttachment(
   name: string,
   bytes: Uint8Array,
   place: () => Promise<string>,
+  signal = new AbortController().signal,
 ): Promise<Attachment | undefined> {
   if (imageTypeOf(bytes)) {
     const { picture, width, height } = await fitPicture(name, bytes);
     return { name, text: `[A picture of ${width} × ${height} pixels. ${await place()}]`, picture };
   }
+  const document = await documentText(name, bytes, signal);
+  if (document !== undefined) return { name, text: `[The text of a document. ${await place()}]\n${document}` };
   const text = decodeText(bytes);
   if (text !== undefined) return { name, text };
   return isRecording(name) ? recording(name, await place()) : undefined;

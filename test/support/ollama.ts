@@ -1,14 +1,17 @@
 import { standIn } from './stand-in.ts';
 
 /** Ollama's own API with one model, `qwen`. A step is a `message`, with any `prompt_eval_count` to report. */
-export async function ollamaServer(script, { trained = 40_960, parameters = '', loaded = [], tools = true } = {}) {
+export async function ollamaServer(
+  script,
+  { trained = 40_960, parameters = '', loaded = [], tools = true, capabilities = undefined } = {},
+) {
   const requests = [];
   const model_info = { 'general.architecture': 'qwen3', 'qwen3.context_length': trained };
   const facts = {
     '/api/version': { version: '0.20.0' },
     '/api/tags': { models: [{ name: 'qwen:latest' }] },
     '/api/ps': { models: loaded },
-    '/api/show': { parameters, model_info },
+    '/api/show': { parameters, model_info, capabilities },
   };
   const url = await standIn(({ path, body }) => {
     if (facts[path]) return [200, facts[path]];

@@ -11,7 +11,10 @@ const Entry = z.object({
   // The served window at Mistral, but the trained one at LM Studio.
   max_context_length: Tokens,
   loaded_context_length: Tokens,
-  architecture: z.object({ input_modalities: z.array(z.string()) }).optional().catch(undefined), // OpenRouter
+  architecture: z
+    .object({ input_modalities: z.array(z.string()) })
+    .optional()
+    .catch(undefined), // OpenRouter
   capabilities: Vision, // Mistral
   type: z.enum(['llm', 'vlm']).optional().catch(undefined), // LM Studio
 });

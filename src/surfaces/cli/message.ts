@@ -46,7 +46,8 @@ async function readBytes(source: Readable, name: string): Promise<Buffer> {
   }
 }
 
-const notText = (name: string): UsageError => new UsageError(`Cannot attach ${name}: it is binary or UTF-16, not UTF-8 text.`);
+const notText = (name: string): UsageError =>
+  new UsageError(`Cannot attach ${name}: it is binary or UTF-16, not UTF-8 text.`);
 
 async function attach(name: string, bytes: Uint8Array, whereabouts: string): Promise<Attachment> {
   const attachment = await readAttachment(name, bytes, async () => whereabouts).catch((error: unknown) => {

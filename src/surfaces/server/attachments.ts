@@ -37,12 +37,18 @@ export async function checkUpload(name: string, bytes: Uint8Array): Promise<void
 }
 
 /** Any file but plain text is also put where the tools can reach it. */
-async function fromUpload(name: string, bytes: Uint8Array, workspace: Workspace): Promise<Attachment> {
-  const place = (): Promise<string> => saveUpload(name, bytes, workspace).then(
-    (path) => `It is saved as ${path}.`,
-    (error: unknown) => `It could not be saved: ${messageOf(error)}.`,
-  );
-  const read = await readAttachment(name, bytes, place).catch(async (error: unknown) => {
+async function fromUpload(
+  name: string,
+  bytes: Uint8Array,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<Attachment> {
+  const place = (): Promise<string> =>
+    saveUpload(name, bytes, workspace).then(
+      (path) => `It is saved as ${path}.`,
+      (error: unknown) => `It could not be saved: ${messageOf(error)}.`,
+    );
+  const read = await readAttachment(name, bytes, place, signal).catch(async (error: unknown) => {
     if (!(error instanceof QuiverError)) throw error;
     return { name, text: `[${error.message} ${await place()}]` };
   });
@@ -54,7 +60,12 @@ async function fromUpload(name: string, bytes: Uint8Array, workspace: Workspace)
 /** A message's attachments: those of the message that it replaces, whole again, and then its own. */
 export async function attachmentsOf(
   { attachments, replaces }: NonNullable<Entry['message']>,
-  { sessionId, own, workspace }: { sessionId: string; own: UserStore; workspace: Workspace },
+  {
+    sessionId,
+    own,
+    workspace,
+    signal,
+  }: { sessionId: string; own: UserStore; workspace: Workspace; signal: AbortSignal },
 ): Promise<Attachment[]> {
   const blob = async (id: string): Promise<Uint8Array> => (await own.blobs.get(sessionId, id)) ?? new Uint8Array();
   const [replaced] = replaces
@@ -63,8 +74,8 @@ export async function attachmentsOf(
   const all: Attachment[] = [];
   for (const { name, text, artifact, picture } of replaced?.type === 'input' ? replaced.attachments : []) {
     if (picture) all.push({ name, text, picture: { name, type: picture.type, bytes: await blob(picture.id) } });
-    else all.push(artifact ? await fromUpload(name, await blob(artifact), workspace) : { name, text });
+    else all.push(artifact ? await fromUpload(name, await blob(artifact), workspace, signal) : { name, text });
   }
-  for (const { id, name } of attachments) all.push(await fromUpload(name, await blob(id), workspace));
+  for (const { id, name } of attachments) all.push(await fromUpload(name, await blob(id), workspace, signal));
   return all;
 }

@@ -26,13 +26,15 @@ async function nameTopLevel(services: Services): Promise<void> {
   const unnamed = endpointsOf(config).find((endpoint) => endpoint.unnamed);
   if (!unnamed) return;
   // As the file has them, so that a key which cannot be unsealed just now moves too.
-  const { base_url, api_key, api, model, context_window, tool_calls, thinking, embedding_model } =
+  const { base_url, api_key, api, model, context_window, tool_calls, thinking, embedding_model, vision_model } =
     readConfigFile(configPath(config.home), UserFile)?.values ?? {};
   const { endpoint: _, ...cleared } = OF_ANOTHER_SERVER;
   const endpoints = { [unnamed.name]: { base_url, api_key, api, model, context_window, tool_calls, thinking } };
   const isServedThere = embedding_model && config.embedding?.base_url && config.embedding.model === embedding_model;
   const embedder = isServedThere && { embedding_model: `${unnamed.name}/${embedding_model}` };
-  await saveSettings(config.home, { ...cleared, ...embedder, model: unnamed.name, endpoints });
+  const looksThere = vision_model && config.vision?.base_url && config.vision.model === vision_model;
+  const vision = looksThere && { vision_model: `${unnamed.name}/${vision_model}` };
+  await saveSettings(config.home, { ...cleared, ...embedder, ...vision, model: unnamed.name, endpoints });
 }
 
 export async function saveDefaultModel(services: Services, model: string): Promise<void> {

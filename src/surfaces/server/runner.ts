@@ -100,7 +100,7 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
       ...fresh,
       id: entry.id,
       mode: entry.mode === 'plan' ? entry.mode : undefined,
-      attachments: await attachmentsOf(fresh, { sessionId, own, workspace: app.workspace }),
+      attachments: await attachmentsOf(fresh, { sessionId, own, workspace: app.workspace, signal }),
     };
     // Stopping hands back a message that is not in the log yet, so nothing slow may come between this and the run.
     if (!recorded.has(entry.id)) signal.throwIfAborted();

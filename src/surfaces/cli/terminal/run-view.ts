@@ -30,6 +30,7 @@ export class RunView {
   readonly #options: ViewOptions;
   #planning = false;
   #replied = false;
+  #streaming = false;
   #said = '';
   /** The unfinished line of reasoning. */
   #thought = '';
@@ -43,10 +44,12 @@ export class RunView {
   onEvent(event: LiveEvent): void {
     switch (event.type) {
       case 'delta':
+        this.#streaming ||= event.kind === 'text';
         this.#showDelta(event);
         break;
       case 'reply':
         this.#replied = true;
+        this.#streaming = false;
         this.#think('\n');
         for (const call of event.calls) this.#calls.set(call.id, call);
         if (event.calls.length > 0) this.#endAnswer(false);
@@ -54,6 +57,8 @@ export class RunView {
       case 'input':
       case 'nudge':
       case 'steer':
+        // Pictures are withdrawn by a nudge that is logged just before the reply that it made possible.
+        if (this.#streaming) break;
         this.#endAnswer(false);
         if (event.type === 'input') this.#planning = event.mode === 'plan';
         if (event.type === 'steer') note(`› ${event.text}`);

@@ -1,8 +1,8 @@
-import { checkUpload } from '../../server/attachments.ts';
 import { Conflict, NotFound } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
 import { runId } from '../../../core/undo.ts';
 import { calledName, checkSkillCall } from '../../../tools/skills/slash.ts';
+import { checkUpload } from '../../server/attachments.ts';
 import { giveAnswer } from '../../server/questions.ts';
 import { stopSession } from '../../server/stop.ts';
 import { refuseIfElsewhere, submit } from '../../server/submit.ts';

@@ -8,6 +8,7 @@ import { follow } from '../../server/follow.ts';
 import { stopSession } from '../../server/stop.ts';
 import { refuseIfElsewhere } from '../../server/submit.ts';
 import type { RouteKey } from '../api/index.ts';
+import type { pictureRoutes } from '../api/pictures.ts';
 import { eventStream } from '../event-stream.ts';
 import type { Handlers } from '../handler.ts';
 import { newSession } from '../headless.ts';
@@ -19,7 +20,9 @@ async function standingAt({ sessions }: UserStore, sessionId: string, seq: numbe
   return ['offer', 'plan'].flatMap((type) => earlier.findLast((event) => event.type === type) ?? []);
 }
 
-export const sessionHandlers: Handlers<Exclude<Extract<RouteKey, `${string} /api/sessions${string}`>, RunKey>> = {
+export const sessionHandlers: Handlers<
+  Exclude<Extract<RouteKey, `${string} /api/sessions${string}`>, RunKey | keyof typeof pictureRoutes>
+> = {
   async 'GET /api/sessions'({ own: { sessions }, query: { q, archived, limit, offset } }) {
     if (!q?.trim()) {
       const found = await sessions.list({ archived: archived === 'true', pinnedFirst: true, limit: limit + 1, offset });

@@ -21,10 +21,18 @@ export interface Exchange extends Started {
 const hashOf = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
 const ticketOf = (conversation: Said[]): string =>
-  hashOf(JSON.stringify(conversation.map(({ role, text, images }) => [role, text.trim(), ...images.map(({ bytes }) => hashOf(bytes))])));
+  hashOf(
+    JSON.stringify(
+      conversation.map(({ role, text, images }) => [role, text.trim(), ...images.map(({ bytes }) => hashOf(bytes))]),
+    ),
+  );
 
 /** The images of a message that is handed in as history. */
-async function earlierImages({ own }: SignedIn, sessionId: string, images: Said['images']): Promise<EventOf<'input'>['attachments']> {
+async function earlierImages(
+  { own }: SignedIn,
+  sessionId: string,
+  images: Said['images'],
+): Promise<EventOf<'input'>['attachments']> {
   const attachments = [];
   for (const { name, bytes } of images) {
     const picture = (await fitPicture(name, bytes).catch(() => undefined))?.picture;

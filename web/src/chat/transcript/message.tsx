@@ -57,7 +57,9 @@ export function Bubble({ text, files = [], caption, children }: BubbleProps): Re
       <h2 className="sr-only">You said</h2>
       {files.length > 0 && (
         <div className="flex max-w-full flex-wrap items-end justify-end gap-1.5">
-          {files.map((file, index) => file.picture ? <Thumbnail key={index} picture={file.picture} /> : <FileChip key={index} {...file} />)}
+          {files.map((file, index) =>
+            file.picture ? <Thumbnail key={index} picture={file.picture} /> : <FileChip key={index} {...file} />,
+          )}
         </div>
       )}
       <div className="flex w-full flex-row-reverse items-end gap-1.5">
