@@ -1,5 +1,18 @@
-import { defineFamily, type Tool } from '../../../core/tool.ts';
+import { defineFamily, defineTool, type Tool } from '../../../core/tool.ts';
 import { WEB } from '../family.ts';
 import examples from './examples.json' with { type: 'json' };
+import { Input } from './input.ts';
 
-export const browserTools: Tool[] = defineFamily(WEB, [], examples);
+const privateBrowser = defineTool({
+  name: 'private_browser',
+  aliases: ['browser'],
+  coveredBy: ['web_fetch'],
+  description:
+    'A real browser that keeps logins, for pages that need JavaScript, signing in, clicks, forms or a screenshot. Each action returns the page or what changed.',
+  input: Input,
+  marks: ['outside', 'private'],
+  effects: async (input, context) => (await import('./effects.ts')).effectsOf(input, context),
+  run: async (input, context) => (await import('./run.ts')).browse(input, context),
+});
+
+export const browserTools: Tool[] = defineFamily(WEB, [privateBrowser], examples);

@@ -1,0 +1,75 @@
+/** A user's profile, open in one Chromium. */
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { BrowserContext } from 'playwright-core';
+import { QuiverError } from '../../../core/errors.ts';
+import type { Outside } from '../../../core/outside.ts';
+import { lockFile } from '../../../host/file-lock.ts';
+import { launch } from './chromium.ts';
+import { type Proxy, startProxy } from './proxy.ts';
+
+const LOCK_WAIT_MS = 3000;
+
+export interface Profile {
+  context: BrowserContext;
+  proxy: Proxy;
+  /** Chromium drops session cookies when it ends, and writes the others only now and then. */
+  saveCookies(): Promise<void>;
+  close(): Promise<void>;
+}
+
+async function lock(folder: string): Promise<() => void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const patience = AbortSignal.timeout(LOCK_WAIT_MS);
+  return lockFile(join(folder, 'lock'), patience).catch((error: unknown) => {
+    if (!patience.aborted) throw error;
+    throw new QuiverError(
+      "The browser is in use by another Quiver process of this user. It is free once it is closed there, or has been idle for 10 minutes. Use web_fetch meanwhile.",
+    );
+  });
+}
+
+export async function openProfile(program: string, outside: Outside): Promise<Profile> {
+  const folder = join(outside.folder, 'browser');
+  const jar = join(folder, 'cookies');
+  const unlock = await lock(folder);
+  let proxy: Proxy | undefined;
+  let context: BrowserContext;
+  try {
+    proxy = await startProxy();
+    context = await launch(program, join(folder, 'profile'), proxy);
+  } catch (error) {
+    proxy?.close();
+    unlock();
+    throw error;
+  }
+  // Cookies that cannot be read, as after a change of the secret key, cost only a new sign-in.
+  await readFile(jar, 'utf8')
+    .then(async (sealed) => {
+      const cookies = JSON.parse(outside.unseal(sealed));
+      await context.clearCookies();
+      await context.addCookies(cookies).catch(async () => {
+        for (const cookie of cookies) await context.addCookies([cookie]).catch(() => undefined);
+      });
+    })
+    .catch(() => undefined);
+
+  async function saveCookies(): Promise<void> {
+    const cookies = await context.cookies().catch(() => undefined);
+    if (!cookies) return;
+    await writeFile(`${jar}.new`, outside.seal(JSON.stringify(cookies)), { mode: 0o600 });
+    await rename(`${jar}.new`, jar);
+  }
+
+  return {
+    context,
+    proxy,
+    saveCookies,
+    async close() {
+      await saveCookies().catch(() => undefined);
+      await context.close().catch(() => undefined);
+      proxy.close();
+      unlock();
+    },
+  };
+}
