@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { FAMILIES } from '../../app.ts';
-import { backupsFolder, workspacesFolder } from '../../config/paths.ts';
+import { backupsFolder, privateFolder, workspacesFolder } from '../../config/paths.ts';
 import { Conflict, UsageError } from '../../core/errors.ts';
 import { oneLine, suggestion } from '../../core/text.ts';
 import { HOUSEHOLD, MEMBERS_FAMILIES, OWNER, type User } from '../../core/user.ts';
@@ -45,7 +45,7 @@ export async function removeUser(store: Store, home: string, user: User): Promis
   if (keptIn) await rename(folder, keptIn);
   await store.of(user.id).keeping.close();
   await store.users.remove(user.id);
-  for (const data of [workspacesFolder(home, user.id), backupsFolder(home, user.id)])
+  for (const data of [workspacesFolder(home, user.id), backupsFolder(home, user.id), privateFolder(home, user.id)])
     await rm(data, { recursive: true, force: true });
   return keptIn;
 }

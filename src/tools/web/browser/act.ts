@@ -4,8 +4,8 @@ import type { Locator } from 'playwright-core';
 import { QuiverError } from '../../../core/errors.ts';
 import { folded, oneLine } from '../../../core/text.ts';
 import type { Declared } from './effects.ts';
-import type { Step } from './input.ts';
 import { siteOf, type Target } from './snapshot.ts';
+import type { Step } from './steps.ts';
 import type { Tab } from './tab.ts';
 
 const MAX_WAIT_MS = 15_000;
@@ -63,9 +63,9 @@ async function scroll(tab: Tab, direction = 'down'): Promise<void> {
 }
 
 async function select(list: Locator, value: string): Promise<void> {
-  const options = await list
-    .locator('option')
-    .evaluateAll((all: { label: string; value: string }[]) => all.map(({ label, value }) => ({ label, value })));
+  const options = await list.evaluate((node: { options?: Iterable<{ label: string; value: string }> }) =>
+    [...(node.options ?? [])].map(({ label, value }) => ({ label, value })),
+  );
   if (options.length === 0) throw new QuiverError('That is no plain list of options. Click it, then click the option.');
   const index = [
     options.findIndex(({ label }) => label === value),
@@ -78,7 +78,7 @@ async function select(list: Locator, value: string): Promise<void> {
 }
 
 async function onElement(tab: Tab, { action, value }: Step, target: Target, declared: Declared): Promise<void> {
-  const element = tab.page.locator(target.selector);
+  const { element } = target;
   if (action === 'scroll') return element.scrollIntoViewIfNeeded();
   const followsLink = action === 'click' && value === undefined && declared.links.has(target.link ?? '');
   if (!followsLink) requireDeclared(target.site, declared);
@@ -90,7 +90,11 @@ async function onElement(tab: Tab, { action, value }: Step, target: Target, decl
   if (action === 'press') return element.press(value ?? '');
   if (value !== undefined) {
     // A dialog does not say which frame it is from, so a text is given only where all of them may have it.
-    const mayHaveText = (): boolean => tab.page.frames().every((frame) => declared.sites.has(siteOf(frame)));
+    const mayHaveText = (): boolean =>
+      element
+        .page()
+        .frames()
+        .every((frame) => declared.sites.has(siteOf(frame)));
     const accepts = /^(accept|yes|ok|true)$/i.test(value) ? '' : undefined;
     tab.answer = (dialog) => (dialog.type() !== 'prompt' ? accepts : mayHaveText() ? value : undefined);
   }
@@ -104,8 +108,9 @@ async function begin(tab: Tab, step: Step, declared: Declared): Promise<void> {
   if (action === 'wait') return wait(tab, value);
   if (ref !== undefined) return onElement(tab, step, await targetOf(tab, ref), declared);
   if (action === 'scroll') return scroll(tab, value);
-  requireDeclared((await tab.look()).focus, declared);
-  await tab.page.keyboard.press(value ?? '');
+  const { focus, page } = await tab.look();
+  requireDeclared(focus, declared);
+  await page.keyboard.press(value ?? '');
 }
 
 export async function act(tab: Tab, step: Step, declared: Declared): Promise<void> {

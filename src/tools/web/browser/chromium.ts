@@ -35,6 +35,9 @@ const FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1',
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  // What no switch turns off is sent where the proxy answers by itself.
+  `--gaia-url=${GREETING_URL}`,
+  `--component-updater=url-source=${GREETING_URL}`,
   '--disable-quic',
   '--disable-background-networking',
   '--disable-component-update',

@@ -1,9 +1,10 @@
 import type { Effect } from '../../../core/effect.ts';
 import type { ToolContext } from '../../../core/tool.ts';
-import { isPrivateUrl, nameOf, placeOf } from '../../../host/outbound/address.ts';
+import { fetchEffect } from '../fetch/download.ts';
 import { BROWSER } from './browser.ts';
 import { echoTest, hasOwnFragment } from './history.ts';
-import { type Input, type Step, stepsOf } from './input.ts';
+import type { Input } from './input.ts';
+import { type Step, stepsOf } from './steps.ts';
 
 /** What was decided on for a call. The page may have changed by the time it runs, so each step is held to this. */
 export interface Declared {
@@ -11,8 +12,6 @@ export interface Declared {
   sites: Set<string>;
   /** The links that it may click. */
   links: Set<string>;
-  /** The private addresses that it opens by the user's word. */
-  approved: string[];
   /** The private hosts that stay open once it has ended. */
   standingHosts: readonly string[];
 }
@@ -20,11 +19,11 @@ export interface Declared {
 const declared = new WeakMap<Input, Declared>();
 
 export const declaredFor = (input: Input): Declared =>
-  declared.get(input) ?? { sites: new Set(), links: new Set(), approved: [], standingHosts: [] };
+  declared.get(input) ?? { sites: new Set(), links: new Set(), standingHosts: [] };
 
 const ENTERING: Step['action'][] = ['click', 'fill', 'select', 'press'];
 
-export async function effectsOf(input: Input, { outside, session }: ToolContext): Promise<Effect[]> {
+export function effectsOf(input: Input, { outside, session }: ToolContext): Effect[] {
   const tab = outside.keep(BROWSER).tabOf(session.id);
   const steps = stepsOf(input);
   const isEcho = echoTest(session);
@@ -35,13 +34,13 @@ export async function effectsOf(input: Input, { outside, session }: ToolContext)
 
   const entry = tab?.approvedUrl;
   const stays = steps[0]?.action !== 'open' && steps[0]?.action !== 'close';
-  if (entry && stays && tab.latest?.url.startsWith(`${new URL(entry).origin}/`))
-    effects.push({ kind: 'fetch', url: entry, plain: true, privateAddress: true });
+  const isOnApproved = (url = ''): boolean => entry !== undefined && url.startsWith(`${new URL(entry).origin}/`);
+  // A private host is open to one call, so each call on its pages names the address that the user gave.
+  if (entry && stays && isOnApproved(tab?.latest?.url)) effects.push(fetchEffect(entry));
 
   for (const { action, ref, value } of steps) {
     if (action === 'open' && value) {
-      const plain = !hasOwnFragment(value, session);
-      effects.push({ kind: 'fetch', url: value, plain, privateAddress: await isPrivateUrl(value) });
+      effects.push(fetchEffect(value, !hasOwnFragment(value, session)));
       expected = new URL(value).origin;
     }
     if (!ENTERING.includes(action)) continue;
@@ -52,8 +51,8 @@ export async function effectsOf(input: Input, { outside, session }: ToolContext)
     const site = target?.site ?? expected;
     const link = action === 'click' && value === undefined ? target?.link : undefined;
     const leaves = link !== undefined && new URL(link).origin !== site;
-    if (link && (leaves || !isEcho(link, site))) {
-      effects.push({ kind: 'fetch', url: link, plain: true, privateAddress: leaves && (await isPrivateUrl(link)) });
+    if (link && (leaves || !(isEcho(link, site) || isOnApproved(link)))) {
+      effects.push(fetchEffect(link));
       links.add(link);
     } else if (site) {
       const what = [action, target?.label ?? (ref === undefined ? '' : `@e${ref}`)].filter(Boolean).join(' ');
@@ -61,9 +60,6 @@ export async function effectsOf(input: Input, { outside, session }: ToolContext)
     }
     expected = site;
   }
-  const approved = effects.flatMap((it) =>
-    it.kind === 'fetch' && it.privateAddress && !outside.allowHosts.includes(nameOf(placeOf(new URL(it.url)))) ? it.url : [],
-  );
-  declared.set(input, { sites: new Set(typed.keys()), links, approved, standingHosts: outside.allowHosts });
+  declared.set(input, { sites: new Set(typed.keys()), links, standingHosts: outside.allowHosts });
   return [...effects, ...[...typed].map(([url, texts]): Effect => ({ kind: 'type', url, text: texts.join('\n') }))];
 }

@@ -2,16 +2,21 @@
 import { unescape as decoded } from 'node:querystring';
 import { eventsOf } from '../../../core/event.ts';
 import type { SessionView } from '../../../core/tool.ts';
-import { Input, type Step, stepsOf } from './input.ts';
+import { Input } from './input.ts';
+import { type Step, stepsOf } from './steps.ts';
 
 const TOOL = 'private_browser';
 const MIN_ECHO = 3;
 
-const lettersOf = (text: string): string => decoded(text).toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+const lettersOf = (text: string): string =>
+  decoded(text)
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
 
 export function lastRefOf({ events }: SessionView): number {
   return eventsOf(events, 'call_finished').reduce(
-    (last, { name, data }) => (name === TOOL && typeof data?.lastRef === 'number' ? Math.max(last, data.lastRef) : last),
+    (last, { name, data }) =>
+      name === TOOL && typeof data?.lastRef === 'number' ? Math.max(last, data.lastRef) : last,
     0,
   );
 }

@@ -111,7 +111,8 @@ export function outline(tree: Tree, { refOf, hide }: Writer): string[] {
     if (CELLS.has(role)) return inner.includes('|\n') ? inner : `${flat()} |`;
     if (role === 'heading') return `\n${'#'.repeat(Math.min(level, 6))} ${flat() || hide(name)}\n`;
     if (role === 'listitem') return inner.trim() ? `\n- ${inner.trim()}\n` : '';
-    if (ANNOUNCED.has(role) && inner.trim()) return `\n(${role}${name && children ? `: ${short(name, 100)}` : ''})\n${inner}\n`;
+    if (ANNOUNCED.has(role) && inner.trim())
+      return `\n(${role}${name && children ? `: ${short(name, 100)}` : ''})\n${inner}\n`;
     return `\n${inner}\n`;
   }
 

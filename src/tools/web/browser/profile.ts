@@ -24,7 +24,7 @@ async function lock(folder: string): Promise<() => void> {
   return lockFile(join(folder, 'lock'), patience).catch((error: unknown) => {
     if (!patience.aborted) throw error;
     throw new QuiverError(
-      "The browser is in use by another Quiver process of this user. It is free once it is closed there, or has been idle for 10 minutes. Use web_fetch meanwhile.",
+      'The browser is in use by another Quiver process of this user. It is free once it is closed there, or has been idle for 10 minutes. Use web_fetch meanwhile.',
     );
   });
 }

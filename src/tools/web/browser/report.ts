@@ -3,9 +3,9 @@ import type { Picture } from '../../../core/picture.ts';
 import { head } from '../../../core/text.ts';
 import type { ToolContext, ToolResult } from '../../../core/tool.ts';
 import { echoTest } from './history.ts';
-import type { Step } from './input.ts';
 import type { Failure } from './proxy.ts';
 import { hiding, type Snapshot } from './snapshot.ts';
+import type { Step } from './steps.ts';
 import type { Tab } from './tab.ts';
 import { changes, heading, whole } from './view.ts';
 
@@ -67,7 +67,7 @@ export function report(
   const links = parts.flatMap(({ snapshot, text }) =>
     [...text.matchAll(/@e(\d+)/g)].flatMap(([, ref]) => {
       const { link, site = '' } = snapshot.targets.get(Number(ref)) ?? {};
-      return link && link.length <= 2048 && !isEcho(link, site) ? link : [];
+      return link && !isEcho(link, site) ? link : [];
     }),
   );
   const closed = open || problem ? '' : 'The browser is closed. Its logins are kept.';

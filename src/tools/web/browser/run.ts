@@ -9,9 +9,10 @@ import { act } from './act.ts';
 import { BROWSER, type Browser } from './browser.ts';
 import { type Declared, declaredFor } from './effects.ts';
 import { lastRefOf } from './history.ts';
-import { type Input, type Step, stepsOf } from './input.ts';
+import type { Input } from './input.ts';
 import type { Failure } from './proxy.ts';
 import { report, type Visit } from './report.ts';
+import { type Step, stepsOf } from './steps.ts';
 import type { Tab } from './tab.ts';
 
 const STEP_MS = 60_000;
@@ -19,11 +20,11 @@ const STEP_MS = 60_000;
 const NO_PAGE =
   'No page is open, so any earlier ref is stale. The browser closes when idle and keeps its logins. Use open with a url.';
 
-
 function explain(error: unknown, { action, value = '' }: Step, failures?: Map<string, Failure>): string {
   if (error instanceof QuiverError) return error.message;
   const message = stripVTControlCharacters(messageOf(error));
-  if (message.includes('Download is starting')) return 'That address is a file, not a page. Use web_fetch or pdf_extract.';
+  if (message.includes('Download is starting'))
+    return 'That address is a file, not a page. Use web_fetch or pdf_extract.';
   if (action === 'open') {
     const why = failures?.get(nameOf(placeOf(new URL(value))))?.why ?? /net::\w+/.exec(message)?.[0];
     return `Could not open ${oneLine(value, 200)}: ${why ?? 'it did not load within 30 s'}`;
@@ -31,7 +32,8 @@ function explain(error: unknown, { action, value = '' }: Step, failures?: Map<st
   if (message.includes('intercepts pointer events')) return 'Something covers that element. Close it first.';
   if (message.includes('is not enabled')) return 'That element is disabled.';
   if (message.includes('Element is not an <input>')) return 'That element is no text field. Use click or select.';
-  if (message.includes('Unknown key')) return 'press takes one key, such as Enter, Tab or Control+A. Use fill for text.';
+  if (message.includes('Unknown key'))
+    return 'press takes one key, such as Enter, Tab or Control+A. Use fill for text.';
   if (/Timeout \d+ms/.test(message)) return `The page did not take the ${action} in time. Check how it stands below.`;
   return oneLine(message.split('\n')[0]?.replace(/^\w+\.\w+: (Error: )?/, '') ?? '', 300);
 }
@@ -67,7 +69,11 @@ async function visitWith(browser: Browser, input: Input, context: ToolContext, s
       tab ??= await browser.openTab(context, visit.tab?.lastRef ?? lastRefOf(session));
       visit.tab = tab;
       browser.profile?.proxy.allow(outside.allowHosts);
-      if (step.action === 'open') tab.approvedUrl = allowed.approved.find((url) => url === step.value);
+      if (step.action === 'open' && step.value) {
+        const host = nameOf(placeOf(new URL(step.value)));
+        tab.approvedUrl =
+          outside.allowHosts.includes(host) && !allowed.standingHosts.includes(host) ? step.value : undefined;
+      }
       timer = setTimeout(() => late.abort(), STEP_MS);
       await orAbort(take(step, tab, visit, allowed), AbortSignal.any([stop, late.signal]));
     } catch (error) {
@@ -78,7 +84,8 @@ async function visitWith(browser: Browser, input: Input, context: ToolContext, s
       const why = hangs
         ? 'The page stopped answering and was closed.'
         : explain(error, step, browser.profile?.proxy.failures);
-      visit.problem = steps.length > 1 ? `Stopped at command ${index + 1} of ${steps.length} (${step.action}). ${why}` : why;
+      visit.problem =
+        steps.length > 1 ? `Stopped at command ${index + 1} of ${steps.length} (${step.action}). ${why}` : why;
       if (tab && !hangs) tab.latest = await tab.look().catch(() => undefined);
       break;
     } finally {

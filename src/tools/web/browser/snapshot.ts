@@ -1,5 +1,5 @@
 /** Reads a page: its text, what its refs stand for, and whether it may be signed in. */
-import type { Frame, Page } from 'playwright-core';
+import type { Frame, Locator, Page } from 'playwright-core';
 import * as z from 'zod';
 import { QuiverError } from '../../../core/errors.ts';
 import { orAbort } from '../../../core/or-abort.ts';
@@ -7,6 +7,7 @@ import { count, oneLine } from '../../../core/text.ts';
 import { type Element, outline, Tree } from './outline.ts';
 
 const MAX_ELEMENTS = 100_000;
+const MAX_LINK_CHARS = 4096;
 const READ_MS = 20_000;
 const HIDDEN = '••••';
 /** A shorter password is hidden only where it is a whole text, since hiding each "a" on a page would give it away. */
@@ -15,7 +16,7 @@ const MIN_EMBEDDED = 4;
 export interface Target {
   /** Differs once the element, its name, its row or its document is another. */
   identity: string;
-  selector: string;
+  element: Locator;
   label: string;
   /** The origin of the frame that holds it, or '' where that is no web site. */
   site: string;
@@ -23,6 +24,7 @@ export interface Target {
 }
 
 export interface Snapshot {
+  page: Page;
   url: string;
   title: string;
   /** Tells one load of a page from another. */
@@ -81,7 +83,9 @@ async function read(
   if (main.elements > MAX_ELEMENTS)
     throw new QuiverError(`The page has over ${count(MAX_ELEMENTS)} elements, too many to show. Use web_fetch.`);
   const failed = url.startsWith('chrome-error:');
-  const tree = Tree.parse(failed ? ['The page could not be loaded.'] : await page.ariaSnapshotJSON({ mode: 'ai', timeout: READ_MS }));
+  const tree = Tree.parse(
+    failed ? ['The page could not be loaded.'] : await page.ariaSnapshotJSON({ mode: 'ai', timeout: READ_MS }),
+  );
 
   const places = new Map<Element, Place>();
   let focus = main.site;
@@ -120,8 +124,15 @@ async function read(
     const identity = JSON.stringify([place.site, place.born, ref, link, role === 'textbox' ? '' : row]);
     const number = numbers.get(identity) ?? nextRef();
     const label = `${role} "${oneLine(hide(name || (role === 'generic' && element.text) || ''), 80)}"`;
-    const isWebLink = link?.startsWith('http') && hide(link) === link;
-    targets.set(number, { identity, selector: `aria-ref=${ref}`, label, site: place.site, link: isWebLink ? link : undefined });
+    const isWebLink =
+      link !== undefined && /^https?:/.test(link) && link.length <= MAX_LINK_CHARS && hide(link) === link;
+    targets.set(number, {
+      identity,
+      element: page.locator(`aria-ref=${ref}`),
+      label,
+      site: place.site,
+      link: isWebLink ? link : undefined,
+    });
     return number;
   }
   const lines = outline(tree, { refOf, hide });
@@ -131,6 +142,7 @@ async function read(
   const cookies = await page.context().cookies();
   const hasCookie = cookies.some(({ domain }) => hosts.some((host) => host.endsWith(domain.replace(/^\.?/, '.'))));
   return {
+    page,
     url: failed ? '' : hide(url),
     title: failed ? '' : oneLine(hide(await page.title()), 150),
     document: `${main.site} ${main.born}`,

@@ -27,6 +27,7 @@ export class Tab {
   #pages: Page[] = [];
   readonly #loading = new Set<Request>();
   #busyAt = 0;
+  #awaitsPopUp = false;
 
   constructor(page: Page, lastRef: number) {
     this.#first = page;
@@ -65,10 +66,14 @@ export class Tab {
   /** Does `action`, then waits a little for the requests that it sets off. */
   async settling(action: () => Promise<unknown>): Promise<void> {
     this.#loading.clear();
+    this.#awaitsPopUp = false;
     await action();
     const start = performance.now();
     this.#busyAt = start;
-    while (this.isOpen && (this.#loading.size > 0 || performance.now() - this.#busyAt < QUIET_MS)) {
+    while (
+      this.isOpen &&
+      (this.#loading.size > 0 || this.#awaitsPopUp || performance.now() - this.#busyAt < QUIET_MS)
+    ) {
       if (performance.now() - start > SETTLE_MS) return this.note('The page is still loading. Use wait for more.');
       await sleep(25);
     }
@@ -98,6 +103,7 @@ export class Tab {
     page.on('close', () => {
       this.#pages = this.#pages.filter((it) => it !== page);
     });
+    this.#hearOfPopUps(page).catch(() => undefined);
     page.on('crash', () => void page.close().catch(() => undefined));
     page.on('dialog', (dialog) => void this.#onDialog(dialog).catch(() => undefined));
     page.on('filechooser', () => this.note('The page asked for a file. The browser cannot upload files.'));
@@ -105,11 +111,21 @@ export class Tab {
       this.note(`A download was refused: ${oneLine(download.url(), 300)}. Read it with web_fetch or pdf_extract.`),
     );
     page.on('popup', (popUp) => {
+      this.#awaitsPopUp = false;
       if (!this.isOpen || this.#pages.length >= MAX_PAGES) return void popUp.close().catch(() => undefined);
       this.#busyAt = performance.now();
       this.#adopt(popUp);
       this.note('A new window opened. back returns from it.');
     });
+  }
+
+  /** Playwright tells of a pop-up only once its server has answered. */
+  async #hearOfPopUps(page: Page): Promise<void> {
+    const debug = await page.context().newCDPSession(page);
+    debug.on('Page.windowOpen', () => {
+      this.#awaitsPopUp = true;
+    });
+    await debug.send('Page.enable');
   }
 
   #onDialog(dialog: Dialog): Promise<void> {
