@@ -173,7 +173,7 @@ export async function createApp(options: AppOptions): Promise<App> {
         const start = log.history.length;
         const ending = await runAgent(message, scope, { approvesPlan: approveAll || allow.includes(PLAN_TOOL) });
         const spending = { run: spendingOf(log.history.slice(start)), session: spendingOf(log.history) };
-        return { ending, receipt: receiptOf(log.events), spending };
+        return { ending, receipt: receiptOf(log.events), history: log.events, spending };
       }),
     async call(call, watched) {
       const id = await sessions.create({ kind: 'call', title: call.name, workspace: workspace.root });

@@ -46,6 +46,8 @@ test('a key is tried before it is saved, never shown, and kept private', async (
   await tryKey('sk-wrong');
   await terminal.sees('refused the API key');
   await tryKey('sk-right');
+  await terminal.sees(/◆ +Search the web with DuckDuckGo.*Wikipedia will see the queries/s);
+  terminal.press('n');
   await terminal.sees(/◆ +Also recall memories by meaning/);
   terminal.press('n');
   await terminal.sees('exit code 0');

@@ -9,7 +9,7 @@ import type { Config } from '../config/load.ts';
 import type { Background } from '../core/background.ts';
 import type { Embedding } from '../core/embedding.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
-import type { LiveEvent } from '../core/event.ts';
+import type { LiveEvent, LoggedEvent } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Inheritance, InheritedMarks } from '../core/inheritance.ts';
 import type { Model, RawCall } from '../core/model.ts';
@@ -64,6 +64,8 @@ interface RunOptions extends Watched {
 export interface RunResult {
   ending: Ending;
   receipt: Receipt;
+  /** The session's events that stand, up to the end of this run. */
+  history: readonly LoggedEvent[];
   spending: { run?: Spending; session?: Spending };
 }
 

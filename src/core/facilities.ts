@@ -11,10 +11,14 @@ export interface Service {
   api_key?: string;
 }
 
+export interface SearchService extends Service {
+  provider: SearchProvider;
+}
+
 /** The services and programs that the operator has chosen for the tools. It holds secrets. */
 export interface Facilities {
   /** Undefined until a provider is chosen. */
-  search?: Service & { provider: SearchProvider };
+  search?: SearchService;
   transcription: Service & { model?: string };
   youtube: Pick<Service, 'base_url'>;
   /** The path of the browser's program. */

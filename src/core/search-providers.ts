@@ -8,6 +8,10 @@ export interface ProviderFacts {
   audience: string;
 }
 
+/** Why `web_search` is not permitted, as the model is told it. */
+export const NO_PROVIDER =
+  'no search provider is chosen; an admin can turn one on in Settings, Web & voice, or with `quiver setup --search keyless`';
+
 export const SEARCH_PROVIDERS: Record<SearchProvider, ProviderFacts> = {
   keyless: {
     label: 'DuckDuckGo, Wikipedia and news feeds',

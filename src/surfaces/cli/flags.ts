@@ -13,6 +13,8 @@ export const Options = z.object({
   embeddingModel: text,
   transcriptionModel: text,
   transcriptionUrl: text,
+  search: z.union([z.string(), z.literal(true)]).optional(),
+  searchUrl: text,
   contextWindow: text,
   maxRounds: text,
   maxToolCalls: text,

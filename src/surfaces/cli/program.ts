@@ -175,10 +175,12 @@ function buildProgram(setExitCode: (code: number) => void): Command {
   );
 
   does(
-    withModelFlags(add(program, 'setup', 'choose a model'))
+    withModelFlags(add(program, 'setup', 'choose a model and a search provider'))
       .option('--embedding-model <name>', 'search memory by meaning: default, none, or a model')
       .option('--transcription-model <name>', 'transcribe speech: default, none, a Whisper model or a ggml file')
-      .option('--transcription-url <url>', 'transcribe speech on this OpenAI-compatible server'),
+      .option('--transcription-url <url>', 'transcribe speech on this OpenAI-compatible server')
+      .option('--search [provider]', 'search the web with keyless, searxng, brave, tavily or none')
+      .option('--search-url <url>', "the search provider's address"),
     async (_, options) => (await import('./commands/setup.ts')).setup(options),
   );
   does(

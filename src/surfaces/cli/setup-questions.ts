@@ -30,7 +30,7 @@ export async function answered<Value>(question: Promise<Value | symbol>): Promis
   return value;
 }
 
-function problemWith(key: keyof Scalars, value: string | undefined): string | undefined {
+export function problemWith(key: keyof Scalars, value: string | undefined): string | undefined {
   const issue = Scalars.safeParse({ [key]: value ?? '' }).error?.issues[0];
   return issue && `It ${issue.message}.`;
 }

@@ -44,9 +44,10 @@ function Conversation({ session }: { session: ResponseOf<'GET /api/sessions/{id}
       workspace,
       status,
       choice: { mode, model },
+      log: feed.log.get,
       inspect: (seq) => setInspected(seq === latestSeq ? 'latest' : seq),
     }),
-    [id, workspace, status, mode, model, latestSeq],
+    [id, workspace, status, mode, model, feed, latestSeq],
   );
   function closeInspector(): void {
     setInspected(undefined);

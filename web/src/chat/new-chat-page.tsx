@@ -3,6 +3,7 @@ import { Calculator, FolderSearch, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../api/account.ts';
 import { DocumentChip, DocumentPanel } from '../documents/beside.tsx';
+import { SearchOffer } from '../settings/search/offer.tsx';
 import { Button } from '../ui/button.tsx';
 import { Logo } from '../ui/logo.tsx';
 import { PageHeader } from '../ui/page.tsx';
@@ -77,6 +78,7 @@ function NewChat(): ReactNode {
       )}
       <DocumentChip className={COLUMN} />
       <div className={DOCK}>
+        {!sending && mode !== 'chat' && <SearchOffer />}
         <Composer
           draft={draft}
           choice={{ mode, model }}

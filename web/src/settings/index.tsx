@@ -8,14 +8,26 @@ import { Account } from './account.tsx';
 import { Accounts } from './accounts/accounts.tsx';
 import { Grants } from './grants.tsx';
 import { Models } from './models/models.tsx';
+import { SearchSettings } from './search/search.tsx';
+import { SpeechSettings } from './speech.tsx';
 import { Tokens } from './tokens.tsx';
 import { Tools } from './tools.tsx';
 import { Users } from './users/users.tsx';
+
+function WebAndVoice(): ReactNode {
+  return (
+    <>
+      <SearchSettings />
+      <SpeechSettings />
+    </>
+  );
+}
 
 const SECTIONS = [
   { id: 'account', label: 'Profile', Content: Account },
   { id: 'accounts', label: 'Accounts', Content: Accounts, families: ['email', 'calendar', 'contacts'] },
   { id: 'models', label: 'Models', Content: Models, adminOnly: true },
+  { id: 'web', label: 'Web & voice', Content: WebAndVoice, adminOnly: true },
   { id: 'tools', label: 'Agent Tools', Content: Tools },
   { id: 'grants', label: 'Grants', Content: Grants },
   { id: 'tokens', label: 'API tokens', Content: Tokens },

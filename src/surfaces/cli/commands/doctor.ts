@@ -14,6 +14,7 @@ import { listModels } from '../../../models/remote/list.ts';
 import { openRemoteModel } from '../../../models/remote/open.ts';
 import { isSameModel } from '../../../models/remote/probe.ts';
 import { MEMORY } from '../../../tools/memory/memory.ts';
+import { trySearch } from '../../../tools/web/search/search.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { configFor, withApp, workspaceFolder } from '../open-app.ts';
@@ -81,6 +82,12 @@ function checkMemory(options: Options): ReturnType<Check> {
   });
 }
 
+async function checkSearch({ facilities, searchDeclined }: Config): ReturnType<Check> {
+  if (facilities.search) return trySearch(facilities.search, new AbortController().signal);
+  if (searchDeclined) return 'search is turned off';
+  return { advice: 'No search provider is chosen. Run `quiver setup --search`; one needs no key.' };
+}
+
 /** The first line of a program's `--version`, or undefined where it does not run. */
 async function versionOf(program: string): Promise<string | undefined> {
   const result = await promisify(execFile)(program, ['--version'], { timeout: TIMEOUT_MS }).catch(() => undefined);
@@ -121,6 +128,7 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
         return problem ? { advice: `There is none, so every command asks: ${problem}` } : 'working';
       }),
     Python: async () => (await versionOf('python3')) ?? { advice: 'Install python3 to use the python tool.' },
+    Web: () => checkSearch(config),
     Search: async () =>
       (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??
       refuse('The bundled ripgrep does not run. Install Quiver again.'),

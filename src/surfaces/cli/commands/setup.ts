@@ -10,6 +10,7 @@ import { interruptible } from '../interrupt.ts';
 import { chooseEmbedder, offerEmbedder } from '../setup-embedding.ts';
 import { askForModel, type ModelSettings, surveyChoices } from '../setup-questions.ts';
 import { setUpSpeech } from '../setup-speech.ts';
+import { chooseSearch, offerSearch } from '../setup-search.ts';
 import { withProgress } from '../terminal/progress.ts';
 import { columns, note, warn } from '../terminal/screen.ts';
 import { hasTty, withTty } from '../terminal/tty.ts';
@@ -70,11 +71,14 @@ function toSave(chosen: Chosen, model: string): ModelSettings {
 }
 
 export async function setup(options: Options): Promise<void> {
-  const { home, context_window, embedding_model } = loadConfig({ projectFolders: [] });
+  const { home, context_window, embedding_model, facilities, searchDeclined } = loadConfig({ projectFolders: [] });
   const flagged = options.model !== undefined || options.baseUrl !== undefined;
   const embedder = options.embeddingModel?.trim();
   if (embedder === '') throw new UsageError('--embedding-model must be default, none, or the name of a model.');
-  if ((await setUpSpeech(options)) && !flagged && !embedder) return;
+  const speechFlagged = await setUpSpeech(options);
+  const searchFlagged = options.search !== undefined || options.searchUrl !== undefined;
+  if (searchFlagged) await chooseSearch(options);
+  if ((speechFlagged || searchFlagged) && !flagged && !embedder) return;
   if (embedder && !flagged) return chooseEmbedder(home, embedder);
   if (!flagged && !hasTty()) return refuseHeadless();
   const settings = await (flagged ? settingsFromFlags(options) : withTty(askForModel));
@@ -83,6 +87,7 @@ export async function setup(options: Options): Promise<void> {
   await save(home, toSave(settings, name));
   if (context_window) note(`context_window is still ${context_window}. Change it if this model's window differs.`);
   note(`Quiver now uses ${name}. Try: quiver run "what is in this folder?"`);
+  if (!flagged && !facilities.search && !searchDeclined) await offerSearch(home);
   if (embedder) await chooseEmbedder(home, embedder);
   else if (!flagged && !embedding_model) await offerEmbedder(home);
 }

@@ -1,8 +1,12 @@
+import { citationsOf } from '../../../agent/citations.ts';
 import type { RunResult } from '../../../app.ts';
+import { oneLine, plural } from '../../../core/text.ts';
 import { receiptLines, some } from '../../report/receipt.ts';
 import { spendingLine } from '../../report/spending.ts';
 import { summaryOf } from './calls.ts';
 import { fail, note, paint, tell, warn } from './screen.ts';
+
+const MAX_SOURCES = 5;
 
 export function explainUnattended(tool: string): void {
   warn(
@@ -22,6 +26,14 @@ function account({ receipt }: RunResult): string[] {
   ];
 }
 
+function listSources({ history }: RunResult): void {
+  const { used, found, unseen } = citationsOf(history);
+  const shown = (used.length > 0 ? used : found).slice(0, MAX_SOURCES);
+  for (const { url, title, read } of shown) note(`${read ? 'Read' : 'Found'}: ${oneLine(title, 60)} · ${url}`);
+  if (used.length > shown.length) note(`and ${plural(used.length - shown.length, 'more source')}`);
+  if (unseen.length > 0) warn(`From no page or search in this chat, so perhaps made up: ${some(unseen, ' ')}`);
+}
+
 export interface Circumstances {
   /** Absent for a session that is not saved. */
   sessionId: string | undefined;
@@ -35,6 +47,7 @@ export interface Circumstances {
 export function summarise(result: RunResult, { sessionId, replied, seconds, show }: Circumstances): void {
   const { ending, receipt, spending } = result;
   const atLimit = ending.reason === 'stuck' || ending.reason.startsWith('max_');
+  listSources(result);
   if (atLimit) tell(account(result).join('\n'));
   if (replied || atLimit || ending.reason === 'done' || receipt.changes.length + receipt.unknown.length > 0) {
     tell(

@@ -1,5 +1,5 @@
 import { QuiverError } from '../../../core/errors.ts';
-import type { Facilities, SearchProvider } from '../../../core/facilities.ts';
+import type { SearchProvider, SearchService } from '../../../core/facilities.ts';
 import { SEARCH_PROVIDERS } from '../../../core/search-providers.ts';
 import { oneLine } from '../../../core/text.ts';
 import { brave } from './brave.ts';
@@ -7,8 +7,6 @@ import { keyless } from './keyless/index.ts';
 import type { Found, Hit, Provider, Query } from './provider.ts';
 import { searxng } from './searxng.ts';
 import { tavily } from './tavily.ts';
-
-export type SearchService = NonNullable<Facilities['search']>;
 
 const PROVIDERS: Record<SearchProvider, Provider> = { searxng, brave, tavily, keyless };
 const MAX_HITS = 8;

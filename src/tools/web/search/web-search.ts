@@ -1,12 +1,10 @@
 import * as z from 'zod';
 import { QuiverError } from '../../../core/errors.ts';
+import { NO_PROVIDER } from '../../../core/search-providers.ts';
 import { joined } from '../../../core/text.ts';
 import { defineTool } from '../../../core/tool.ts';
 import { type Hit, TimeFilter } from './provider.ts';
 import { searchWeb } from './search.ts';
-
-const NO_PROVIDER =
-  'no search provider is chosen; an admin can turn one on in Settings, Web & voice, or with `quiver setup --search keyless`';
 
 function entryOf({ title, url, snippet, date }: Hit, index: number): string {
   return [`${index + 1}. ${title}${date ? ` (${date})` : ''}`, url, snippet].filter(Boolean).join('\n');

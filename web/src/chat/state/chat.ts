@@ -1,5 +1,6 @@
 import { createContext, use } from 'react';
 import type { State } from '../../../../src/surfaces/http/api/sessions.ts';
+import type { Log } from './feed.ts';
 import type { Choice } from './send.ts';
 
 /** What every part of an open session needs to know. */
@@ -8,6 +9,8 @@ export interface Chat {
   workspace: string;
   status: State['status'];
   choice: Choice;
+  /** What is loaded of the session just now. It causes no rendering. */
+  log(): Log;
   /** Opens the inspector on the turn whose message has this `seq`. */
   inspect(seq: number): void;
 }
