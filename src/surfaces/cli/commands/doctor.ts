@@ -14,6 +14,7 @@ import { listModels } from '../../../models/remote/list.ts';
 import { openRemoteModel } from '../../../models/remote/open.ts';
 import { isSameModel } from '../../../models/remote/probe.ts';
 import { MEMORY } from '../../../tools/memory/memory.ts';
+import { findChromium } from '../../../tools/web/browser/chromium.ts';
 import { trySearch } from '../../../tools/web/search/search.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
@@ -88,10 +89,19 @@ async function checkSearch({ facilities, searchDeclined }: Config): ReturnType<C
   return { advice: 'No search provider is chosen. Run `quiver setup --search`; one needs no key.' };
 }
 
+function checkBrowser({ facilities }: Config, workspace: string): Awaited<ReturnType<Check>> {
+  try {
+    return findChromium(facilities.browser, workspace);
+  } catch (error) {
+    if (facilities.browser) throw error;
+    return { advice: messageOf(error) };
+  }
+}
+
 /** The first line of a program's `--version`, or undefined where it does not run. */
-async function versionOf(program: string): Promise<string | undefined> {
-  const result = await promisify(execFile)(program, ['--version'], { timeout: TIMEOUT_MS }).catch(() => undefined);
-  return result && oneLine(result.stdout.split('\n')[0] ?? '', 60);
+async function versionOf(program: string, flag = '--version'): Promise<string | undefined> {
+  const result = await promisify(execFile)(program, [flag], { timeout: TIMEOUT_MS }).catch(() => undefined);
+  return result && oneLine(result.stdout.split(/\n| Copyright/)[0] ?? '', 60);
 }
 
 function refuse(message: string): never {
@@ -129,6 +139,9 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
       }),
     Python: async () => (await versionOf('python3')) ?? { advice: 'Install python3 to use the python tool.' },
     Web: () => checkSearch(config),
+    Browser: async () => checkBrowser(config, await workspaceFolder(options)),
+    Media: async () =>
+      (await versionOf('ffmpeg', '-version')) ?? { advice: 'Install ffmpeg to work with audio and video.' },
     Search: async () =>
       (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??
       refuse('The bundled ripgrep does not run. Install Quiver again.'),
