@@ -71,7 +71,9 @@ function scoresOf(texts: string[], query: string): number[] {
   const holders = new Map<string, number>();
   const counted = texts.map((text) => {
     const counts = new Map<string, number>();
-    termsOf(text).forEach((word, index, all) => {
+    // A hyphen may be only where a line ended.
+    const unbroken = (text.match(/(?<!\p{L})\p{L}+-\p{Ll}+/gu) ?? []).join(' ').replaceAll('-', '');
+    termsOf(`${text} ${unbroken}`).forEach((word, index, all) => {
       if (!wanted.has(word)) return;
       for (const term of [word, `${all[index - 1]} ${word}`])
         if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);

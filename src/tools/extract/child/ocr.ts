@@ -1,4 +1,5 @@
-import sharp, { type Sharp } from 'sharp';
+import sharp from 'sharp';
+import { asPgm, type Grey, greyOf, hasLightInk, onLightGround, withoutGrounds } from './grey.ts';
 import Tesseract from 'tesseract.js';
 import { count } from '../../../core/text.ts';
 import type { Language } from '../language.ts';
@@ -12,7 +13,6 @@ const ENLARGED_PIXELS = 9_000_000;
 const MAX_FACTOR = 3;
 /** Tesseract holds a coordinate in 16 bits. */
 const MAX_SIDE = 32_000;
-const DARK = 110;
 
 interface Reading {
   text: string;
@@ -38,19 +38,10 @@ function start({ codes, folder, gzip }: Language): Promise<Tesseract.Worker> {
   });
 }
 
-/** As a PGM file, with dark text on a light ground, which is what OCR was trained on. */
-async function prepared(image: Sharp): Promise<Buffer> {
-  const { data, info } = await image.greyscale().raw().toBuffer({ resolveWithObject: true }).catch(notAPicture);
-  const isDark = data.reduce((sum, value) => sum + Number(value < DARK), 0) > data.length / 2;
-  const header = Buffer.from(`P5\n${info.width} ${info.height}\n255\n`);
-  return Buffer.concat([header, isDark ? data.map((value) => 255 - value) : data]);
-}
-
-async function recognize(worker: Tesseract.Worker, image: Sharp): Promise<Reading> {
-  const pgm = await prepared(image);
+async function recognize(worker: Tesseract.Worker, image: Grey): Promise<Reading> {
   const read = async (mode: Tesseract.PSM): Promise<Reading> => {
     await worker.setParameters({ tessedit_pageseg_mode: mode, user_defined_dpi: '240' });
-    const { text, confidence } = (await worker.recognize(pgm)).data;
+    const { text, confidence } = (await worker.recognize(asPgm(image))).data;
     return { text: text.replace(/\n{3,}/g, '\n\n').trim(), confidence };
   };
   const page = await read(Tesseract.PSM.AUTO);
@@ -58,12 +49,14 @@ async function recognize(worker: Tesseract.Worker, image: Sharp): Promise<Readin
   return page.text ? page : read(Tesseract.PSM.SINGLE_BLOCK);
 }
 
+const worth = ({ text, confidence }: Reading): number => text.length * confidence ** 2;
+
 export async function readScans(bytes: Uint8Array, numbers: number[], language: Language): Promise<string[]> {
   const [pdf, worker] = await Promise.all([openPdf(bytes), start(language)]);
   const texts: string[] = [];
   for (const number of numbers) {
     const { width, height, data } = await drawPage(pdf, number, PAGE_SIDE, 'Gray');
-    texts.push((await recognize(worker, sharp(data, { raw: { width, height, channels: 1 } }))).text);
+    texts.push((await recognize(worker, onLightGround({ width, height, data }))).text);
   }
   return texts;
 }
@@ -76,27 +69,14 @@ export async function readImage(bytes: Uint8Array, language: Language): Promise<
   if (width * height > MAX_PIXELS)
     throw new Error(`It has ${count(width)} × ${count(height)} pixels, and the limit is ${count(MAX_PIXELS)}.`);
   // Light letters on a clear ground would vanish on white.
-  const isLight = hasAlpha && (await inkOf(image)) > 255 - DARK;
+  const isLight = hasAlpha && (await hasLightInk(image).catch(notAPicture));
   const wanted = Math.min(MAX_FACTOR, Math.max(1, Math.sqrt(ENLARGED_PIXELS / (width * height))));
   const factor = Math.min(wanted, MAX_SIDE / Math.max(width, height));
   image.flatten({ background: isLight ? 'black' : 'white' }).resize(Math.max(1, Math.round(width * factor)));
-  return { ...(await recognize(await start(language), image)), frames };
+  const [grey, worker] = await Promise.all([greyOf(image).catch(notAPicture), start(language)]);
+  const plain = await recognize(worker, onLightGround(grey));
+  const levelled = await withoutGrounds(grey, factor);
+  const other = levelled && (await recognize(worker, levelled));
+  return { ...(other && worth(other) > worth(plain) ? other : plain), frames };
 }
 
-/** The mean brightness of what is not transparent. */
-async function inkOf(image: Sharp): Promise<number> {
-  const rgba = await image
-    .clone()
-    .resize(200, 200, { fit: 'fill' })
-    .toColourspace('srgb')
-    .raw()
-    .toBuffer()
-    .catch(notAPicture);
-  let [light, cover] = [0, 0];
-  for (let at = 0; at < rgba.length; at += 4) {
-    const alpha = rgba[at + 3] ?? 0;
-    light += (rgba[at + 1] ?? 0) * alpha;
-    cover += alpha;
-  }
-  return light / (cover || 1);
-}

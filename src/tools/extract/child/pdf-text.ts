@@ -4,7 +4,8 @@ import { once } from '../../../core/once.ts';
 import { count, joined, oneLine } from '../../../core/text.ts';
 import { MAX_PDF_PAGES } from '../limits.ts';
 import type { Pdf, PdfPage } from '../pdf.ts';
-import { layOut, type Run } from './layout.ts';
+import { layOut } from './layout.ts';
+import type { Run } from './layout-rows.ts';
 import { unreadablePdf } from './pdf-error.ts';
 
 /** A scan may carry a little real text, such as a stamp or a page number. */
@@ -23,7 +24,9 @@ async function textOf(page: Page): Promise<string> {
     const [a, b, , , x, y] = item.transform;
     const scale = Math.hypot(a, b) || 1;
     const left = (x * a + y * b) / scale;
-    return [{ text: item.str, left, right: left + item.width, y: (x * b - y * a) / scale, size: item.height || scale }];
+    // Word's bullets are characters of a symbol font, which mean nothing outside it.
+    const text = item.str.replace(/^[\uF000-\uF0FF]$/, '•');
+    return [{ text, left, right: left + item.width, y: (x * b - y * a) / scale, size: item.height || scale }];
   });
   const fields = (await page.getAnnotations()).flatMap((annotation) => Field.safeParse(annotation).data ?? []);
   const filled = new Set(fields.map(({ fieldName, fieldValue }) => `${fieldName}: ${fieldValue}`));
