@@ -5,6 +5,7 @@ import { safeName } from '../src/tools/email/attachments.ts';
 import { addAccount } from './support/account.ts';
 import { eml } from './support/dovecot.ts';
 import { openMailbox, subjectsIn, uidsIn } from './support/mailbox.ts';
+import { docx, paragraph } from './support/office.ts';
 import { scratch } from './support/quiver.ts';
 
 const day = (n) => new Date(Date.UTC(2026, 0, n, 9));
@@ -166,6 +167,8 @@ test('attachments are saved under safe names, never over a file, and undo remove
     { filename: '../../.bashrc', content: 'The party is on 3 May.', type: 'text/plain' },
     { filename: 'föto.png', content: picture, type: 'image/png' },
     { filename: 'earlier.eml', content: eml({ text: 'Inner words' }), type: 'message/rfc822' },
+    { filename: 'offer.docx', content: docx(paragraph('Valid until June')), type: 'application/octet-stream' },
+    { filename: 'torn.pdf', content: Buffer.from('%PDF-1.4 torn'), type: 'application/pdf' },
   ];
   await dovecot.put({ attachments });
   machine.write({ 'attachments/föto.png': 'mine' });
@@ -181,6 +184,8 @@ test('attachments are saved under safe names, never over a file, and undo remove
   expect(machine.read('attachments/föto.png')).toBe('mine');
   expect(readdirSync(machine.workspace)).toEqual(['attachments']);
   expect(await ok('download_attachment', { uid, attachment: '3' })).toContain('Inner words');
+  expect(await ok('download_attachment', { uid, attachment: 4 })).toContain('Its text:\n\nValid until June');
+  expect(await ok('download_attachment', { uid, attachment: 5 })).toMatch(/^Saved as.*It is damaged/s);
 });
 
 test('any name becomes a plain file name', () => {

@@ -30,7 +30,8 @@ function inline(tag: Tag, reader: Reader): string {
   const note = tag.name.endsWith('Reference') ? NOTES.get(tag.name.replace('Reference', '')) : undefined;
   if (note !== undefined) return `[^${note}${tag.attributes.id}]`;
   const text = CHARACTERS.get(tag.name) ?? tag.children.map((child) => inline(child, reader)).join('');
-  const isRaised = settingOf(tag, 'rPr', 'vertAlign') === 'superscript' || Number(settingOf(tag, 'rPr', 'position')) > 0;
+  const isRaised =
+    settingOf(tag, 'rPr', 'vertAlign') === 'superscript' || Number(settingOf(tag, 'rPr', 'position')) > 0;
   if (isRaised && /^[-−\d]/.test(text)) return `^${text}`;
   const link = tag.name === 'hyperlink' && reader.links.get(tag.attributes.id);
   return link ? `[${text}](${link})` : text;

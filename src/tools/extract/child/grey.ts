@@ -15,6 +15,7 @@ const GROUND_WINDOW = 19;
 const GROUND_STEP = 60;
 /** Of the picture. A button is about as small. */
 const LEAST_GROUND = 0.001;
+const BORDER_STEP = 4;
 const CONTRAST = 1.6;
 
 const sharpOf = ({ width, height, data }: Grey): Sharp => sharp(data, { raw: { width, height, channels: 1 } });
@@ -47,8 +48,17 @@ export async function withoutGrounds(image: Grey, enlarged: number): Promise<Gre
   const usual = grounds.data.toSorted()[grounds.data.length >> 1] ?? 0;
   const others = grounds.data.reduce((sum, value) => sum + Number(Math.abs(value - usual) > GROUND_STEP), 0);
   if (others < LEAST_GROUND * grounds.data.length) return undefined;
-  const ground = (await greyOf(sharpOf(grounds).resize(width, height, { fit: 'fill' }))).data;
-  return { ...image, data: data.map((value, at) => Math.max(0, 255 - CONTRAST * Math.abs(value - (ground[at] ?? 0)))) };
+  const atFullSize = async (part: Grey): Promise<Uint8Array> =>
+    (await greyOf(sharpOf(part).resize(width, height, { fit: 'fill' }))).data;
+  const ground = await atFullSize(grounds);
+  const blurred = await atFullSize(await greyOf(sharpOf(grounds).blur(2)));
+  const inked = data.map((value, at) => {
+    const [here = 0, around = 0] = [ground[at], blurred[at]];
+    // The border between two grounds would be read as letters.
+    const isBorder = Math.abs(here - around) > BORDER_STEP;
+    return isBorder ? 255 : Math.max(0, 255 - CONTRAST * Math.abs(value - here));
+  });
+  return { ...image, data: inked };
 }
 
 /** Whether what is not transparent is mostly light. */

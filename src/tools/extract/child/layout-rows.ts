@@ -78,4 +78,3 @@ export function rowsOf(pieces: Run[]): Block[][] {
   }
   return rows;
 }
-

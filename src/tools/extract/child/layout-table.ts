@@ -35,7 +35,8 @@ export function tableOf(rows: Block[][]): string {
     if (grid.some((row) => pair.every((at) => row[at]))) continue;
     const isBridged = cells.some((cell) => columns.slice(index - 1, index + 1).every((it) => overlap(it, cell) > 0));
     const hasLoneHeading = pair.some((at) => grid.every((row, line) => Boolean(row[at]) === (line === 0)));
-    if (isBridged || hasLoneHeading) for (const row of grid) row.splice(index - 1, 2, row[index - 1] || row[index] || '');
+    if (isBridged || hasLoneHeading)
+      for (const row of grid) row.splice(index - 1, 2, row[index - 1] || row[index] || '');
   }
   return markdownTable(grid);
 }

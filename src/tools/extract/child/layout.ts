@@ -1,4 +1,15 @@
-import { type Block, bottomOf, LINE_STEP, overlap, ROW_STEP, type Run, rowsOf, type Span, textOf, topOf } from './layout-rows.ts';
+import {
+  type Block,
+  bottomOf,
+  LINE_STEP,
+  overlap,
+  ROW_STEP,
+  type Run,
+  rowsOf,
+  type Span,
+  textOf,
+  topOf,
+} from './layout-rows.ts';
 import { tableOf } from './layout-table.ts';
 
 type Row = Block[];
@@ -28,10 +39,17 @@ const hasCells = (row: Row): boolean =>
 function continuesTable(table: Row[], row: Row, next: Row): boolean {
   const last = table.at(-1) ?? [];
   if (!hasCells(table[0] ?? []) || !isWithin(ROW_STEP, row, last)) return false;
-  if (hasCells(row)) return table.length > 1 || gapsOf(row).some((gap) => gapsOf(last).some((it) => overlap(it, gap) > 0));
+  if (hasCells(row))
+    return table.length > 1 || gapsOf(row).some((gap) => gapsOf(last).some((it) => overlap(it, gap) > 0));
   // A lone cell between two rows, such as the name of a section, does not end the table.
   const fits = (row.at(-1)?.right ?? 0) < (next[1]?.left ?? 0);
-  return isOneLine(row) && fits && hasCells(next) && isWithin(ROW_STEP, next, row) && (table.length > 1 || last.length === next.length);
+  return (
+    isOneLine(row) &&
+    fits &&
+    hasCells(next) &&
+    isWithin(ROW_STEP, next, row) &&
+    (table.length > 1 || last.length === next.length)
+  );
 }
 
 function proseOf(row: Row): string {
@@ -54,5 +72,8 @@ export function layOut(pieces: Run[]): string {
     return `${before && !isTable && isWithin(LINE_STEP, row, before) ? '\n' : '\n\n'}${proseOf(row)}`;
   });
   // A word that is broken over two lines is joined. Its hyphen stays, as it may belong to it.
-  return texts.join('').replace(/(\p{L}-)\n(\p{Ll}\S*)[ \n]?/gu, '$1$2\n').trim();
+  return texts
+    .join('')
+    .replace(/(\p{L}-)\n(\p{Ll}\S*)[ \n]?/gu, '$1$2\n')
+    .trim();
 }

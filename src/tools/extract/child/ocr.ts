@@ -1,9 +1,9 @@
 import sharp from 'sharp';
-import { asPgm, type Grey, greyOf, hasLightInk, onLightGround, withoutGrounds } from './grey.ts';
 import Tesseract from 'tesseract.js';
 import { count } from '../../../core/text.ts';
 import type { Language } from '../language.ts';
 import { MAX_PIXELS } from '../limits.ts';
+import { asPgm, type Grey, greyOf, hasLightInk, onLightGround, withoutGrounds } from './grey.ts';
 import { drawPage, openPdf } from './pdf-picture.ts';
 
 /** About 240 dots an inch on A4. */
@@ -79,4 +79,3 @@ export async function readImage(bytes: Uint8Array, language: Language): Promise<
   const other = levelled && (await recognize(worker, levelled));
   return { ...(other && worth(other) > worth(plain) ? other : plain), frames };
 }
-
