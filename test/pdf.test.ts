@@ -47,17 +47,19 @@ test('a table on page 40 is found with its page number, in a file and on the web
 
   expect((await machine.call('pdf_extract', { url, query })).ok).toBe(false);
   expect(site.requests).toEqual([]);
-  const approved = (args) => machine.call('pdf_extract', args, { yes: true });
-  expect(await approved({ url, query })).toMatchObject({
+  const allowed = scratch();
+  allowed.configure({ network: { allow_hosts: [site.host] } });
+  const fetched = (args) => allowed.call('pdf_extract', args);
+  expect(await fetched({ url, query })).toMatchObject({
     text: local.text,
     marks: ['outside'],
     links: ['https://example.org/data'],
     sources: [{ url, title: 'Soil report', read: true }],
   });
-  expect((await approved({ url, query: 'https://unseen.invalid/zebra' })).links).not.toContain(
+  expect((await fetched({ url, query: 'https://unseen.invalid/zebra' })).links).not.toContain(
     'https://unseen.invalid/zebra',
   );
-  expect((await approved({ url: `${site.url}/page.pdf` })).text).toContain('is not a PDF');
+  expect((await fetched({ url: `${site.url}/page.pdf` })).text).toContain('is not a PDF');
 
   const text = async (args) => (await machine.call('pdf_extract', { path: 'report.pdf', ...args })).text;
   expect((await text({ pages: 2 })).replace(/\s+/g, ' ')).toContain(PROSE.repeat(12).trim());
