@@ -75,7 +75,8 @@ test('long pages, reused rows, dialogs, pop-ups, frames and downloads', async (c
     '/': `<ul><li><span id=row>Milk</span> <button onclick="row.textContent='Eggs'">Remove</button></ul>
       <button onclick="out.textContent=confirm('Sure?')">Erase</button>
       <button onclick="out.textContent=prompt('Name?')">Rename</button><p id=out></p>
-      <a href=/item/11 target=_blank>Window</a> <a href=/file>File</a><iframe src=/frame></iframe>`,
+      <a href=/item/11 target=_blank>Window</a> <a href=/file>File</a><iframe src=/frame></iframe>
+      <iframe src=/frame loading=lazy style="margin-top: 20000px"></iframe>`,
     '/frame': '<button onclick="location.reload()">Again</button>',
     '/file': (_, __, response) => void response.setHeader('content-disposition', 'attachment; filename=a.txt'),
   });
@@ -155,7 +156,7 @@ test('no request of a page reaches a server that is not allowed', async (context
 });
 
 test('with private content, only what was decided on is typed or opened', async (context) => {
-  const other = await site({ '/': '<input aria-label=Card autofocus oninput="fetch(`/got?${value}`)">' });
+  const other = await site({ '/': `<input aria-label=Card autofocus oninput="fetch('/got?' + value)">` });
   const home = await site({
     '/': `<a href=/next>Next</a><input aria-label=Note oninput="echo.href='${other.url}/'+value"><a id=echo href=/>Echo</a>
       <iframe src=${other.url}></iframe>`,
@@ -194,6 +195,25 @@ test('with private content, only what was decided on is typed or opened', async 
   expect((await browse({ action: 'click', target: ref('Card') }, planning)).text).toContain('In plan mode');
   expect((await browse({ action: 'snapshot' }, planning)).outcome).toBe('ok');
   expect(asker.questions).toHaveLength(4);
+});
+
+test("goes through the environment's proxy", async (context) => {
+  const [home, upstream] = await Promise.all([site(), site()]);
+  // No proxy is used for this machine, unless it is spelt so.
+  const host = `[::ffff:7f00:1]:${home.port}`;
+  upstream.pages['/'] = `<body><script>new WebSocket('ws://${host}/socket')</script>By proxy`;
+  upstream.server.on('connect', (request, socket) => {
+    upstream.requests.push(`${request.url} ${atob(request.headers['proxy-authorization'].slice(6))}`);
+    socket.on('error', () => undefined).write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.once('data', (bytes) => socket.end(() => upstream.requests.push(String(bytes).split('\r')[0])));
+  });
+  const machine = browsing(context, [{ host }]);
+  machine.env.ALL_PROXY = `http://ada:pw@${upstream.host}`;
+  expect((await machine.call('browser', open(`http://${host}/`))).text).toContain('By proxy');
+  await expect
+    .poll(() => upstream.requests.filter((it) => !it.includes('favicon')), { timeout: 20_000 })
+    .toEqual([`http://${host}/`, `${host} ada:pw`, 'GET /socket HTTP/1.1']);
+  expect(home.seen.connections).toBe(0);
 });
 
 test('an admin can open a private address that they typed, and use its pages', async (context) => {

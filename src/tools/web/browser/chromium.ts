@@ -6,7 +6,7 @@ import type { BrowserContext } from 'playwright-core';
 import { Fixable, messageOf, QuiverError } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
 import { existing, findProgram } from '../../../host/programs.ts';
-import { GREETING_URL, type Proxy } from './proxy.ts';
+import { GREETING_URL, type GuardProxy } from './proxy.ts';
 
 const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
 const MAC_APPS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
@@ -81,7 +81,7 @@ export function findChromium(configured: string | undefined, workspace: string):
 }
 
 /** Chromium remembers the login from then on. Playwright's own way would also give it to any site that asks for one. */
-async function signIn(context: BrowserContext, proxy: Proxy): Promise<void> {
+async function signIn(context: BrowserContext, proxy: GuardProxy): Promise<void> {
   const page = context.pages()[0] ?? (await context.newPage());
   const debug = await context.newCDPSession(page);
   debug.on('Fetch.requestPaused', ({ requestId }) => {
@@ -97,7 +97,7 @@ async function signIn(context: BrowserContext, proxy: Proxy): Promise<void> {
 }
 
 /** Chromium is driven through a pipe, and ends by itself when this process does. */
-export async function launch(program: string, profile: string, proxy: Proxy): Promise<BrowserContext> {
+export async function launch(program: string, profile: string, proxy: GuardProxy): Promise<BrowserContext> {
   await mkdir(join(profile, 'Default'), { recursive: true, mode: 0o700 });
   await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(PREFERENCES));
   const { chromium } = await import('playwright-core');

@@ -47,7 +47,7 @@ export function effectsOf(input: Input, { outside, session }: ToolContext): Effe
     effects.push({ kind: 'change', what: 'a page in the browser' });
     const target = ref === undefined ? undefined : tab?.latest?.targets.get(ref);
     // A ref that is stale already will fail, and is not worth a question.
-    if (ref !== undefined && !target && tab && ref <= tab.lastRef) break;
+    if (ref !== undefined && !target && tab && ref <= tab.lastRef) continue;
     const site = target?.site ?? expected;
     const link = action === 'click' && value === undefined ? target?.link : undefined;
     const leaves = link !== undefined && new URL(link).origin !== site;

@@ -31,8 +31,10 @@ function stepsTaken({ events }: SessionView): Step[] {
 /** Whether a link on `site` may be made of the model's own words: it holds what was typed, or leads where that named. */
 export function echoTest(session: SessionView): (link: string, site: string) => boolean {
   const steps = stepsTaken(session);
+  const keys = steps.flatMap(({ action, value }) => (action === 'press' && value?.length === 1 ? value : []));
   const typed = steps
     .flatMap(({ action, value }) => (value && (action === 'fill' || action === 'click') ? lettersOf(value) : []))
+    .concat(lettersOf(keys.join('')))
     .filter((text) => text.length >= MIN_ECHO);
   const opened = steps.flatMap(({ action, value }) =>
     action === 'open' && value ? lettersOf(value.slice(new URL(value).origin.length)) : [],

@@ -6,13 +6,13 @@ import { QuiverError } from '../../../core/errors.ts';
 import type { Outside } from '../../../core/outside.ts';
 import { lockFile } from '../../../host/file-lock.ts';
 import { launch } from './chromium.ts';
-import { type Proxy, startProxy } from './proxy.ts';
+import { type GuardProxy, startProxy } from './proxy.ts';
 
 const LOCK_WAIT_MS = 3000;
 
 export interface Profile {
   context: BrowserContext;
-  proxy: Proxy;
+  proxy: GuardProxy;
   /** Chromium drops session cookies when it ends, and writes the others only now and then. */
   saveCookies(): Promise<void>;
   close(): Promise<void>;
@@ -33,7 +33,7 @@ export async function openProfile(program: string, outside: Outside): Promise<Pr
   const folder = join(outside.folder, 'browser');
   const jar = join(folder, 'cookies');
   const unlock = await lock(folder);
-  let proxy: Proxy | undefined;
+  let proxy: GuardProxy | undefined;
   let context: BrowserContext;
   try {
     proxy = await startProxy();

@@ -24,7 +24,7 @@ export interface Failure {
   why: string;
 }
 
-export interface Proxy {
+export interface GuardProxy {
   port: number;
   login: { username: string; password: string };
   /** By `host:port`. Whoever reads it clears it. */
@@ -76,7 +76,7 @@ async function join(url: URL, client: Duplex, lookup: LookupFunction | undefined
   server.destroy();
 }
 
-export async function startProxy(): Promise<Proxy> {
+export async function startProxy(): Promise<GuardProxy> {
   const login = { username: 'quiver', password: randomBytes(24).toString('hex') };
   const authorization = `Basic ${btoa(`${login.username}:${login.password}`)}`;
   const failures = new Map<string, Failure>();

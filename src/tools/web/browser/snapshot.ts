@@ -8,7 +8,7 @@ import { type Element, outline, Tree } from './outline.ts';
 
 const MAX_ELEMENTS = 100_000;
 const MAX_LINK_CHARS = 4096;
-const READ_MS = 20_000;
+const READ_MS = 40_000;
 const HIDDEN = '••••';
 /** A shorter password is hidden only where it is a whole text, since hiding each "a" on a page would give it away. */
 const MIN_EMBEDDED = 4;
@@ -72,6 +72,13 @@ async function placeOf(frame: Frame): Promise<Place> {
   return { ...Facts.parse(await frame.evaluate(FACTS)), site: siteOf(frame) };
 }
 
+/** Playwright waits for a frame that has loaded nothing, such as a lazy one, unless a script has touched it. */
+async function touch(frame: Frame): Promise<void> {
+  const element = await frame.frameElement();
+  await element.evaluate((node: { contentWindow: { document: unknown } }) => void node.contentWindow.document);
+  await element.dispose();
+}
+
 async function read(
   page: Page,
   previous: Snapshot | undefined,
@@ -82,9 +89,12 @@ async function read(
   const main = await placeOf(page.mainFrame());
   if (main.elements > MAX_ELEMENTS)
     throw new QuiverError(`The page has over ${count(MAX_ELEMENTS)} elements, too many to show. Use web_fetch.`);
+  await Promise.allSettled(
+    page.frames().flatMap((frame) => (frame.url() === '' && frame.parentFrame() ? touch(frame) : [])),
+  );
   const failed = url.startsWith('chrome-error:');
   const tree = Tree.parse(
-    failed ? ['The page could not be loaded.'] : await page.ariaSnapshotJSON({ mode: 'ai', timeout: READ_MS }),
+    failed ? ['The page could not be loaded.'] : await page.ariaSnapshotJSON({ mode: 'ai', timeout: READ_MS / 2 }),
   );
 
   const places = new Map<Element, Place>();
