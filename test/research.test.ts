@@ -9,8 +9,10 @@ import { notesIn, queriesIn } from '../src/tools/web/research/replies.ts';
 import { call, runScript } from './support/model.ts';
 import { jsonLines, scratch } from './support/quiver.ts';
 import { gate, isResearching, researcher, TOPIC, tidalWeb } from './support/research.ts';
+import { refusal } from './support/scripted-endpoint.js';
 import { startSearx } from './support/searx.ts';
 import { serve } from './support/server.ts';
+import { article } from './support/site.ts';
 import { inTerminal } from './support/terminal.ts';
 
 const ASK = `Research ${TOPIC}`;
@@ -205,6 +207,41 @@ test('it says so when nothing was found or the model cites nothing, and follows 
   expect((await machine.run(['run', ASK])).stdout).toMatch(
     /### \[1\] Tidal blades\n\n- Tidal turbines have[\s\S]*cited no source/,
   );
+});
+
+test('a window that turns out smaller is fitted, and a model that breaks at the end costs no notes', async () => {
+  const tooLong = refusal(400, {
+    error: { message: "This model's maximum context length is 2048 tokens. However, you requested 9000 tokens." },
+  });
+  const { machine, web } = await setUp(
+    (step, request, response) => {
+      if (step === 'report')
+        return refusal(400, { error: { message: 'Broken by sk-secret-key-1234' } })(request, response);
+      if (isResearching(request) && request.messages[1].content.length > 7000) return tooLong(request, response);
+    },
+    { context_window: 32_000, api_key: 'sk-secret-key-1234' },
+  );
+  const filler = Array.from({ length: 300 }, (_, day) => `<p>On day ${day} the tidal turbines ran as planned.</p>`);
+  web.pages['/blades'] = article('Tidal blades', `<p>Tidal turbines have blades 20 m across.</p>${filler.join('')}`);
+  const { code, stdout } = await machine.run(['run', ASK]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/20 m across[\s\S]*178 pounds[\s\S]*could not write the report/),
+  ]);
+  expect(stdout).not.toContain('sk-secret');
+});
+
+test('a post is delivered once, however often it is sent', async () => {
+  const { store, sessions, newSession } = await scratch().app();
+  const [id, { posts }] = [await newSession('A chat'), store.of('owner')];
+  const send = (name) =>
+    posts.send(id, { type: 'post', id: name, label: 'Job', title: name, outcome: 'done', text: '' });
+  const log = await sessions.hold(id);
+  await Promise.all(['a', 'a', 'b'].map(send));
+  await log.append({ type: 'end', reason: 'done' });
+  await log.release();
+  await Promise.all(['a', 'c', 'c'].map(send));
+  expect((await sessions.events(id)).map((event) => event.id ?? event.type)).toEqual(['end', 'a', 'b', 'c']);
 });
 
 test('it is refused, with the reason, wherever it could not work', async () => {

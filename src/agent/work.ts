@@ -1,9 +1,9 @@
-import type { Findings, WorkContext } from '../core/background.ts';
+import type { Findings, WorkContext, WorkRequest } from '../core/background.ts';
 import { messageOf, QuiverError } from '../core/errors.ts';
 import { type EventOf, eventsOf, type Post } from '../core/event.ts';
 import type { InheritedMarks } from '../core/inheritance.ts';
 import type { Mark } from '../core/mark.ts';
-import { DEFAULT_CONTEXT_WINDOW, type RawCall } from '../core/model.ts';
+import { ContextOverflow, DEFAULT_CONTEXT_WINDOW, type RawCall } from '../core/model.ts';
 import { joined, plural } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { tokensSpent } from '../core/usage.ts';
@@ -17,6 +17,22 @@ import { billFor, type RunScope } from './scope.ts';
 const LAST_SHARE = 0.3;
 
 export type WorkResult = Findings & Pick<Post, 'marks'>;
+
+async function write(step: string, request: WorkRequest, scope: RunScope): Promise<EventOf<'reply'>> {
+  const { instructions, material, task, maxOutput } = request;
+  const { log, model, signal, redact } = scope;
+  const text = redact.all(joined(material ? untrusted(material) : '', task));
+  const { usage, cutOff, ...written } = await model.generate(
+    { system: instructions, tools: [], messages: [{ role: 'user', text }], maxOutput },
+    { signal, onDelta: () => undefined },
+  );
+  const reply: EventOf<'reply'> = {
+    ...{ type: 'reply', step, model: model.name, text: redact.all(written.text), reasoning: '', calls: [] },
+    ...{ cutOff, estimate: estimateTokens(instructions + text), ...billFor(usage, scope) },
+  };
+  await log.append(reply);
+  return reply;
+}
 
 function workContext(scope: RunScope, progress: WorkContext['progress']): WorkContext {
   const { log, model, limits, signal, redact } = scope;
@@ -48,23 +64,17 @@ function workContext(scope: RunScope, progress: WorkContext['progress']): WorkCo
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },
-    async ask(step, { instructions, material, task, maxOutput }) {
+    async ask(step, request) {
       signal.throwIfAborted();
       if (++used.requests > limits.max_rounds || used.tokens >= maxTokens)
         throw new QuiverError('The limit on rounds or tokens was reached (max_rounds, max_tokens).');
-      let reply: EventOf<'reply'> | undefined = eventsOf(log.events, 'reply').find((event) => event.step === step);
-      if (!reply) {
-        const text = redact.all(joined(material ? untrusted(material) : '', task));
-        const { usage, cutOff, ...written } = await model.generate(
-          { system: instructions, tools: [], messages: [{ role: 'user', text }], maxOutput },
-          { signal, onDelta: () => undefined },
-        );
-        reply = {
-          ...{ type: 'reply', step, model: model.name, text: redact.all(written.text), reasoning: '', calls: [] },
-          ...{ cutOff, estimate: estimateTokens(instructions + text), ...billFor(usage, scope) },
-        };
-        await log.append(reply);
-      }
+      const reply =
+        eventsOf(log.events, 'reply').find((event) => event.step === step) ??
+        (await write(step, request(), scope)
+          .catch((error: unknown) =>
+            error instanceof ContextOverflow ? write(step, request(), scope) : Promise.reject(error),
+          )
+          .catch((cause: unknown) => Promise.reject(new QuiverError(redact.all(messageOf(cause)), { cause }))));
       used.tokens += tokensSpent([reply]);
       return { text: reply.text.trim(), cutOff: reply.cutOff === true };
     },

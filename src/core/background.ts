@@ -41,6 +41,14 @@ export const BACKGROUND_JOB = 'background';
 
 export const CANCELLED: Findings = { outcome: 'cancelled', text: 'Cancelled before it had finished.' };
 
+export interface WorkRequest {
+  instructions: string;
+  /** It is marked untrusted. */
+  material?: string;
+  task: string;
+  maxOutput: number;
+}
+
 /**
  * All that a tool's background work may reach. After a restart the work is run again from its start, and a `step` that
  * had finished gives what it gave then. So the work must name its steps apart, and choose them only by what earlier ones gave.
@@ -56,11 +64,8 @@ export interface WorkContext {
   progress(text: string): Promise<void>;
   /** One call by the one call path, with nobody to ask. One that a restart cut short has the outcome `unknown`. */
   call(step: string, call: RawCall): Promise<EventOf<'call_finished'>>;
-  /** Has the model write a text, with no tools. `material` is marked untrusted. */
-  ask(
-    step: string,
-    request: { instructions: string; material?: string; task: string; maxOutput: number },
-  ): Promise<{ text: string; cutOff: boolean }>;
+  /** Has the model write a text, with no tools. `request` is called again if the window turns out to be smaller. */
+  ask(step: string, request: () => WorkRequest): Promise<{ text: string; cutOff: boolean }>;
   /** Whether the inherited limits allow one more call and one more request, and after those a last request. */
   hasRoom(): boolean;
 }

@@ -60,18 +60,18 @@ async function callAgain(step: string, call: RawCall, context: WorkContext): Pro
 async function plan(topic: string, round: number, so: Gathered, context: WorkContext): Promise<string[]> {
   await context.progress(round === 1 ? 'Planning searches' : 'Looking for what is missing');
   const tried = `Searched already: ${so.queries.join('; ')}`;
-  const notes = digestOf(so.sources, roomFor(topic + tried, QUERY_TOKENS, context));
+  const notes = (): string => digestOf(so.sources, roomFor(topic + tried, QUERY_TOKENS, context));
   const form = `up to ${QUERIES_A_ROUND} short web search queries, one a line, and nothing else`;
   const task =
     round === 1
       ? `Write ${form}. Each should cover another side of the topic.`
       : `For what the notes leave open, write ${form}. If they cover the topic, write DONE.`;
-  const { text } = await context.ask(`plan ${round}`, {
+  const { text } = await context.ask(`plan ${round}`, () => ({
     instructions: ROLE,
-    material: round === 1 ? undefined : `${tried}\n\n${notes || 'There are no notes yet.'}`,
+    material: round === 1 ? undefined : `${tried}\n\n${notes() || 'There are no notes yet.'}`,
     task: `Topic: ${topic}\nToday is ${new Date().toISOString().slice(0, 10)}.\n\n${task}`,
     maxOutput: QUERY_TOKENS,
-  });
+  }));
   const queries = queriesIn(text, so.queries);
   // The topic itself is the query of last resort.
   const fallback = so.sources.length === 0 ? queriesIn(oneLine(topic, 200), so.queries) : [];
@@ -105,12 +105,12 @@ export async function gather(topic: string, context: WorkContext): Promise<Gathe
     if (!page) return void so.failures.push(result.text);
     // Several addresses can lead to one page.
     if (page.url.replace(/#.*/, '') !== url.replace(/#.*/, '') && !isNew(page.url)) return;
-    const { text } = await context.ask(`notes ${pages}`, {
+    const { text } = await context.ask(`notes ${pages}`, () => ({
       instructions: ROLE,
       material: fitted(result.text, roomFor(topic, NOTE_TOKENS, context)),
       task: `Topic: ${topic}\n\nList the facts in this page that bear on the topic, as up to 6 short bullets. Keep names, numbers and dates exact, and add nothing. If the page is about something else, write NONE.`,
       maxOutput: NOTE_TOKENS,
-    });
+    }));
     so.read++;
     const notes = notesIn(text);
     if (notes) so.sources.push({ url: page.url, title: page.title || title || page.url, notes });

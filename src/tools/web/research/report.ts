@@ -29,14 +29,14 @@ async function write(
   context: WorkContext,
 ): Promise<{ text: string; caveat: string }> {
   await context.progress(`Writing the report from ${plural(sources.length, 'source')}`);
-  const maxOutput = Math.min(MAX_REPORT_TOKENS, Math.floor(context.contextWindow() / 4));
+  const room = (): number => Math.min(MAX_REPORT_TOKENS, Math.floor(context.contextWindow() / 4));
   try {
-    const { text, cutOff } = await context.ask('report', {
+    const { text, cutOff } = await context.ask('report', () => ({
       instructions: ROLE,
-      material: digestOf(sources, roomFor(topic, maxOutput, context)),
-      task: `Topic: ${topic}\n\nWrite a report on the topic in Markdown, in the topic's language and at most ${Math.floor(maxOutput / 2)} words. Begin with a paragraph that gives the answer. Use only these notes, and say what they leave open. End each claim with the number of its source, like [1]. Write no title, no links and no list of sources.`,
-      maxOutput,
-    });
+      material: digestOf(sources, roomFor(topic, room(), context)),
+      task: `Topic: ${topic}\n\nWrite a report on the topic in Markdown, in the topic's language and at most ${Math.floor(room() / 2)} words. Begin with a paragraph that gives the answer. Use only these notes, and say what they leave open. End each claim with the number of its source, like [1]. Write no title, no links and no list of sources.`,
+      maxOutput: room(),
+    }));
     const unwrapped = /^```(?:markdown|md)?\n([\s\S]*)\n```$/.exec(text)?.[1] ?? text;
     return {
       text: unwrapped.replace(/^# .*\n/, ''),
