@@ -18,17 +18,14 @@ test('research shows its progress in the chat, can be cancelled, and ends with a
   await page.reload();
   await sees('Reading page 3');
   await expectSound(page);
-  //SHOT1
   held.open();
   const card = page.getByRole('region', { name: `Research finished: ${TOPIC}` });
   await card.waitFor();
   expect(await button('Cancel').count()).toBe(0);
-  //SHOT2
   await card.getByRole('link', { name: TOPIC }).click();
   await page
     .getByText(`${web.url}/blades`)
     .or(page.locator(`a[href="${web.url}/blades"]`))
     .first()
     .waitFor();
-  //SHOT3
 });
