@@ -73,7 +73,7 @@ export function Settings(): ReactNode {
             key={id}
             to="/settings/$section"
             params={{ section: id }}
-            className="grid h-8.5 pointer-coarse:h-10 flex-1 place-items-center whitespace-nowrap rounded-[0.55rem] px-1.5 font-medium text-muted text-sm -outline-offset-2 hover:text-ink aria-[current=page]:bg-card aria-[current=page]:text-ink aria-[current=page]:shadow-card aria-[current=page]:ring aria-[current=page]:ring-line"
+            className="grid h-8.5 pointer-coarse:h-10 flex-auto place-items-center whitespace-nowrap rounded-[0.55rem] px-1.5 font-medium text-muted text-sm -outline-offset-2 hover:text-ink aria-[current=page]:bg-card aria-[current=page]:text-ink aria-[current=page]:shadow-card aria-[current=page]:ring aria-[current=page]:ring-line"
           >
             {label}
           </Link>
