@@ -20,6 +20,8 @@ export const duckduckgo: Provider = async ({ query, time_filter }, { base_url = 
     timeoutMs: 10_000,
     signal,
   });
+  // Its answer to a query that it has nothing for.
+  if (response.status === 303) return { hits: [] };
   const challenged = new QuiverError(`${NAME} asks for a captcha, as it does after many searches. Try again later.`);
   if (response.status === 202 || response.status === 403) throw challenged;
   const { parseHTML } = await import('linkedom');
