@@ -12,12 +12,12 @@ import { needWhisper } from './support/whisper.ts';
 const HEARD = /remember to call the doctor tomorrow morning/i;
 
 test('`setup` downloads Whisper, which transcribes a recording and a video', async (context) => {
-  const files = { 'ggml-base.bin': readFileSync(await needWhisper(context)) };
+  const files = { 'ggml-tiny.bin': readFileSync(await needWhisper(context)) };
   const machine = scratch({ 'other.bin': 'no model' });
   const ffmpeg = speak(context, machine);
   const env = { HF_ENDPOINT: (await startHub(files, { repo: 'ggerganov/whisper.cpp' })).url };
   const setUp = (model) => machine.run(['setup', '--transcription-model', model], { env });
-  expect(await setUp('base')).toMatchObject({ code: 0 });
+  expect(await setUp('tiny')).toMatchObject({ code: 0 });
   expect((await setUp('huge')).stderr).toContain('has no ggml-huge.bin');
   expect((await setUp('other.bin')).stderr).toContain('must be a Whisper model in ggml form');
 
@@ -34,7 +34,7 @@ test("whisper.cpp's server works as an OpenAI-compatible endpoint", async (conte
   speak(context, machine);
   const port = await freePort();
   const args = ['--model', model, '--port', String(port), '--inference-path', '/v1/audio/transcriptions'];
-  const server = spawn('whisper-server', ['--host', '127.0.0.1', ...args], { stdio: 'ignore' });
+  const server = spawn('whisper-server', ['--host', '127.0.0.1', ...args], { stdio: 'ignore', env: { ...process.env, OMP_WAIT_POLICY: 'passive' } });
   context.onTestFinished(() => void server.kill('SIGKILL'));
   await vi.waitFor(() => fetch(`http://127.0.0.1:${port}/health`), { timeout: 60_000 });
   machine.configure({ transcription: { base_url: `http://127.0.0.1:${port}/v1` } });

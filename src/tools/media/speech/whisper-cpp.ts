@@ -23,7 +23,7 @@ export function whisperProgram(workspace: string): string {
   const program = findProgram('whisper-cli', workspace);
   if (program) return program;
   throw new QuiverError(
-    'Transcribing on this machine needs whisper-cli on the PATH, outside the workspace. Install it with `brew install whisper-cpp` or `conda install -c conda-forge whisper.cpp`.',
+    'Transcribing on this machine needs whisper-cli on the PATH, outside the workspace. Install it with `brew install whisper-cpp`, or build it from github.com/ggml-org/whisper.cpp.',
   );
 }
 
@@ -38,9 +38,11 @@ export function whisperCpp(model: string, workspace: string): Recognizer {
       await writeFile(join(cwd, 'sound.wav'), wav);
       // With no earlier text as context, one mistake cannot repeat itself to the end.
       const flags = ['--language', language ?? 'auto', '--max-context', '0', '--no-prints', '--output-json'];
-      const argv = [program, '--model', path, ...flags, '--file', 'sound.wav'];
+      const { argv, env } = onHost([program, '--model', path, ...flags, '--file', 'sound.wav']);
+      // Threads that spin while they wait get very slow where a language model shares the cores.
+      const launch = { argv, env: { OMP_WAIT_POLICY: 'passive', ...env } };
       const timeoutMs = RECOGNIZE_TIMEOUT_MINUTES * 60_000;
-      const { output, exitCode, stopped } = await runCommand(onHost(argv), { cwd, timeoutMs, signal });
+      const { output, exitCode, stopped } = await runCommand(launch, { cwd, timeoutMs, signal });
       signal.throwIfAborted();
       if (stopped)
         throw new QuiverError(`Whisper took over ${RECOGNIZE_TIMEOUT_MINUTES} minutes. Choose a smaller model.`);
