@@ -31,7 +31,7 @@ test('an admin sets speech up, and dictates into the middle of a draft', async (
   await box.fill('Today: then lunch');
   await box.evaluate((element) => element.setSelectionRange(6, 6));
   await button('Dictate').click();
-  await shows('0:01');
+  await page.getByRole('timer').filter({ hasNotText: '0:00' }).waitFor();
   await expectSound(page);
   await button('Cancel dictation').click();
   expect(requests).toHaveLength(1);

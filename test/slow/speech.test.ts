@@ -34,7 +34,10 @@ test("whisper.cpp's server works as an OpenAI-compatible endpoint", async (conte
   speak(context, machine);
   const port = await freePort();
   const args = ['--model', model, '--port', String(port), '--inference-path', '/v1/audio/transcriptions'];
-  const server = spawn('whisper-server', ['--host', '127.0.0.1', ...args], { stdio: 'ignore', env: { ...process.env, OMP_WAIT_POLICY: 'passive' } });
+  const server = spawn('whisper-server', ['--host', '127.0.0.1', ...args], {
+    stdio: 'ignore',
+    env: { ...process.env, OMP_WAIT_POLICY: 'passive' },
+  });
   context.onTestFinished(() => void server.kill('SIGKILL'));
   await vi.waitFor(() => fetch(`http://127.0.0.1:${port}/health`), { timeout: 60_000 });
   machine.configure({ transcription: { base_url: `http://127.0.0.1:${port}/v1` } });

@@ -23,7 +23,7 @@ export function whisperProgram(workspace: string): string {
   const program = findProgram('whisper-cli', workspace);
   if (program) return program;
   throw new QuiverError(
-    'Transcribing on this machine needs whisper-cli on the PATH, outside the workspace. Install it with `brew install whisper-cpp`, or build it from github.com/ggml-org/whisper.cpp.',
+    'Transcribing on this machine needs whisper-cli on the PATH, outside the workspace. Install whisper-cpp with Homebrew, or build it from github.com/ggml-org/whisper.cpp.',
   );
 }
 
