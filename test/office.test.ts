@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bestPassages, passages, splitPassages } from '../src/tools/extract/passages.ts';
@@ -60,12 +61,12 @@ test('a workbook gives every sheet, with dates as dates and formulas as values',
 
 test('a file that is locked, torn or swollen gets an error that says so', async () => {
   const sound = docx(paragraph('Hello'));
-  const swollen = Buffer.from(sound);
-  swollen.writeUInt32LE(2e9, swollen.indexOf('PK\x01\x02') + 24);
+  const swollen = docx(paragraph(randomBytes(500_000).toString('hex')));
+  swollen.writeUInt32LE(4e8, swollen.lastIndexOf('x/main.xml') - 22);
   const files = {
     'locked.xlsx': [Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'locked with a password'],
     'torn.docx': [sound.subarray(0, 200), 'It is damaged'],
-    'swollen.docx': [swollen, 'It unpacks to 2 GB, and the limit is 300 MB'],
+    'swollen.docx': [swollen, 'It unpacks to 400 MB, and the limit is 300 MB'],
   };
   const machine = scratch();
   for (const [path, [bytes, why]] of Object.entries(files)) {

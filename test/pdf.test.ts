@@ -27,7 +27,7 @@ test('a table on page 40 is found with its page number, in a file and on the web
   sheets[1] = `<div style="columns:2;text-align:justify"><p>${PROSE.repeat(12)}</p></div>`;
   const bytes = await print(await openPage(context), sheets);
   const site = await startSite({
-    '/report': { body: bytes, type: 'application/octet-stream' },
+    '/report': { body: Buffer.concat([Buffer.from('\r\n'), bytes]), type: 'application/octet-stream' },
     '/page.pdf': '<p>Sign in</p>',
   });
   const machine = scratch({ 'report.pdf': bytes });
@@ -60,6 +60,8 @@ test('a table on page 40 is found with its page number, in a file and on the web
     'https://unseen.invalid/zebra',
   );
   expect((await fetched({ url: `${site.url}/page.pdf` })).text).toContain('is not a PDF');
+
+  expect(await fetched({ url: `${site.url}/gone` })).toMatchObject({ ok: false, marks: ['outside'] });
 
   const text = async (args) => (await machine.call('pdf_extract', { path: 'report.pdf', ...args })).text;
   expect((await text({ pages: 2 })).replace(/\s+/g, ' ')).toContain(PROSE.repeat(12).trim());

@@ -6,7 +6,7 @@ const OFFICE_NAME = /\.(doc[xm]|dotx|xls[xm]|xltx)$/i;
 /** A zip, or the older container that holds an Office file with a password. */
 const OFFICE_STARTS = ['504b0304', 'd0cf11e0'];
 
-/** Whether `documentText` reads this file. Its first few bytes are enough. */
+/** Whether `documentText` reads this file. Its first 1,024 bytes are enough. */
 export function isDocument(name: string, start: Uint8Array): boolean {
   if (isPdf(start)) return true;
   return OFFICE_NAME.test(name) && OFFICE_STARTS.includes(Buffer.from(start.subarray(0, 4)).toString('hex'));

@@ -20,7 +20,9 @@ export type PdfPage = z.infer<typeof PdfPage>;
 const Pdf = z.object({ title: z.string(), pageCount: z.number(), pages: z.array(PdfPage) });
 export type Pdf = z.infer<typeof Pdf>;
 
-export const isPdf = (bytes: Uint8Array): boolean => Buffer.from(bytes.subarray(0, 5)).toString('latin1') === '%PDF-';
+/** Some web servers put a byte order mark or empty lines before the file. */
+export const isPdf = (bytes: Uint8Array): boolean =>
+  /^\s*%PDF-/.test(new TextDecoder().decode(bytes.subarray(0, 1024)));
 
 /** The pages that `wanted` names, as in "3", "2-5, 9" or "40-". */
 function numbersIn(wanted: string, pageCount: number): Set<number> {

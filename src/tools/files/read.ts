@@ -25,7 +25,7 @@ const ReadInput = z.object({
 
 async function locateText(path: string, context: ToolContext): Promise<Readable> {
   const file = await locateFile(path, context);
-  if (isDocument(file.name, await readRange(file.path, 0, 8))) {
+  if (isDocument(file.name, await readRange(file.path, 0, 1024))) {
     const bytes = await readWhole(file, context.signal, MAX_DOCUMENT_BYTES);
     return { ...file, text: await documentText(file.name, bytes, context.signal) };
   }

@@ -1,8 +1,6 @@
-import sharp from 'sharp';
 import Tesseract from 'tesseract.js';
-import { count } from '../../../core/text.ts';
+import { openPicture } from '../../../core/fit-picture.ts';
 import type { Language } from '../language.ts';
-import { MAX_PIXELS } from '../limits.ts';
 import { asPgm, type Grey, greyOf, hasLightInk, onLightGround, withoutGrounds } from './grey.ts';
 import { drawPage, openPdf } from './pdf-picture.ts';
 
@@ -11,6 +9,8 @@ const PAGE_SIDE = 2800;
 /** Text on a screen is too small for OCR, so a picture is enlarged as far as this allows. */
 const ENLARGED_PIXELS = 9_000_000;
 const MAX_FACTOR = 3;
+/** A larger photo is scaled down. */
+const MAX_PIXELS = 25_000_000;
 /** Tesseract holds a coordinate in 16 bits. */
 const MAX_SIDE = 32_000;
 
@@ -20,12 +20,8 @@ interface Reading {
   confidence: number;
 }
 
-// Only what holds pixels: an SVG file can name other files.
-sharp.block({ operation: ['VipsForeignLoad'] });
-sharp.unblock({ operation: ['Png', 'Jpeg', 'Webp', 'Nsgif', 'Tiff'].map((kind) => `VipsForeignLoad${kind}Buffer`) });
-
-function notAPicture(): never {
-  throw new Error('It is damaged, or is not a PDF or a PNG, JPEG, WebP, GIF or TIFF picture.');
+function damaged(): never {
+  throw new Error('It is a damaged picture.');
 }
 
 /** With a folder and no cache, the library neither downloads nor writes anything. */
@@ -62,18 +58,14 @@ export async function readScans(bytes: Uint8Array, numbers: number[], language: 
 }
 
 export async function readImage(bytes: Uint8Array, language: Language): Promise<Reading & { frames: number }> {
-  if (bytes.length === 0) notAPicture();
-  const image = sharp(bytes, { autoOrient: true, limitInputPixels: false, failOn: 'error' });
-  const { autoOrient: size, hasAlpha, pages: frames = 1 } = await image.metadata().catch(notAPicture);
-  const { width, height } = size;
-  if (width * height > MAX_PIXELS)
-    throw new Error(`It has ${count(width)} × ${count(height)} pixels, and the limit is ${count(MAX_PIXELS)}.`);
+  const { image, width, height } = await openPicture('It', bytes);
+  const { hasAlpha, pages: frames = 1 } = await image.metadata();
   // Light letters on a clear ground would vanish on white.
-  const isLight = hasAlpha && (await hasLightInk(image).catch(notAPicture));
+  const isLight = hasAlpha && (await hasLightInk(image).catch(damaged));
   const wanted = Math.min(MAX_FACTOR, Math.max(1, Math.sqrt(ENLARGED_PIXELS / (width * height))));
-  const factor = Math.min(wanted, MAX_SIDE / Math.max(width, height));
+  const factor = Math.min(wanted, Math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / Math.max(width, height));
   image.flatten({ background: isLight ? 'black' : 'white' }).resize(Math.max(1, Math.round(width * factor)));
-  const [grey, worker] = await Promise.all([greyOf(image).catch(notAPicture), start(language)]);
+  const [grey, worker] = await Promise.all([greyOf(image).catch(damaged), start(language)]);
   const plain = await recognize(worker, onLightGround(grey));
   const levelled = await withoutGrounds(grey, factor);
   const other = levelled && (await recognize(worker, levelled));

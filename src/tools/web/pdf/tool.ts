@@ -13,6 +13,7 @@ import { download, fetchEffect, webAddress } from '../fetch/download.ts';
 
 const NAME = 'pdf_extract';
 const MAX_DOWNLOAD_BYTES = 50_000_000;
+const DOWNLOAD_MS = 90_000;
 
 const Input = z.object({
   url: z.string().optional(),
@@ -43,12 +44,14 @@ async function fromFile(path: string, input: Input, context: ToolContext): Promi
 async function fromWeb(address: string, input: Input, context: ToolContext): Promise<ToolResult> {
   const { url, type, body } = await download(address, context, {
     maxBytes: MAX_DOWNLOAD_BYTES,
+    timeoutMs: DOWNLOAD_MS,
     headers: { accept: 'application/pdf,*/*;q=0.8' },
   });
   const name = oneLine(url, 200);
   if (!isPdf(body)) {
-    const text = `${name} is not a PDF (${type || 'no type'}). Read it with web_fetch, and look for a link to the PDF.`;
-    return { ok: false, text, marks: ['outside'], offer: ['web_fetch'] };
+    throw new QuiverError(
+      `${name} is not a PDF (${type || 'no type'}). Read it with web_fetch, and look for a link to the PDF.`,
+    );
   }
   const linkedPage = /^#page=(\d+)/.exec(new URL(webAddress(address)).hash)?.[1];
   const request = { ...input, pages: input.pages || (linkedPage && !input.query ? `${linkedPage}-` : undefined) };
@@ -77,6 +80,11 @@ export const pdfExtract = defineTool({
   },
   run(input, context) {
     const source = sourceOf(input);
-    return 'url' in source ? fromWeb(source.url, input, context) : fromFile(source.path, input, context);
+    if ('path' in source) return fromFile(source.path, input, context);
+    return fromWeb(source.url, input, context).catch((error: unknown) => {
+      if (!(error instanceof QuiverError)) throw error;
+      // Thrown, it would carry the tool's marks, and count as private data.
+      return { ok: false, text: error.message, marks: ['outside'] };
+    });
   },
 });
