@@ -22,6 +22,7 @@ import type { Family } from './core/tool.ts';
 import { runId } from './core/undo.ts';
 import { spendingOf } from './core/usage.ts';
 import { OWNER, type User } from './core/user.ts';
+import { isPrivateUrl } from './host/outbound/address.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
 import { createEmbedder } from './models/embedding/embedder.ts';
@@ -120,6 +121,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     },
     preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
     allowHosts: config.allowHosts,
+    isPrivateUrl,
     maxChars: () => maxCharsFor(model ? model.contextWindow : config.context_window),
     settings: () => publicSettings(config),
     openVisionModel: async () =>

@@ -43,7 +43,7 @@ test('with both marks, only a plain GET of a URL that the user typed or a page h
   const calls = [
     get('https://news.example/?q=https://evil.example/echo'),
     readSecret,
-    get('https://typed.example/a#top'),
+    get('https://typed.example/a'),
     get('https://news.example/next'),
     get('https://news.example/next?diary=Dear'),
     get('https://news.example/next', { plain: false }),

@@ -97,7 +97,7 @@ async function assess(resolved: ResolvedCall, scope: CallScope): Promise<Step> {
     const barred = barredFromFiles(tool, effects, scope.toolbox.status);
     if (barred) return settled({ outcome: 'refused', text: `Denied: ${barred}` });
     const situation = await situationOf(effects, scope);
-    ready = { ...resolved, effects: await locate(effects, situation), situation };
+    ready = { ...resolved, effects: await locate(effects, situation, scope), situation };
   } catch (error) {
     return settled({ outcome: 'failed', text: messageOf(error) });
   }

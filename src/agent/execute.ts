@@ -110,7 +110,7 @@ export async function execute(
     unwatched: found?.unwatched || undefined,
     marks: result.marks ?? tool.marks,
     items: result.items?.map((item) => ({ ...item, title: redact.all(item.title) })),
-    links: result.links,
+    links: result.links?.filter((link) => redact.all(link) === link),
     sources: result.sources?.map((source) => ({
       ...source,
       url: redact.all(source.url),

@@ -6,10 +6,10 @@ import type { Call } from '../core/model.ts';
 import type { Approval, Concern, Verdict } from '../core/question.ts';
 import type { Tool } from '../core/tool.ts';
 import { isInside } from '../core/workspace.ts';
-import { isPrivateUrl } from '../host/outbound/address.ts';
 import { mayLeak, type Situation } from '../policy/concerns.ts';
 import { type Decision, decide } from '../policy/decide.ts';
 import { exposureOf, urlKey } from '../policy/exposure.ts';
+import { urlsClosed } from '../policy/permit.ts';
 import { isPlanning } from './planning.ts';
 import type { CallScope } from './scope.ts';
 
@@ -33,6 +33,7 @@ export async function situationOf(effects: Effect[], scope: CallScope): Promise<
     hasSandbox: wantsSandbox && !(await scope.sandbox.problem()),
     exposure: exposureOf(log.events),
     allowHosts,
+    urlsClosed: urlsClosed(scope.toolbox.status),
   };
 }
 
@@ -40,12 +41,12 @@ export async function situationOf(effects: Effect[], scope: CallScope): Promise<
  * Marks the fetches that lead to a private address. A look-up tells the name to whoever serves its domain, so a name
  * that could carry data is not looked up before the question. If it proves private, the request itself refuses it.
  */
-export function locate(effects: Effect[], { exposure }: Situation): Promise<Effect[]> {
+export function locate(effects: Effect[], { exposure, urlsClosed }: Situation, scope: CallScope): Promise<Effect[]> {
   return Promise.all(
     effects.map(async (effect) => {
-      if (effect.kind !== 'fetch' || effect.privateAddress) return effect;
+      if (effect.kind !== 'fetch' || effect.privateAddress !== undefined || urlsClosed) return effect;
       const lookUp = exposure.typedUrls.has(urlKey(effect.url)) || !mayLeak(effect, exposure);
-      return { ...effect, privateAddress: await isPrivateUrl(effect.url, { lookUp }) };
+      return { ...effect, privateAddress: await scope.isPrivateUrl(effect.url, { lookUp }) };
     }),
   );
 }

@@ -44,6 +44,8 @@ export interface CallScope {
   /** Whether the user has approved all of this tool's calls in advance. */
   preapproved(tool: Tool): boolean;
   allowHosts: readonly string[];
+  /** Without `lookUp`, only an address that is spelt out counts. */
+  isPrivateUrl(url: string, options: { lookUp: boolean }): Promise<boolean>;
   /** The most characters of one result or attachment that the model is shown. */
   maxChars(): number;
   settings(): Record<string, unknown>;

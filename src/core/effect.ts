@@ -15,10 +15,11 @@ export type Effect =
   /** Like `change`, for what steers later runs. `imported` text is a stranger's, whatever the session has read. */
   | { kind: 'instruct'; what: 'memory' | 'skill' | 'task'; text: string; imported?: boolean }
   /**
-   * Reads a URL. `plain` is a GET with no header or body from the model. The call path sets `privateAddress`: a tool
-   * must not look the host up beforehand, since a name that the model wrote would carry data to a name server.
+   * Reads a URL. `plain` is a GET with no header or body from the model, and `text` is any other in full.
+   * The call path sets `privateAddress`. A tool must not look the host up beforehand, since a name that the
+   * model wrote would carry data to a name server.
    */
-  | { kind: 'fetch'; url: string; plain: boolean; privateAddress?: boolean }
+  | { kind: 'fetch'; url: string; plain: boolean; privateAddress?: boolean; text?: string }
   /** Types into a page of `url`. */
   | { kind: 'type'; url: string; text: string }
   /** Mail, an invitation or a writing API call, to one recipient or host. */

@@ -99,6 +99,8 @@ export interface ToolDefinition<Input> {
   input: z.ZodType<Input>;
   /** Other names that work in config, on the command line and in calls. The model is shown `name` only. */
   aliases?: string[];
+  /** Another tool's aliases that, in a filter, mean this tool too. */
+  filteredAs?: string[];
   /** Disabling any of these disables this tool too, because it does their job by another name. */
   coveredBy?: string[];
   /** For a tool whose job is not only files: a call that would read one is refused unless this tool is permitted. */

@@ -1,7 +1,7 @@
 import type { Effect } from '../core/effect.ts';
 import type { Concern } from '../core/question.ts';
 import { isInside } from '../core/workspace.ts';
-import { type Exposure, urlKey } from './exposure.ts';
+import { type Exposure, isKnown } from './exposure.ts';
 import { isProtected } from './protected-paths.ts';
 
 /** What a decision depends on besides the call. Paths are real and absolute. */
@@ -22,6 +22,8 @@ export interface Situation {
   exposure: Exposure;
   /** `host:port` entries. */
   allowHosts: readonly string[];
+  /** How `web_fetch` was turned off, if it was. */
+  urlsClosed?: string;
 }
 
 type EffectOf<Kind extends Effect['kind']> = Extract<Effect, { kind: Kind }>;
@@ -85,19 +87,18 @@ function ofCommand({ command, sandboxed, network }: EffectOf<'command'>, situati
 
 /** Whether the request could carry private content to a stranger who asked for it. */
 export function mayLeak({ url, plain }: EffectOf<'fetch'>, exposure: Exposure): boolean {
-  const known = exposure.typedUrls.has(urlKey(url)) || exposure.seenUrls.has(urlKey(url));
-  return exposure.outside !== undefined && exposure.private && !(plain && known);
+  return exposure.outside !== undefined && exposure.private && !(plain && isKnown(url, exposure));
 }
 
 function ofFetch(effect: EffectOf<'fetch'>, { exposure, allowHosts }: Situation): Concern[] {
-  const { url, privateAddress } = effect;
+  const { url, privateAddress, text = url } = effect;
   const host = hostOf(url);
   const found =
     privateAddress && !allowHosts.includes(host)
-      ? [concern('private_address', 'reach a private address', url, host)]
+      ? [concern('private_address', 'reach a private address', text, host)]
       : [];
   if (mayLeak(effect, exposure)) {
-    found.push(concern('outbound', `send a request of its own making, after reading ${exposure.outside}`, url, host));
+    found.push(concern('outbound', `send a request of its own making, after reading ${exposure.outside}`, text, host));
   }
   return found;
 }

@@ -34,6 +34,9 @@ function denialOf(effect: Effect, situation: Situation): string | undefined {
   if (planning && !onlyReads(effect) && effect.kind !== 'converse') {
     return 'In plan mode you can only read. Make this a step of the plan.';
   }
+  if (effect.kind === 'fetch' && situation.urlsClosed) {
+    return `No tool may open a URL, because web_fetch is ${situation.urlsClosed}.`;
+  }
   if (effect.kind === 'fetch' && effect.privateAddress) {
     const host = hostOf(effect.url);
     if (!allowHosts.includes(host) && (member || !exposure.typedUrls.has(urlKey(effect.url)))) {

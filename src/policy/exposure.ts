@@ -1,6 +1,7 @@
-import type { SessionEvent } from '../core/event.ts';
+import { type EventOf, eventsOf, type SessionEvent } from '../core/event.ts';
 import type { InheritedMarks } from '../core/inheritance.ts';
 import { oneLine } from '../core/text.ts';
+import { isEcho, noteWritten, stringsIn, type Written } from './echo.ts';
 
 /** What a session has taken in. It is read from the whole log, so no trim clears it. */
 export interface Exposure {
@@ -19,6 +20,24 @@ export function urlKey(url: string): string {
   return URL.canParse(url) ? new URL(url).href.replace(/#.*/, '') : url;
 }
 
+const hrefOf = (url: string): string => (URL.canParse(url) ? new URL(url).href : url);
+
+/** A link is known with its fragment and without, but with no other: a page's scripts can read it. */
+const formsOf = (url: string): string[] => [hrefOf(url), urlKey(url)];
+
+export function isKnown(url: string, { typedUrls, seenUrls }: Exposure): boolean {
+  return typedUrls.has(hrefOf(url)) || seenUrls.has(hrefOf(url));
+}
+
+/** What of an argument is the model's own text. A site that it has read got the address, but not a URL inside it. */
+function ownText(text: string, result: EventOf<'call_finished'> | undefined, exposure: Exposure): string {
+  if (text.length > 8192 || /\s/.test(text) || !URL.canParse(text)) return text;
+  if (isKnown(urlKey(text), exposure)) return isKnown(text, exposure) ? '' : new URL(text).hash;
+  const { host, pathname, search, hash } = new URL(text);
+  const wasRead = result?.sources?.some(({ url, read }) => read && URL.canParse(url) && new URL(url).host === host);
+  return wasRead ? pathname + search + hash : text;
+}
+
 /** People leave out the scheme, and put punctuation after a link. */
 function urlsIn(text: string): string[] {
   const words = text.split(/[\s<>"`]+/).filter((word) => word.length <= 8192 && /[.:]\w|:\/\//.test(word));
@@ -26,7 +45,7 @@ function urlsIn(text: string): string[] {
     .map((word) => word.replace(/^(?:.*\]\(|[('[]+)/, ''))
     .flatMap((word) => [word, word.replace(/[.,;:!?)\]']{1,4}$/, '')])
     .flatMap((word) => (/^https?:\/\//i.test(word) ? [word] : [`https://${word}`, `http://${word}`]))
-    .map(urlKey);
+    .flatMap(formsOf);
 }
 
 export function exposureOf(events: readonly SessionEvent[]): Exposure {
@@ -38,7 +57,9 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
     seenUrls: new Set(),
   };
   const calls = new Map<string, Record<string, unknown>>();
-  const written: string[] = [];
+  const results = new Map(eventsOf(events, 'call_finished').map((event) => [event.callId, event]));
+  const hasLinks = events.some((event) => event.type === 'call_finished' && event.links?.length);
+  const written: Written = { texts: [], urls: [] };
   for (const event of events) {
     if (event.type === 'input' || event.type === 'steer') {
       exposure.typed = event.text;
@@ -58,22 +79,23 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
       exposure.outside = event.marks.outside;
       exposure.private = event.marks.private;
       for (const url of event.marks.knownUrls) exposure.seenUrls.add(url);
-      written.push(event.goal);
+      noteWritten(written, event.goal);
     } else if (event.type === 'post') {
       if (event.marks?.includes('outside')) exposure.outside = oneLine(`${event.label}: ${event.title}`, 80);
       if (event.marks?.includes('private')) exposure.private = true;
       for (const link of event.links ?? []) exposure.seenUrls.add(urlKey(link));
     } else if (event.type === 'call_started') {
       calls.set(event.call.id, event.call.arguments);
+      for (const text of hasLinks ? stringsIn(event.call.arguments) : [])
+        noteWritten(written, ownText(text, results.get(event.call.id), exposure));
     } else if (event.type === 'call_finished') {
       const given = Object.values(calls.get(event.callId) ?? {});
       const subject = given.find((value) => typeof value === 'string') ?? '';
       if (event.marks?.includes('outside')) exposure.outside = oneLine(`${event.name} ${subject.slice(0, 200)}`, 80);
       if (event.marks?.includes('private')) exposure.private = true;
-      written.push(...given.map((value) => (typeof value === 'string' ? value : JSON.stringify(value))));
       for (const link of event.links ?? []) {
-        // A page or a search can repeat what the model gave it, and that makes no URL known.
-        if (!written.some((text) => text.includes(link))) exposure.seenUrls.add(urlKey(link));
+        if (exposure.seenUrls.has(link) || isEcho(link, written)) continue;
+        for (const form of formsOf(link)) exposure.seenUrls.add(form);
       }
     }
   }

@@ -39,7 +39,7 @@ function fits(pattern: string, name: string): boolean {
 export function matches(entry: string, tool: Tool): boolean {
   const wanted = entry.toLowerCase();
   if (wanted.startsWith('family:')) return fits(wanted.slice('family:'.length), tool.family.name);
-  return namesOf(tool).some((name) => fits(wanted, name.toLowerCase()));
+  return [...namesOf(tool), ...(tool.filteredAs ?? [])].some((name) => fits(wanted, name.toLowerCase()));
 }
 
 const names = (list: FilterList, tool: Tool): boolean => list.entries.some((entry) => matches(entry, tool));
@@ -49,6 +49,12 @@ function turnsOff(list: FilterList, tool: Tool, catalog: Map<string, Tool>): str
   if (names(list, tool)) return `disabled by ${list.source}`;
   const cover = (tool.coveredBy ?? []).flatMap((name) => catalog.get(name) ?? []).find((other) => names(list, other));
   return cover && `disabled with ${cover.name} by ${list.source}`;
+}
+
+/** How `web_fetch` was turned off, which closes URLs to every tool. A whitelist that omits it does not. */
+export function urlsClosed(status: readonly ToolStatus[]): string | undefined {
+  const reason = status.find(({ name }) => name === 'web_fetch')?.reason;
+  return reason?.startsWith('disabled ') ? reason : undefined;
 }
 
 function unlisted(tool: Tool, { enabled }: ToolFilter): string | undefined {

@@ -17,7 +17,11 @@ export async function site(pages = {}) {
     const entry = pages[url.split('?')[0]] ?? pages['*'] ?? { status: 404, body: 'Not found' };
     const page = typeof entry === 'function' ? await entry(seen, response) : entry;
     if (page === undefined || page === response) return;
-    const { status = 200, type = 'text/html; charset=utf-8', ...rest } = typeof page === 'string' ? { body: page } : page;
+    const {
+      status = 200,
+      type = 'text/html; charset=utf-8',
+      ...rest
+    } = typeof page === 'string' ? { body: page } : page;
     response.writeHead(status, { ...(type && { 'content-type': type }), ...rest.headers }).end(rest.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

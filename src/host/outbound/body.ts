@@ -12,7 +12,12 @@ const DECODERS = new Map<string, () => Transform>([
 ]);
 
 /** The whole body, decompressed. It is never cut short: one over `maxBytes` is refused. */
-export async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<Buffer> {
+export async function bodyOf(response: IncomingMessage, maxBytes: number, method: string): Promise<Buffer> {
+  const tooLarge = (): Error => new NetworkError(`the answer is larger than ${maxBytes.toLocaleString('en')} bytes`);
+  if (method !== 'HEAD' && Number(response.headers['content-length']) > maxBytes) {
+    response.destroy();
+    throw tooLarge();
+  }
   const decoder = DECODERS.get(response.headers['content-encoding']?.toLowerCase() ?? '');
   // A failure reaches the loop below through the decoder.
   const stream: Readable = decoder ? pipeline(response, decoder(), () => {}) : response;
@@ -20,7 +25,7 @@ export async function bodyOf(response: IncomingMessage, maxBytes: number): Promi
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > maxBytes) throw new NetworkError(`the answer is larger than ${maxBytes.toLocaleString('en')} bytes`);
+    if (size > maxBytes) throw tooLarge();
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

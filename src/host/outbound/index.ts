@@ -98,7 +98,12 @@ async function follow(first: Hop, request: OutboundRequest, signal: AbortSignal)
     const response = await sendChecked(hop, allowHosts, signal);
     const { statusCode: status = 0, headers } = response;
     if (redirect === 'manual' || !REDIRECTS.includes(status) || !headers.location) {
-      return { status, headers: headersOf(response), body: await bodyOf(response, maxBytes), url: hop.url.href };
+      return {
+        status,
+        headers: headersOf(response),
+        body: await bodyOf(response, maxBytes, hop.method),
+        url: hop.url.href,
+      };
     }
     response.destroy();
     hop = redirected(hop, status, headers.location);

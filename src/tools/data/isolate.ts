@@ -16,8 +16,8 @@ export interface Limits {
 const Reply = z.union([z.object({ error: z.string() }), z.object({ value: z.unknown() })]);
 
 export interface Job<Library, Input, Output> {
-  /** A CommonJS module, which `run` is given. */
-  library: string;
+  /** A CommonJS module, which `run` is given. Of several, it is given all their exports. */
+  library: string | string[];
   /** Sent as source text, so it can use nothing from around it. Its input and output travel as JSON. */
   run(library: Library, input: Input): Output | Promise<Output>;
   output: z.ZodType<Output>;
@@ -77,8 +77,10 @@ export async function runIsolated<Library, Input, Output>(
   input: Input,
   signal: AbortSignal,
 ): Promise<Output> {
-  const library = JSON.stringify(createRequire(import.meta.url).resolve(job.library));
-  const run = `async (json) => JSON.stringify({ value: await (${job.run})(require(${library}), JSON.parse(json)) })`;
+  const load = (name: string): string => `require(${JSON.stringify(createRequire(import.meta.url).resolve(name))})`;
+  const library =
+    typeof job.library === 'string' ? load(job.library) : `Object.assign({}, ${job.library.map(load).join()})`;
+  const run = `async (json) => JSON.stringify({ value: await (${job.run})(${library}, JSON.parse(json)) })`;
   const json = await runLimited(
     run,
     JSON.stringify(input),

@@ -31,15 +31,20 @@ export function webAddress(written: string): string {
   const isBare = /^(?:\/\/)?[^\s/?#:.]+\.[^\s/?#]+(?:[/?#]|$)/.test(text);
   const whole = isPlain ? `http://${text}` : isBare ? `https://${text}` : text;
   if (/^https?:/i.test(whole) && URL.canParse(whole)) return new URL(whole).href;
-  throw new QuiverError(`"${oneLine(text, 200)}" is not a web address. Give a URL that starts with http:// or https://.`);
+  throw new QuiverError(
+    `"${oneLine(text, 200)}" is not a web address. Give a URL that starts with http:// or https://.`,
+  );
 }
 
 /** The fragment is never sent, so a download does not depend on it. */
 export const withoutFragment = (url: string): string => url.replace(/#.*/, '');
 
-/** It looks nothing up: the call path finds out whether the address is private, once the name may leave the machine. */
+/**
+ * It looks nothing up: the call path finds out whether the address is private, once the name may leave the machine.
+ * A tool that lets a page's scripts see a fragment of the model's own must not call the request `plain`.
+ */
 export function fetchEffect(url: string, plain = true): Effect {
-  return { kind: 'fetch', url: webAddress(url), plain };
+  return { kind: 'fetch', url: plain ? withoutFragment(webAddress(url)) : webAddress(url), plain };
 }
 
 function mediaType(header: string | null): Pick<Download, 'type' | 'charset'> {

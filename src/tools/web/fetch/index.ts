@@ -1,5 +1,7 @@
 import { defineFamily, type Tool } from '../../../core/tool.ts';
 import { WEB } from '../family.ts';
 import examples from './examples.json' with { type: 'json' };
+import { httpBatch } from './http-batch.ts';
+import { webFetch } from './web-fetch.ts';
 
-export const fetchTools: Tool[] = defineFamily(WEB, [], examples);
+export const fetchTools: Tool[] = defineFamily(WEB, [webFetch, httpBatch], examples);
