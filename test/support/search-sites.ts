@@ -1,32 +1,20 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { onTestFinished } from 'vitest';
+import { site } from './site.ts';
 
 /**
- * A site on loopback until the test ends. `answers` maps a path to `[status, body, headers?]`, and may be changed later.
- * A body that is no string is sent as JSON.
+ * Stands in for a provider. `answers` maps a path to `[status, body, headers?]`, and may be changed later. A body that
+ * is no string is sent as JSON. `requests` has each request's `path` and `params` too.
  */
 export async function startSite(answers) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    const { pathname: path, searchParams } = new URL(request.url, 'http://localhost');
-    const body = Buffer.concat(await request.toArray()).toString();
-    requests.push({ path, params: Object.fromEntries(searchParams), headers: request.headers, body });
-    const [status, content, headers] = answers[path] ?? [404, ''];
-    const isText = typeof content === 'string';
-    response.writeHead(status, {
-      'content-type': isText ? 'text/html; charset=utf-8' : 'application/json',
-      ...headers,
-    });
-    response.end(isText ? content : JSON.stringify(content));
+  const started = await site({
+    '*'(request) {
+      const { pathname: path, searchParams } = new URL(request.url, 'http://localhost');
+      Object.assign(request, { path, params: Object.fromEntries(searchParams) });
+      const [status, body, headers] = answers[path] ?? [404, ''];
+      if (typeof body === 'string') return { status, body, headers };
+      return { status, body: JSON.stringify(body), headers, type: 'application/json' };
+    },
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  const host = `127.0.0.1:${server.address().port}`;
-  return { url: `http://${host}`, host, answers, requests };
+  return { ...started, answers };
 }
 
 /** Brave's answer, and its path. Nothing listens at the address of the hit. */
