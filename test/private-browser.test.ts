@@ -71,6 +71,8 @@ test('long pages, reused rows, dialogs, pop-ups, frames and downloads', async (c
   const rows = Array.from({ length: 400 }, (_, n) => `<tr><td><a href=/item/${n}>Item ${n}</a><td>${n} kr`).join('');
   const home = await site({
     '/long': `<table>${rows}</table>`,
+    '/editor': `<nav>${'<a href=/>A long way</a>'.repeat(60)}</nav><div contenteditable aria-label=Body></div>
+      <details><summary>More</summary>Folded away</details>`,
     '/item/11': 'The eleventh',
     '/': `<ul><li><span id=row>Milk</span> <button onclick="row.textContent='Eggs'">Remove</button></ul>
       <button onclick="out.textContent=confirm('Sure?')">Erase</button>
@@ -90,6 +92,11 @@ test('long pages, reused rows, dialogs, pop-ups, frames and downloads', async (c
   expect((await browse({ action: 'snapshot', value: 'item 399' })).text).toContain('399 kr');
   expect((await browse({ action: 'click', target: '@e12' })).text).toContain('The eleventh');
   expect((await browse({ action: 'back' })).text).toContain('[Item 0 @');
+
+  expect((await browse(open(`${home.url}/editor`))).text).toMatch(/long menu is at the end.*Body.*A long way/s);
+  expect((await browse(batch(['fill', ref('Body'), 'Dear Bo'], ['click', ref('More')]))).text).toMatch(
+    /= "Dear Bo".*Folded away/s,
+  );
 
   await browse(open(home.url));
   for (const name of ['Remove', 'Again']) {

@@ -40,6 +40,7 @@ const CELLS = new Set(['cell', 'gridcell', 'columnheader', 'rowheader']);
 const ANNOUNCED = new Set(['dialog', 'alertdialog', 'alert', 'iframe']);
 const STATES = ['checked', 'selected', 'pressed', 'expanded', 'disabled', 'required', 'invalid'] as const;
 const MAX_OPTIONS = 12;
+const MAX_MENU_CHARS = 800;
 
 export interface Writer {
   /** The number of the element's ref. `row` is the text of the row or list item that it stands in. */
@@ -64,9 +65,11 @@ function holdsControl({ children = [] }: Element): boolean {
 export function outline(tree: Tree, { refOf, hide }: Writer): string[] {
   const short = (text: string, length: number): string => oneLine(hide(text), length);
 
+  const menus: string[] = [];
+
   function content(element: Element): string {
     if (!isNativeList(element)) {
-      const value = element.text ?? element.children?.find((it) => typeof it === 'string');
+      const value = element.text ?? (holdsControl(element) ? '' : element.children?.map(textOf).join(' '));
       return FIELDS.has(element.role) && value ? `= "${short(value, 1000)}"` : '';
     }
     const options = (element.children ?? []).filter((it) => typeof it !== 'string');
@@ -106,6 +109,10 @@ export function outline(tree: Tree, { refOf, hide }: Writer): string[] {
     const inner = children ? all(children, row) : hide(text ?? name);
     const flat = (): string => inner.replace(/\s+/g, ' ').trim();
     if (INLINE.has(role)) return inner;
+    if (role === 'navigation' && inner.length > MAX_MENU_CHARS) {
+      menus.push(`(menu)\n${inner}`);
+      return '\n(A long menu is at the end of the snapshot.)\n';
+    }
     if (role === 'deletion') return `~~${flat()}~~`;
     // A cell that holds a table is layout, not data.
     if (CELLS.has(role)) return inner.includes('|\n') ? inner : `${flat()} |`;
@@ -116,7 +123,8 @@ export function outline(tree: Tree, { refOf, hide }: Writer): string[] {
     return `\n${inner}\n`;
   }
 
-  return all(tree, '')
+  return [all(tree, ''), ...menus]
+    .join('\n')
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => /[^\s|]/.test(line));

@@ -20,11 +20,15 @@ const STEP_MS = 60_000;
 const NO_PAGE =
   'No page is open, so any earlier ref is stale. The browser closes when idle and keeps its logins. Use open with a url.';
 
+const isTimeout = (error: unknown): boolean => error instanceof DOMException && error.name === 'TimeoutError';
+
 function explain(error: unknown, { action, value = '' }: Step, failures?: Map<string, Failure>): string {
   if (error instanceof QuiverError) return error.message;
   const message = stripVTControlCharacters(messageOf(error));
   if (message.includes('Download is starting'))
     return 'That address is a file, not a page. Use web_fetch or pdf_extract.';
+  if (message.includes('net::ERR_CERT_')) return "The site's certificate is not trusted, so it was not opened.";
+  if (message.includes('ERR_INVALID_AUTH')) return 'The site wants an HTTP login, which the browser cannot give.';
   if (action === 'open') {
     const why = failures?.get(nameOf(placeOf(new URL(value))))?.why ?? /net::\w+/.exec(message)?.[0];
     return `Could not open ${oneLine(value, 200)}: ${why ?? 'it did not load within 30 s'}`;
@@ -77,7 +81,13 @@ async function visitWith(browser: Browser, input: Input, context: ToolContext, s
       timer = setTimeout(() => late.abort(), STEP_MS);
       await orAbort(take(step, tab, visit, allowed), AbortSignal.any([stop, late.signal]));
     } catch (error) {
-      const hangs = late.signal.aborted || (error instanceof DOMException && error.name === 'TimeoutError');
+      let hangs = late.signal.aborted || isTimeout(error);
+      if (tab?.isOpen && !hangs && !stop.aborted) {
+        tab.latest = await orAbort(tab.look(), stop).catch((next: unknown) => {
+          hangs = isTimeout(next);
+          return undefined;
+        });
+      }
       // Closing is what ends a step that is still going.
       if (hangs || stop.aborted) await browser.closeTab(session.id);
       stop.throwIfAborted();
@@ -86,7 +96,6 @@ async function visitWith(browser: Browser, input: Input, context: ToolContext, s
         : explain(error, step, browser.profile?.proxy.failures);
       visit.problem =
         steps.length > 1 ? `Stopped at command ${index + 1} of ${steps.length} (${step.action}). ${why}` : why;
-      if (tab && !hangs) tab.latest = await tab.look().catch(() => undefined);
       break;
     } finally {
       clearTimeout(timer);

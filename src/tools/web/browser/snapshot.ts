@@ -36,13 +36,23 @@ export interface Snapshot {
   signedIn: boolean;
 }
 
-const Facts = z.object({ born: z.number(), base: z.string(), elements: z.number(), stores: z.boolean() });
+const Facts = z.object({
+  born: z.number(),
+  base: z.string(),
+  elements: z.number(),
+  stores: z.boolean(),
+  edits: z.boolean(),
+});
+/** It also gives editors and folded sections a role, without which they would get no ref. */
 const FACTS = `(async () => {
+  for (const it of document.querySelectorAll(':is(summary, [contenteditable=""], [contenteditable=true]):not([role], body)'))
+    it.setAttribute('role', it.isContentEditable ? 'textbox' : 'button');
   const stores = async () => localStorage.length + sessionStorage.length + (await indexedDB.databases()).length > 0;
   return {
     born: performance.timeOrigin,
     base: document.baseURI,
     elements: document.getElementsByTagName('*').length,
+    edits: document.querySelector('[contenteditable]') !== null,
     stores: await stores().catch(() => false),
   };
 })()`;
@@ -103,6 +113,12 @@ async function read(
     for (const node of nodes) {
       if (typeof node === 'string') continue;
       places.set(node, place);
+      // The tree leaves out what an editor holds.
+      if (place.edits && node.role === 'textbox' && node.ref && !node.text)
+        node.text = await page
+          .locator(`aria-ref=${node.ref}`)
+          .innerText()
+          .catch(() => undefined);
       if (node.role !== 'iframe') await visit(node.children ?? [], place, focused);
       else if (node.ref && node.children?.length) {
         const handle = await page.locator(`aria-ref=${node.ref}`).elementHandle();
