@@ -60,7 +60,7 @@ async function forward(
   );
   // The body is passed on as it is, however it is encoded.
   delete request.headers['content-encoding'];
-  const body = await bodyOf(request, MAX_UPLOAD_BYTES);
+  const body = await bodyOf(request, MAX_UPLOAD_BYTES, request.method ?? 'GET');
   const answer = await send(url, { method: request.method, headers, body, lookup, signal: stop.signal });
   // Chromium would take it for ours, and forget its login.
   if (answer.statusCode === 407) throw new NetworkError('a proxy wants a password');
