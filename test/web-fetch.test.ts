@@ -72,6 +72,20 @@ test('a feed is a list of its entries, and a page of links keeps them', async ()
   expect((await get('/')).links).toContain(`${web.url}/hours`);
 });
 
+test('a PDF is read by page, whatever type the server gives it', async () => {
+  const stream = 'BT /F1 12 Tf 20 100 Td (High water is at six in the morning on Monday.) Tj ET';
+  const objects = [
+    '<< /Type /Catalog /Pages 2 0 R >>',
+    '<< /Type /Pages /Kids [3 0 R] /Count 1 >>',
+    '<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 200] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>',
+    `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
+    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+  ].map((body, index) => `${index + 1} 0 obj\n${body}\nendobj\n`);
+  const pdf = `%PDF-1.4\n${objects.join('')}trailer\n<< /Root 1 0 R >>\n%%EOF`;
+  const { get } = await setUp({ '/tides': text(pdf, 'application/octet-stream') });
+  expect((await get('/tides')).text).toMatch(/\[Page 1\]\s+High water is at six/);
+});
+
 test('it says when a page needs the browser, and why something cannot be read', async () => {
   const { get, machine } = await setUp({
     '/app': '<title>App</title><div id="root"></div><script src="/app.js"></script>',

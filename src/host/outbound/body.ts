@@ -12,7 +12,7 @@ const DECODERS = new Map<string, () => Transform>([
 ]);
 
 /** The whole body, decompressed. It is never cut short: one over `maxBytes` is refused. */
-export async function bodyOf(response: IncomingMessage, maxBytes: number, method: string): Promise<Buffer> {
+export async function bodyOf(response: IncomingMessage, maxBytes: number, method = 'GET'): Promise<Buffer> {
   const tooLarge = (): Error => new NetworkError(`the answer is larger than ${maxBytes.toLocaleString('en')} bytes`);
   if (method !== 'HEAD' && Number(response.headers['content-length']) > maxBytes) {
     response.destroy();
