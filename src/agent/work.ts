@@ -68,7 +68,7 @@ function workContext(scope: RunScope, progress: WorkContext['progress']): WorkCo
       signal.throwIfAborted();
       if (++used.requests > limits.max_rounds || used.tokens >= maxTokens)
         throw new QuiverError('The limit on rounds or tokens was reached (max_rounds, max_tokens).');
-      const reply =
+      const reply: EventOf<'reply'> =
         eventsOf(log.events, 'reply').find((event) => event.step === step) ??
         (await write(step, request(), scope)
           .catch((error: unknown) =>

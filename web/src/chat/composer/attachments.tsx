@@ -36,7 +36,9 @@ function usePreview(file: File | undefined): string | undefined {
   useEffect(() => {
     if (!file) return undefined;
     const url = URL.createObjectURL(file);
-    const image = Object.assign(new Image(), { src: url, onload: () => setPreview(url) });
+    const image = new Image();
+    image.onload = () => setPreview(url);
+    image.src = url;
     return () => {
       image.onload = null;
       URL.revokeObjectURL(url);
