@@ -20,15 +20,24 @@ test('the usual ports of Ollama, LM Studio and llama.cpp are where it looks', ()
 test('with nothing configured, a terminal user picks a running server and the run goes on', async (context) => {
   const machine = scratch();
   const server = await scripted(['Hello there.'], { models: ['big', 'small'] });
-  const terminal = inTerminal(context, machine, ['run', 'hi'], { env: { QUIVER_LOCAL_SERVERS: server.url } });
+  const terminal = inTerminal(context, machine, ['run', 'search the web for news'], {
+    env: { QUIVER_LOCAL_SERVERS: server.url },
+  });
   await terminal.sees(/running here with 2 models.*Built-in .* [\d.]+ [GM]B download.*hosted service/s);
   terminal.press('Enter');
   await terminal.sees('Which model?');
   terminal.press('sma');
   await terminal.sees('1 match');
   terminal.press('Enter');
+  await terminal.sees('Wikipedia will see the queries');
+  terminal.press('y');
   await terminal.sees(/Hello there.*exit code 0/s);
-  expect(JSON.parse(saved(machine))).toEqual({ base_url: server.url, model: 'small' });
+  expect(JSON.parse(saved(machine))).toEqual({
+    base_url: server.url,
+    model: 'small',
+    web_search: { provider: 'keyless' },
+  });
+  expect(server.requests.at(-1).tools.map((tool) => tool.function.name)).toContain('web_search');
 });
 
 test('a key is tried before it is saved, never shown, and kept private', async (context) => {

@@ -11,7 +11,7 @@ import { Backstage } from './background.ts';
 import { type ModelFlags, saveChoices } from './choices.ts';
 import type { Options } from './flags.ts';
 import { interruptible } from './interrupt.ts';
-import { configFor } from './open-app.ts';
+import { configFor, workspaceFolder } from './open-app.ts';
 import { NO_ANSWER, openAnswerWriter } from './terminal/answer.ts';
 import type { Inbox } from './terminal/inbox.ts';
 import { withProgress } from './terminal/progress.ts';
@@ -32,16 +32,22 @@ function open(config: Config, { modelFacts: facts }: App): Promise<Model> {
   return interruptible((signal) => withProgress((onProgress) => openModel(config, { signal, onProgress, facts })));
 }
 
-/** Opens the configured model for `work`. With nothing configured, a person chooses one and a script gets the built-in default. */
+const lacksModel = ({ model, base_url }: Config): boolean => !model && !base_url;
+
+/** With nothing configured, a person chooses. It comes before the app is built, whose tools depend on the answers. */
+export async function askOnFirstUse(options: Options): Promise<void> {
+  const config = configFor(options, await workspaceFolder(options));
+  if (lacksModel(config) && hasTty()) await (await import('./commands/setup.ts')).askAndSave(config);
+}
+
+/** Opens the configured model for `work`, or else the built-in default. */
 export async function withModel<Result>(
   app: App,
   options: Options,
   work: (conversation: Conversation) => Promise<Result>,
 ): Promise<Result> {
-  if (!app.config.model && !app.config.base_url) {
-    if (hasTty()) Object.assign(app.config, await (await import('./commands/setup.ts')).askAndSave(app.config.home));
-    else note('No model is configured, so Quiver uses its built-in engine. `quiver setup` offers the other choices.');
-  }
+  if (lacksModel(app.config))
+    note('No model is configured, so Quiver uses its built-in engine. `quiver setup` offers the other choices.');
   const backstage = new Backstage(() => conversation);
   const conversation: Conversation = { app, options, backstage, model: await open(app.config, app) };
   try {

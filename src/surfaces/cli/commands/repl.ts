@@ -6,7 +6,7 @@ import { inert } from '../../../core/inert.ts';
 import type { SessionInfo } from '../../../store/sessions.ts';
 import { checkSkillCall, runnableNames } from '../../../tools/skills/slash.ts';
 import { statusOf } from '../background.ts';
-import { type Conversation, withModel } from '../conversation.ts';
+import { askOnFirstUse, type Conversation, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
@@ -90,7 +90,8 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
   return (await backstage.wait()) || code;
 }
 
-export function repl(options: Options): Promise<number> {
+export async function repl(options: Options): Promise<number> {
+  await askOnFirstUse(options);
   return withApp(options, (app) => {
     announceWorkspace(app, options);
     return withModel(app, options, chat);

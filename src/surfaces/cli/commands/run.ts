@@ -3,7 +3,7 @@ import type { UserMessage } from '../../../agent/turn.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { checkSkillCall } from '../../../tools/skills/slash.ts';
 import { inherit, loadChoices } from '../choices.ts';
-import { type Conversation, converse, withModel } from '../conversation.ts';
+import { askOnFirstUse, type Conversation, converse, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import { findSession } from '../find-session.ts';
 import type { Options } from '../flags.ts';
@@ -28,10 +28,11 @@ async function runToTheEnd(conversation: Conversation, sessionId: string, messag
   return code || afterwards;
 }
 
-export function run(words: string[], options: Options): Promise<number> {
+export async function run(words: string[], options: Options): Promise<number> {
+  const request = await requestFrom(words, options);
+  if (!request) throw new UsageError('Say what to do, as in: quiver run "summarise README.md"');
+  await askOnFirstUse(options);
   return withApp(options, async (app) => {
-    const request = await requestFrom(words, options);
-    if (!request) throw new UsageError('Say what to do, as in: quiver run "summarise README.md"');
     const message = await composeMessage(request, app.workspace);
     await checkSkillCall(message.text, app);
     announceWorkspace(app, options);
@@ -66,6 +67,7 @@ export async function resume(words: string[], given: Options): Promise<number> {
   const there = given.workspace === undefined && session.workspace !== process.cwd();
   if (there) note(`Working in ${session.workspace}, where this conversation began.`);
   const options = { ...inherited, ...(there && { workspace: session.workspace }) };
+  await askOnFirstUse(options);
   return withApp(options, async (app) => {
     const message = request && (await composeMessage(request, app.workspace));
     if (message) await checkSkillCall(message.text, app);

@@ -1,4 +1,4 @@
-import { loadConfig } from '../../../config/load.ts';
+import { type Config, loadConfig } from '../../../config/load.ts';
 import { configPath } from '../../../config/paths.ts';
 import { saveSettings } from '../../../config/save.ts';
 import { UsageError } from '../../../core/errors.ts';
@@ -16,15 +16,14 @@ import { columns, note, warn } from '../terminal/screen.ts';
 import { hasTty, withTty } from '../terminal/tty.ts';
 
 /** All four keys are written, so that nothing of an earlier choice lingers. */
-async function save(home: string, { model, base_url, api_key, api }: ModelSettings): Promise<ModelSettings> {
-  const settings = { model, base_url, api_key, api };
-  await saveSettings(home, settings);
+async function save(home: string, { model, base_url, api_key, api }: ModelSettings): Promise<void> {
+  await saveSettings(home, { model, base_url, api_key, api });
   note(`Saved in ${configPath(home)}${api_key ? ', with the API key' : ''}.`);
-  return settings;
 }
 
-export async function askAndSave(home: string): Promise<ModelSettings> {
-  return save(home, await withTty(askForModel));
+export async function askAndSave({ home, facilities, searchDeclined }: Config): Promise<void> {
+  await save(home, await withTty(askForModel));
+  if (!facilities.search && !searchDeclined) await offerSearch(home);
 }
 
 /** Downloads and loads a built-in model, so that the first task need not wait and a problem shows now. */
