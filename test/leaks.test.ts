@@ -162,6 +162,19 @@ test('with private content in the session, searching, opening a hit, following l
   expect(outcomes).toEqual(calls.map(() => 'ok'));
 });
 
+test('with a recalled memory, a hit opens unasked, and an address of the model’s own making asks', async () => {
+  const web = await site({ '*': text('High at noon.') });
+  const results = [{ url: `${web.url}/tides`, title: 'Tides', content: '' }];
+  web.pages['/search'] = { type: 'application/json', body: JSON.stringify({ results }) };
+  const machine = scratch();
+  machine.configure({ network: { allow_hosts: [web.host] }, web_search: { base_url: web.url } });
+  const script = [call('web_search', { query: 'tides' }), get(`${web.url}/tides`), get(`${web.url}/?d=Holm`), 'ok'];
+  const ask = async () => (await runScript(await machine.app(), 'When is high tide for my boat?', script)).outcomes;
+  expect(await ask()).toEqual(['ok', 'ok', 'ok']);
+  await machine.call('manage_memory', { action: 'add', text: 'My boat lies at Holm and needs high tide.' });
+  expect(await ask()).toEqual(['ok', 'ok', 'unattended']);
+});
+
 test('a URL that the model wrote is an echo however it is escaped, cased or added to', () => {
   const spellings = [
     (it) => it,

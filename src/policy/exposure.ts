@@ -83,7 +83,7 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
     } else if (event.type === 'post') {
       if (event.marks?.includes('outside')) exposure.outside = oneLine(`${event.label}: ${event.title}`, 80);
       if (event.marks?.includes('private')) exposure.private = true;
-      for (const link of event.links ?? []) exposure.seenUrls.add(urlKey(link));
+      for (const form of (event.links ?? []).flatMap(formsOf)) exposure.seenUrls.add(form);
     } else if (event.type === 'call_started') {
       calls.set(event.call.id, event.call.arguments);
       for (const text of hasLinks ? stringsIn(event.call.arguments) : [])

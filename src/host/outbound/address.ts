@@ -1,9 +1,9 @@
 /** Which addresses are public. Nothing here connects to one. */
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { isIP } from 'node:net';
+import { isIP, type LookupFunction } from 'node:net';
 import { QuiverError } from '../../core/errors.ts';
-import { NetworkError, networkCause } from '../http.ts';
+import { NetworkError, networkCause, proxyFor } from '../http.ts';
 
 /** An IPv6 address has its brackets or not. */
 export interface Place {
@@ -53,6 +53,21 @@ export async function checkedAddresses(place: Place, allowHosts: readonly string
   const addresses = await addressesOf(place.host);
   if (allowHosts.includes(nameOf(place)) || (await allPublic(addresses))) return addresses;
   throw new QuiverError(`${nameOf(place)} is a private address. An admin can add it to network.allow_hosts.`);
+}
+
+/** The look-up to connect to `url` with, which gives only the addresses that were checked. */
+export async function checkedLookup(url: URL, allowHosts: readonly string[]): Promise<LookupFunction | undefined> {
+  try {
+    const addresses = await checkedAddresses(placeOf(url), allowHosts);
+    return (_host, { all }, done) =>
+      process.nextTick(() =>
+        all ? done(null, addresses) : done(null, addresses[0]?.address ?? '', addresses[0]?.family),
+      );
+  } catch (error) {
+    // Behind a proxy, it is often the proxy alone that can look up public names.
+    if (error instanceof NetworkError && proxyFor(url) && url.hostname.includes('.')) return undefined;
+    throw error;
+  }
 }
 
 /** False where there is no such host, which the request itself will report. Without `lookUp`, so is any name. */

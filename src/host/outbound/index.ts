@@ -1,10 +1,8 @@
 /** The one way to request a URL that a stranger or a model chose. docs/network.md has the rules. */
-import type { LookupAddress } from 'node:dns';
 import type { IncomingMessage } from 'node:http';
-import type { LookupFunction } from 'node:net';
 import { QuiverError } from '../../core/errors.ts';
-import { NetworkError, networkCause, proxyFor, send } from '../http.ts';
-import { checkedAddresses, placeOf } from './address.ts';
+import { NetworkError, networkCause, send } from '../http.ts';
+import { checkedLookup } from './address.ts';
 import { bodyOf, ENCODINGS } from './body.ts';
 
 export { isPrivateUrl } from './address.ts';
@@ -52,29 +50,19 @@ function webUrl(text: string | URL, base?: URL): URL {
   throw new QuiverError(`${String(text).slice(0, 200)} is not an http or https address.`);
 }
 
-function pinnedTo(addresses: LookupAddress[]): LookupFunction {
-  return (_host, { all }, done) =>
-    process.nextTick(() =>
-      all ? done(null, addresses) : done(null, addresses[0]?.address ?? '', addresses[0]?.family),
-    );
-}
-
 async function sendChecked(
   { url, method, headers, body }: Hop,
   allowHosts: readonly string[],
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
-  const addresses = await checkedAddresses(placeOf(url), allowHosts).catch((error) => {
-    // Behind a proxy, it is often the proxy alone that can look up public names.
-    if (error instanceof NetworkError && proxyFor(url) && url.hostname.includes('.')) return undefined;
-    throw error;
-  });
+  const lookup = await checkedLookup(url, allowHosts);
   const all = { ...headers, 'accept-encoding': ENCODINGS };
-  return send(url, { method, headers: all, body, signal, lookup: addresses && pinnedTo(addresses) });
+  return send(url, { method, headers: all, body, signal, lookup });
 }
 
 function redirected(from: Hop, status: number, location: string): Hop {
-  const url = webUrl(location, from.url);
+  // Node reads a header as Latin-1, and servers put raw UTF-8 in this one.
+  const url = webUrl(Buffer.from(location, 'latin1').toString(), from.url);
   const toGet = status === 303 ? from.method !== 'HEAD' : status < 303 && from.method === 'POST';
   const kept = Object.entries(from.headers)
     .filter(([name]) => url.origin === from.url.origin || FOR_ANY_ORIGIN.includes(name))

@@ -2,7 +2,7 @@ import type { Effect } from '../../../core/effect.ts';
 import type { ToolContext } from '../../../core/tool.ts';
 import { fetchEffect } from '../fetch/download.ts';
 import { BROWSER } from './browser.ts';
-import { echoTest, hasOwnFragment } from './history.ts';
+import { echoTest } from './history.ts';
 import type { Input } from './input.ts';
 import { type Step, stepsOf } from './steps.ts';
 
@@ -40,7 +40,8 @@ export function effectsOf(input: Input, { outside, session }: ToolContext): Effe
 
   for (const { action, ref, value } of steps) {
     if (action === 'open' && value) {
-      effects.push(fetchEffect(value, !hasOwnFragment(value, session)));
+      // The fragment stays, since a page's scripts can read it.
+      effects.push({ kind: 'fetch', url: value, plain: true });
       expected = new URL(value).origin;
     }
     if (!ENTERING.includes(action)) continue;

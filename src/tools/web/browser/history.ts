@@ -46,14 +46,3 @@ export function echoTest(session: SessionView): (link: string, site: string) => 
     return origin !== site && [...typed, ...opened].some((text) => text.includes(host));
   };
 }
-
-/** Policy compares addresses without their fragment, which is never sent. But a page's script can read it. */
-export function hasOwnFragment(url: string, { events }: SessionView): boolean {
-  if (!new URL(url).hash) return false;
-  const bare = url.replace(/^https?:\/\//, '');
-  return !events.some((event) =>
-    event.type === 'input' || event.type === 'steer'
-      ? event.text.includes(bare)
-      : event.type === 'call_finished' && event.links?.includes(url),
-  );
-}

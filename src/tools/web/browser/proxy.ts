@@ -6,8 +6,8 @@ import type { LookupFunction } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { QuiverError } from '../../../core/errors.ts';
-import { NetworkError, networkCause, proxyFor, send } from '../../../host/http.ts';
-import { checkedAddresses, nameOf, placeOf } from '../../../host/outbound/address.ts';
+import { NetworkError, networkCause, send } from '../../../host/http.ts';
+import { checkedLookup, nameOf, placeOf } from '../../../host/outbound/address.ts';
 import { bodyOf } from '../../../host/outbound/body.ts';
 import { tunnelTo } from './tunnel.ts';
 
@@ -32,19 +32,6 @@ export interface GuardProxy {
   /** Sets the private addresses that may be reached, and cuts the connections to those that no longer may. */
   allow(hosts: readonly string[]): void;
   close(): void;
-}
-
-async function checkedLookup(url: URL, allowHosts: readonly string[]): Promise<LookupFunction | undefined> {
-  try {
-    const addresses = await checkedAddresses(placeOf(url), allowHosts);
-    return (_host, { all }, done) =>
-      process.nextTick(() =>
-        all ? done(null, addresses) : done(null, addresses[0]?.address ?? '', addresses[0]?.family),
-      );
-  } catch (error) {
-    if (error instanceof NetworkError && proxyFor(url) && url.hostname.includes('.')) return undefined;
-    throw error;
-  }
 }
 
 async function forward(

@@ -39,12 +39,9 @@ export function webAddress(written: string): string {
 /** The fragment is never sent, so a download does not depend on it. */
 export const withoutFragment = (url: string): string => url.replace(/#.*/, '');
 
-/**
- * It looks nothing up: the call path finds out whether the address is private, once the name may leave the machine.
- * A tool that lets a page's scripts see a fragment of the model's own must not call the request `plain`.
- */
-export function fetchEffect(url: string, plain = true): Effect {
-  return { kind: 'fetch', url: plain ? withoutFragment(webAddress(url)) : webAddress(url), plain };
+/** It looks nothing up: the call path finds out whether the address is private, once the name may leave the machine. */
+export function fetchEffect(url: string): Effect {
+  return { kind: 'fetch', url: withoutFragment(webAddress(url)), plain: true };
 }
 
 function mediaType(header: string | null): Pick<Download, 'type' | 'charset'> {
