@@ -46,6 +46,37 @@ test('an article comes as Markdown with its table and whole links, without the c
   expect(web.requests.map(({ url }) => url)).toEqual(['/article']);
 });
 
+test('tabs and ticks are kept, and what is not main content is found by a query or given on request', async () => {
+  const { get } = await setUp({
+    '/': `<title>Pump</title><main><article><table><tr><th>Model<th>Salt water<tr><td>P2<td><img src=y.png alt=Yes></table>
+      <div role=tabpanel hidden><p>On Windows, run the installer.</div>${PROSE.repeat(5)}</article>
+      <section id=comments><p>Solved: replace the impeller.</section></main><footer>Open until five</footer>`,
+  });
+  const main = (await get('/')).text;
+  expect(main).toMatch(/\| P2 \| Yes \|.*On Windows.*Main content only/s);
+  expect(main).not.toContain('impeller');
+  expect((await get('/', { query: 'impeller' })).text).toContain('Solved: replace the impeller.');
+  expect((await get('/', { whole: true })).text).toMatch(/harbour.*impeller.*Open until five$/s);
+});
+
+test('a redirect to an address in raw UTF-8 arrives', async () => {
+  const { get } = await setUp({ '/': redirect(Buffer.from('/café').toString('latin1')), '/caf%C3%A9': text('Open.') });
+  expect((await get('/')).text).toContain('Open.');
+});
+
+test('a part of a page that was fetched again and has changed says so', async () => {
+  const { web, machine } = await setUp({ '/': text('The ferry leaves at noon.') });
+  const read = (more) => [call('web_fetch', { url: web.url, ...more }), 'ok'];
+  const { session } = await runScript(await machine.app(), 'read', read());
+  const afterRestart = async () => {
+    const { events } = await runScript(await machine.app(), 'more', read({ offset: 4 }), { session });
+    return events.findLast(({ type }) => type === 'call_finished').text;
+  };
+  expect(await afterRestart()).toMatch(/\/\n\nferry leaves at noon/);
+  web.pages['/'] = text('No ferry today.');
+  expect(await afterRestart()).toContain('The page has changed');
+});
+
 test('text is read in the charset that the header, a byte order mark or the page declares', async () => {
   const bytes = (latin1) => Buffer.from(latin1, 'latin1');
   const { get } = await setUp({
@@ -90,6 +121,7 @@ test('it says when a page needs the browser, and why something cannot be read', 
   const { get, machine } = await setUp({
     '/app': '<title>App</title><div id="root"></div><script src="/app.js"></script>',
     '/wall': { status: 403, body: 'Just a moment...' },
+    '/check': '<title>Just a moment...</title><p>Checking.<script src="/cdn-cgi/challenge-platform/a.js"></script>',
     '/photo': text('GIF89a', 'image/gif'),
     '/zip': text(Buffer.from('PK\x03\x04\0\0'), 'application/octet-stream'),
     '/loop': redirect('/loop'),
@@ -99,6 +131,7 @@ test('it says when a page needs the browser, and why something cannot be read', 
     ok: false,
     text: expect.stringMatching(/403 Forbidden.*private_browser/),
   });
+  expect((await get('/check')).text).toContain('may be a check for bots');
   expect((await get('/gone')).text).toContain('404 Not Found');
   expect((await get('/photo')).text).toContain('is not text (image/gif');
   expect((await get('/zip')).text).toContain('is not text');

@@ -2,7 +2,7 @@ import { QuiverError } from '../../../core/errors.ts';
 import { byteSize, oneLine } from '../../../core/text.ts';
 import { isPdf, pageHeading, pdfText, readPdf } from '../../extract/pdf.ts';
 import type { Download } from './download.ts';
-import { feedText, readFeed } from './feed.ts';
+import { feedText, isFeed, readFeed } from './feed.ts';
 import { readHtml } from './html.ts';
 
 export interface Page {
@@ -10,6 +10,8 @@ export interface Page {
   url: string;
   title: string;
   text: string;
+  /** All the text of a web page, plain, where `text` is only its main content. */
+  whole?: string;
   /** The same text by page, for a PDF. */
   pages?: { heading: string; text: string }[];
   /** What the model should know about how it was read. */
@@ -17,7 +19,6 @@ export interface Page {
 }
 
 const HTML_START = /^\s*<(?:!doctype html|html|head|body)\b/i;
-const FEED_START = /<(?:rss|feed|rdf:RDF)[\s>]/;
 /** The standard looks for a `meta` in the first 1,024 bytes, but browsers honour a later one, and pages rely on it. */
 const META_BYTES = 16_384;
 const BOM_BYTES = 3;
@@ -43,10 +44,9 @@ async function contentOf(answer: Download, signal: AbortSignal): Promise<Omit<Pa
   }
   if (/^(?:image|audio|video|font)\/(?!svg)/.test(type)) throw notText(answer);
   const text = await decode(answer);
-  const start = text.slice(0, 2000);
-  if (/html/.test(type) || (type === '' && HTML_START.test(start))) return readHtml(text, url, signal);
+  if (/html/.test(type) || (type === '' && HTML_START.test(text))) return readHtml(text, url, signal);
   if (text.includes('\0')) throw notText(answer);
-  if (/^$|xml/.test(type) && FEED_START.test(start)) {
+  if (/^$|xml/.test(type) && isFeed(text)) {
     const feed = await readFeed(text, url, signal);
     if (feed.entries.length > 0) return { title: feed.title, text: feedText(feed) };
   }

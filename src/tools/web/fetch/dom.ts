@@ -10,6 +10,8 @@ export interface DomNode {
   children: DomNode[];
   getAttribute(name: string): string | null;
   setAttribute(name: string, value: string): void;
+  removeAttribute(name: string): void;
+  replaceWith(text: string): void;
   querySelector(selector: string): DomNode | null;
   querySelectorAll(selector: string): DomNode[];
 }

@@ -37,6 +37,8 @@ const job: Job<Dom & typeof import('html-to-text'), { xml: string; url: string }
   },
 };
 
+export const isFeed = (xml: string): boolean => /<(?:rss|feed|rdf:RDF)[\s>]/.test(xml.slice(0, 2000));
+
 /** RSS 1 and 2, and Atom. */
 export const readFeed = (xml: string, url: string, signal: AbortSignal): Promise<Feed> =>
   runIsolated(job, { xml, url }, signal);

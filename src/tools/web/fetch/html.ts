@@ -18,7 +18,7 @@ interface Library extends Dom {
   serialize: typeof serialize;
 }
 
-const Article = z.object({ title: z.string(), text: z.string(), scripted: z.boolean() });
+const Article = z.object({ title: z.string(), text: z.string(), scripted: z.boolean(), isMain: z.boolean() });
 
 const article = (): Job<Library, { html: string; url: string }, z.infer<typeof Article>> => ({
   // Defuddle exports its entry for Node to `import` alone, though the file is CommonJS.
@@ -42,6 +42,11 @@ const article = (): Job<Library, { html: string; url: string }, z.infer<typeof A
         const href = link.getAttribute('href') ?? '';
         if (!href.startsWith('#')) link.setAttribute('href', absolute(href, base));
       }
+      // A tick in a table is often a picture, and all tabs but one are hidden until they are clicked.
+      for (const picture of document.querySelectorAll('td img[alt], th img[alt]'))
+        picture.replaceWith(picture.getAttribute('alt') ?? '');
+      for (const panel of document.querySelectorAll('[role="tabpanel"]'))
+        for (const name of ['hidden', 'aria-hidden', 'style', 'class']) panel.removeAttribute(name);
       const next = document.querySelector('meta[http-equiv="refresh" i]')?.getAttribute('content');
       const target = /url\s*=\s*['"]?([^'"]+)/i.exec(next ?? '')?.[1];
       const scripted = document.querySelector('script:not([type*="json"])') !== null;
@@ -53,7 +58,7 @@ const article = (): Job<Library, { html: string; url: string }, z.infer<typeof A
       return { title: found.title || title || '', text, scripted };
     };
     const main = await convert({});
-    if (main.text.length > 500) return main;
+    if (main.text.length > 500) return { ...main, isMain: true };
     // A page that is mostly links or a form has no article in it.
     const all = await convert({
       contentSelector: 'body',
@@ -62,7 +67,7 @@ const article = (): Job<Library, { html: string; url: string }, z.infer<typeof A
       removeLowScoring: false,
       removeContentPatterns: false,
     });
-    return all.text.length > main.text.length ? { ...all, title: main.title } : main;
+    return { ...(all.text.length > main.text.length ? all : main), title: main.title, isMain: false };
   },
 });
 
@@ -75,6 +80,8 @@ const bareText: Job<typeof import('html-to-text'), { html: string; url: string }
       wordwrap: false,
       limits: { maxDepth: 200 },
       selectors: [
+        ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
+        ...['dt', 'dd', 'option', 'summary'].map((selector) => ({ selector, format: 'block' })),
         { selector: 'img', format: 'skip' },
         { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
         ...['td', 'th'].map((selector) => ({ selector, format: 'inlineSurround', options: { suffix: ' | ' } })),
@@ -103,17 +110,19 @@ export async function readHtml(
   html: string,
   url: string,
   signal: AbortSignal,
-): Promise<{ title: string; text: string; note?: string }> {
-  const found = hasTooManyTags(html)
-    ? undefined
-    : await runIsolated(article(), { html, url }, signal).catch((error: unknown) => {
-        if (!(error instanceof QuiverError)) throw error;
-      });
+): Promise<{ title: string; text: string; whole?: string; note?: string }> {
+  const [found, whole] = await Promise.all([
+    hasTooManyTags(html)
+      ? undefined
+      : runIsolated(article(), { html, url }, signal).catch((error: unknown) => {
+          if (!(error instanceof QuiverError)) throw error;
+        }),
+    runIsolated(bareText, { html, url }, signal),
+  ]);
   if (!found) {
-    const text = await runIsolated(bareText, { html, url }, signal);
     return {
       title: '',
-      text,
+      text: whole,
       note: 'The page is too large or intricate to lay out, so this is all of its text, plain.',
     };
   }
@@ -122,5 +131,5 @@ export async function readHtml(
     return { title, text, note: 'This may be a check for bots, not the page. Try private_browser, or another source.' };
   if (text.length < SHELL_CHARS && scripted)
     return { title, text, note: 'The page has little text without its scripts. Open it with private_browser.' };
-  return { title, text };
+  return { title, text, whole: found.isMain ? whole : undefined };
 }

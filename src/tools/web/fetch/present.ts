@@ -8,6 +8,7 @@ import { partOf } from './part.ts';
 /** Room for the line that says how to read on. */
 const FOOT_CHARS = 150;
 const WHOLE_CHARS = 3000;
+const MAIN_ONLY = '[Main content only. For the rest, such as comments and footer, give a query or "whole": true.]';
 
 const headOf = ({ title, url, note }: Page): string =>
   [title && `# ${title}`, oneLine(url, 500), note && `[${note}]`].filter(Boolean).join('\n');
@@ -18,17 +19,21 @@ interface Excerpt {
   next?: number;
 }
 
-function fromOffset({ text }: Page, offset: number, room: number): Excerpt {
+function fromOffset({ text, whole }: Page, offset: number, room: number): Excerpt {
   const { shown, next } = partOf(text, offset, room);
+  const end = whole ? MAIN_ONLY : '';
   return {
     shown,
     next,
-    foot: next ? `[${count(text.length - next)} more characters. Go on with offset ${next}, or give a query.]` : '',
+    foot: next ? `[${count(text.length - next)} more characters. Go on with offset ${next}, or give a query.]` : end,
   };
 }
 
+const inFull = (page: Page): Page => ({ ...page, text: page.whole ?? page.text, whole: undefined });
+
 /** A short page is given whole, since a query can miss what it was meant to find. */
-function matching(page: Page, query: string, room: number): Excerpt {
+function matching(main: Page, query: string, room: number): Excerpt {
+  const page = inFull(main);
   if (page.text.length <= Math.min(room, WHOLE_CHARS)) return fromOffset(page, 0, room);
   const parts = page.pages ?? [{ heading: '[…]', text: page.text }];
   const found = bestPassages(
@@ -37,7 +42,7 @@ function matching(page: Page, query: string, room: number): Excerpt {
     room,
   );
   if (found.length === 0) {
-    const start = fromOffset(page, 0, Math.min(room, WHOLE_CHARS));
+    const start = fromOffset(main, 0, Math.min(room, WHOLE_CHARS));
     return { ...start, foot: `[Nothing matches the query, so this is the start.] ${start.foot}` };
   }
   return {
@@ -49,15 +54,16 @@ function matching(page: Page, query: string, room: number): Excerpt {
 /** One part of a page, or its passages that match `query`, within `maxChars`. */
 export function present(
   page: Page,
-  { query, offset = 0 }: { query?: string; offset?: number },
+  { query, offset = 0, whole }: { query?: string; offset?: number; whole?: boolean },
   maxChars: number,
 ): ToolResult {
   const top = headOf(page);
   const room = Math.max(200, maxChars - top.length - FOOT_CHARS);
   const { shown, foot, next } =
-    query?.trim() && offset === 0 ? matching(page, query, room) : fromOffset(page, offset, room);
+    query?.trim() && offset === 0 ? matching(page, query, room) : fromOffset(whole ? inFull(page) : page, offset, room);
+  const same = whole && next ? '[Keep "whole": true.]' : '';
   return {
-    text: joined(top, shown || '[It has no text.]', foot),
+    text: joined(top, shown || '[It has no text.]', foot + same),
     data: { url: page.url, title: page.title, length: page.text.length, next_offset: next },
     links: [page.url, ...linksOf(shown)],
     sources: [{ url: page.url, title: page.title || page.url, read: true }],

@@ -19,7 +19,10 @@ const RECENT = keeper(() => {
       drop(key);
       pages.set(key, { page, timer: setTimeout(drop, KEEP_MS, key).unref() });
       const size = (): number =>
-        [...new Set([...pages.values()].map((it) => it.page))].reduce((sum, it) => sum + it.text.length, 0);
+        [...new Set([...pages.values()].map((it) => it.page))].reduce(
+          (sum, it) => sum + it.text.length + (it.whole?.length ?? 0),
+          0,
+        );
       for (const oldest of pages.keys()) if (pages.size > MAX_PAGES || size() > MAX_CHARS) drop(oldest);
     },
     close: async (): Promise<void> => [...pages.keys()].forEach(drop),

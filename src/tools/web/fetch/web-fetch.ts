@@ -25,17 +25,18 @@ export const webFetch = defineTool({
     url: z.string(),
     query: z.string().max(1000).optional().describe('Keep only passages about this'),
     offset: z.number().int().min(0).optional(),
+    whole: z.boolean().optional().meta({ unlisted: true }),
   }),
   filteredAs: ['browser'],
   marks: ['outside'],
   effects: ({ url }) => [fetchEffect(url)],
-  async run({ url: written, query, offset = 0 }, context) {
+  async run({ url: written, query, offset = 0, whole }, context) {
     const url = withoutFragment(webAddress(written));
-    const kept = offset > 0 || query ? recentPage(url, context) : undefined;
+    const kept = offset > 0 || query || whole ? recentPage(url, context) : undefined;
     const page = kept ?? (await pageOf(await download(url, context), context.signal));
     keepPage([url, page.url], page, context);
     const note = offset > 0 && hasChanged(page, context) ? CHANGED : page.note;
-    const { data, links = [], ...result } = present({ ...page, note }, { query, offset }, context.maxChars);
+    const { data, links = [], ...result } = present({ ...page, note }, { query, offset, whole }, context.maxChars);
     return { ...result, data: { ...data, digest: digestOf(page) }, links: [...new Set([url, ...links])] };
   },
 });

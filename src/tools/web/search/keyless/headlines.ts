@@ -1,7 +1,8 @@
 /** Publishers' RSS feeds. They are fetched whole and matched here, so the publisher never sees a query. */
 import { QuiverError } from '../../../../core/errors.ts';
 import { folded } from '../../../../core/text.ts';
-import { addressOf, ask, type Provider, plainText, textOf } from '../provider.ts';
+import { isFeed, readFeed } from '../../fetch/feed.ts';
+import { addressOf, ask, type Provider, textOf } from '../provider.ts';
 
 const DAYS = { day: 1, week: 7, month: 31, year: 366 };
 const MAX_ITEMS = 100;
@@ -14,20 +15,19 @@ const wordsOf = (text: string): Set<string> => new Set(folded(text).match(/[\p{L
  */
 function feed(name: string, origin: string, path: string): Provider {
   return async ({ query, time_filter }, { base_url = origin }, signal) => {
-    const response = await ask(name, addressOf(base_url, path), { timeoutMs: 5000, signal });
-    const { DOMParser } = await import('linkedom');
-    const document = new DOMParser().parseFromString(textOf(name, response), 'text/xml');
-    if (!document.querySelector('channel')) throw new QuiverError(`${name} answered with something other than a feed.`);
+    const address = addressOf(base_url, path);
+    const xml = textOf(name, await ask(name, address, { timeoutMs: 5000, signal }));
+    if (!isFeed(xml)) throw new QuiverError(`${name} answered with something other than a feed.`);
+    const { entries } = await readFeed(xml, address.href, signal);
     const since = time_filter ? Date.now() - DAYS[time_filter] * 86_400_000 : 0;
     const wanted = [...wordsOf(query)];
-    const items = [...document.querySelectorAll('item')].slice(0, MAX_ITEMS).map(async (item) => {
-      const field = (tag: string): string => item.querySelector(tag)?.textContent?.trim() ?? '';
-      const [title, snippet] = [`${field('title')} - ${name}`, await plainText(field('description'))];
-      const words = wordsOf(`${title} ${snippet}`);
-      const share = wanted.filter((word) => words.has(word)).length / (wanted.length || 1);
-      return { share, hit: { title, snippet, url: field('link'), date: field('pubDate') } };
-    });
-    const hits = (await Promise.all(items))
+    const hits = entries
+      .slice(0, MAX_ITEMS)
+      .map(({ title, summary, url, date }) => {
+        const hit = { title: `${title} - ${name}`, snippet: summary, url, date };
+        const words = wordsOf(`${hit.title} ${summary}`);
+        return { hit, share: wanted.filter((word) => words.has(word)).length / (wanted.length || 1) };
+      })
       .filter(({ share, hit }) => Date.parse(hit.date) >= since && (share >= 0.5 || time_filter === 'day'))
       .sort((a, b) => b.share - a.share)
       .map(({ hit }) => hit);
