@@ -2,17 +2,17 @@ import { BACKGROUND_JOB, type Background } from '../core/background.ts';
 import type { Bus } from '../core/bus.ts';
 import { Conflict, QuiverError } from '../core/errors.ts';
 import type { Post } from '../core/event.ts';
-import type { Jobs } from '../core/jobs.ts';
 import { spendingOf } from '../core/usage.ts';
 import type { Database } from './database.ts';
 import { readEvents } from './event-log.ts';
+import type { LocalJobs } from './jobs.ts';
 import { deliverPosts, queuePost } from './posts.ts';
 import { sessionStore } from './sessions.ts';
 import { inTransaction } from './transaction.ts';
 
 const MAX_AT_ONCE = 3;
 
-export function backgroundStore(db: Database, bus: Bus, jobs: Jobs, userId: string): Background {
+export function backgroundStore(db: Database, bus: Bus, jobs: LocalJobs, userId: string): Background {
   const mine = (connection = db) => connection.selectFrom('background').where('user_id', '=', userId);
   const get = (id: string, connection = db) =>
     mine(connection)
@@ -24,7 +24,7 @@ export function backgroundStore(db: Database, bus: Bus, jobs: Jobs, userId: stri
     get: (id) => get(id),
     async start({ parent, label, title, call, inheritance }) {
       if (!jobs.worksOn(BACKGROUND_JOB)) throw new QuiverError('Nothing can run in the background here.');
-      const id = await inTransaction(db, async (connection) => {
+      const { payload } = await jobs.addWith(async (connection) => {
         const going = await mine(connection).select(['title', 'parent_id']).execute();
         if (going.some((work) => work.parent_id === parent && work.title === title))
           throw new Conflict('That is already running. Its result will be posted here; do not start it again.');
@@ -40,12 +40,10 @@ export function backgroundStore(db: Database, bus: Bus, jobs: Jobs, userId: stri
           .insertInto('background')
           .values({ user_id: userId, id, parent_id: parent, label, title, progress: 'Starting' })
           .execute();
-        return id;
+        return { kind: BACKGROUND_JOB, userId, lane: `session:${id}`, payload: { id, parent, call, inheritance } };
       });
-      const payload = { id, parent, call, inheritance };
-      await jobs.add({ kind: BACKGROUND_JOB, userId, lane: `session:${id}`, payload });
       changed(parent);
-      return id;
+      return payload.id;
     },
     list(parent) {
       const all = mine().select(['id', 'label', 'title', 'progress']).orderBy('place');
@@ -64,7 +62,9 @@ export function backgroundStore(db: Database, bus: Bus, jobs: Jobs, userId: stri
       const parent = await inTransaction(db, async (connection) => {
         const work = await get(id, connection);
         if (!work) return undefined;
-        const spent = spendingOf(await readEvents(connection, userId, id, { types: ['reply', 'compaction', 'post'] }));
+        const spent = spendingOf(
+          await readEvents(connection, userId, id, { types: ['reply', 'call_finished', 'compaction', 'post'] }),
+        );
         const usage = spent && { input: spent.input, output: spent.output, cached: spent.cached };
         const { label, title } = work;
         const post: Post = { type: 'post', id, label, title, ...findings, usage, cost: spent?.cost };

@@ -2,9 +2,15 @@ import { setMaxListeners } from 'node:events';
 import type { Job, JobHandler, Jobs } from '../core/jobs.ts';
 import { isAlive, ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
+import { inTransaction } from './transaction.ts';
+
+export interface LocalJobs extends Jobs {
+  /** Stores the job that `prepare` gives along with what `prepare` writes, all or nothing. */
+  addWith<Added extends Job>(prepare: (connection: Database) => Promise<Added>): Promise<Added>;
+}
 
 /** The jobs of a Quiver on one machine. A job belongs to the process that added it until that process is gone. */
-export function createLocalJobs(db: Database): Jobs {
+export function createLocalJobs(db: Database): LocalJobs {
   const lanes = new Map<string, Promise<void>>();
   const [draining, overdue] = [new AbortController(), new AbortController()];
   setMaxListeners(0, draining.signal, overdue.signal);
@@ -47,15 +53,27 @@ export function createLocalJobs(db: Database): Jobs {
     }
   }
 
+  async function insert(connection: Database, { kind, lane, userId, payload }: Job): Promise<number> {
+    const { id } = await connection
+      .insertInto('jobs')
+      .values({ kind, lane, user_id: userId, payload: JSON.stringify(payload), holder: ownIdentity(), crashes: 0 })
+      .returning('id')
+      .executeTakeFirstOrThrow();
+    return id;
+  }
+
   return {
     async add(job) {
-      const { kind, lane, userId, payload } = job;
-      const { id } = await db
-        .insertInto('jobs')
-        .values({ kind, lane, user_id: userId, payload: JSON.stringify(payload), holder: ownIdentity(), crashes: 0 })
-        .returning('id')
-        .executeTakeFirstOrThrow();
+      const id = await insert(db, job);
       if (worker) enqueue(id, job, 0);
+    },
+    async addWith(prepare) {
+      const { id, job } = await inTransaction(db, async (connection) => {
+        const job = await prepare(connection);
+        return { id: await insert(connection, job), job };
+      });
+      if (worker) enqueue(id, job, 0);
+      return job;
     },
     worksOn: (kind) => worker?.handlers[kind] !== undefined,
     async work(handlers, onError, { adopting } = { adopting: true }) {
