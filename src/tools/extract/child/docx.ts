@@ -23,6 +23,9 @@ function within(tag: Tag, ...names: string[]): Tag[] {
   });
 }
 
+const isOn = (toggle: Tag | undefined): boolean =>
+  toggle !== undefined && !['0', 'false', 'off'].includes(toggle.attributes.val ?? '');
+
 function inline(tag: Tag, reader: Reader): string {
   if (UNSEEN.has(tag.name)) return '';
   if (tag.name === 't') return tag.text;
@@ -30,6 +33,7 @@ function inline(tag: Tag, reader: Reader): string {
   const note = tag.name.endsWith('Reference') ? NOTES.get(tag.name.replace('Reference', '')) : undefined;
   if (note !== undefined) return `[^${note}${tag.attributes.id}]`;
   const text = CHARACTERS.get(tag.name) ?? tag.children.map((child) => inline(child, reader)).join('');
+  if (text.trim() && ['strike', 'dstrike'].some((name) => isOn(find(tag, 'rPr', name)))) return `~~${text}~~`;
   const isRaised =
     settingOf(tag, 'rPr', 'vertAlign') === 'superscript' || Number(settingOf(tag, 'rPr', 'position')) > 0;
   if (isRaised && /^[-−\d]/.test(text)) return `^${text}`;
