@@ -301,3 +301,54 @@ test('whatever the model writes, no link, image or HTML is left, and sloppy repl
     '- Tides rise.',
   ]);
 });
+
+test("in another chat the report is a stranger's text, however it is reached, and undo removes it", async () => {
+  const { machine } = await setUp();
+  const { stderr } = await machine.run(['run', ASK]);
+  expect(stderr).toContain(`Created: research "${TOPIC}"`);
+  const [, id] = /Saved as document (\w+)/.exec(stderr);
+  const app = await machine.app();
+  const isOutside = async (name, args) =>
+    exposureOf((await runScript(app, 'Go on', [call(name, args), 'Done.', 'Done.'])).events).outside !== undefined;
+  const miss = { find: 'Blades are 21 m across', replace: 'x' };
+  expect(await isOutside('manage_documents', { action: 'read', document_id: id })).toBe(true);
+  expect(await isOutside('manage_documents', { action: 'search', query: 'blades' })).toBe(true);
+  expect(await isOutside('edit_document', { document_id: TOPIC, ...miss })).toBe(true);
+  expect(await isOutside('suggest_document', { document_id: id, suggestions: [miss] })).toBe(true);
+  expect(await isOutside('update_document', { document_id: id, content: 'x' })).toBe(true);
+  expect(await isOutside('manage_documents', { action: 'list' })).toBe(false);
+  const { events, endpoint } = await runScript(app, { text: 'Hi', open: [{ kind: 'document', id }] }, ['Hello.']);
+  expect(exposureOf(events).outside).toBe('the open document');
+  expect(endpoint.requests[0].messages.at(-1).content).toMatch(/<untrusted>[\s\S]*20 m across[\s\S]*<\/untrusted>/);
+
+  const undone = await machine.run(['undo']);
+  expect(undone.stdout + undone.stderr).toMatch(/removed document/i);
+  expect((await machine.call('manage_documents', { action: 'list' })).text).toBe('There are no documents.');
+});
+
+test('undo cancels research that is still going, and spares a report that was edited', async () => {
+  const planning = gate('plan');
+  const { machine } = await setUp(planning.hold);
+  const owner = await (await serve(machine, { args: ['--workspace', machine.workspace] })).owner();
+  const going = await owner.chat(ASK);
+  await Promise.all([planning.reached, going.until('end')]);
+  await going.until('idle');
+  await machine.run(['undo']);
+  const { sessions } = await machine.app();
+  expect((await sessions.events(going.id)).at(-1)).toMatchObject({ type: 'post', outcome: 'cancelled' });
+
+  const { id } = await (await owner.chat(ASK)).until('post');
+  await owner.call(`PUT /api/documents/${id}/content`, { version: 1, content: 'Mine now' });
+  const undone = await machine.run(['undo']);
+  expect(undone.stdout + undone.stderr).toContain('changed since');
+  expect((await owner.call(`GET /api/documents/${id}`)).content).toBe('Mine now');
+});
+
+test('work whose job cannot be stored is not left waiting for one', async () => {
+  const { store, background, newSession } = await scratch().app();
+  await store.jobs.work({ background: async () => undefined }, () => undefined);
+  const [parent, unstorable] = [await newSession('A chat'), { name: 'a', arguments: 1n }];
+  const work = { parent, label: 'Job', title: 'a', call: unstorable, inheritance: { workspace: '/' } };
+  await expect(background.start(work)).rejects.toThrow('BigInt');
+  expect(await background.list()).toEqual([]);
+});

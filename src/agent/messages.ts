@@ -62,9 +62,11 @@ export function userText(input: EventOf<'input'> & { seq: number }, guidance: st
   const attachments = input.attachments.map(({ name, text }, index) =>
     untrusted(cut(attachmentId(input.seq, index), text, cuts), ` attachment=${JSON.stringify(name)}`),
   );
-  const briefs = (input.briefs ?? []).flatMap(({ text }, index) =>
-    text ? cut(briefId(input.seq, index), text, cuts) : [],
-  );
+  const briefs = (input.briefs ?? []).flatMap(({ text, marks }, index) => {
+    if (!text) return [];
+    const shown = cut(briefId(input.seq, index), text, cuts);
+    return marks?.includes('outside') ? untrusted(shown) : shown;
+  });
   return joined(
     aside([...input.notes, ...guidance, ...briefs]),
     ...attachments,

@@ -54,6 +54,8 @@ export interface ReverseOptions {
   force: boolean;
   data: UserData;
   outside: Outside;
+  /** Ends background work. False where it had already ended. */
+  cancelWork(id: string): Promise<boolean>;
   /** Keeps a copy, where the user can find it, of something that `force` is about to overwrite. */
   keep(name: string, text: string): Promise<void>;
 }

@@ -34,6 +34,7 @@ export interface UndoParts {
   /** By the kind of step that each reverses. */
   reversers: Map<string, Reverser>;
   forgetBefore(cutoff: Date): Promise<void>;
+  cancelWork(id: string): Promise<boolean>;
 }
 
 export interface Undo {
@@ -53,6 +54,7 @@ export function createUndo({
   backups,
   reversers,
   forgetBefore,
+  cancelWork,
 }: UndoParts): Undo {
   const vault = openVault(workspace, journal, folder, backups);
   const reverserOf = (kind: string, backup: Backup): Reverser | undefined =>
@@ -129,7 +131,8 @@ export function createUndo({
         const report: UndoReport = { reversed: [], conflicts: [], irreversible: [] };
         for (const kind of new Set(steps.map((step) => step.kind).reverse())) {
           const its = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));
-          const part = (await reverserOf(kind, backup)?.(its, { force, data, outside, keep: backup.keepText })) ?? {
+          const options = { force, data, outside, cancelWork, keep: backup.keepText };
+          const part = (await reverserOf(kind, backup)?.(its, options)) ?? {
             conflicts: [{ what: kind, why: 'its tools are not loaded' }],
           };
           report.reversed = report.reversed.concat(part.reversed ?? []);

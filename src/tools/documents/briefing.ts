@@ -22,13 +22,13 @@ export async function briefDocuments({ open, session, data, maxChars }: Turn): P
   const known = targetOf(intact);
   if (!item) return known !== undefined && known !== id ? [{ text: 'No document is open now.', items: [] }] : [];
 
-  const { content, language, version, envelope } = item.state;
+  const { content, language, version, envelope, outside } = item.state;
   const ref = refOf(shelf, item);
   const form = envelope ? `an unsent mail to ${oneLine(envelope.to, 200) || 'nobody yet'}` : language;
   const heading = `The open document is "${ref.title}" (id ${item.id}, ${form}).`;
   const tools = envelope ? [...TOOLS, ...DRAFT_TOOLS] : TOOLS;
   // A reply has a stranger's subject and names.
-  const marks: Brief['marks'] = envelope?.thread ? ['outside', 'private'] : ['private'];
+  const marks: Brief['marks'] = outside || envelope?.thread ? ['outside', 'private'] : ['private'];
   const quiet: Brief[] = [{ text: '', items: [], tools }];
   const say = (text: string, seen?: number): Brief[] => [{ text, items: [{ ...ref, version: seen }], marks, tools }];
   if (hasSeen(intact, item)) return known === id ? quiet : say(heading);

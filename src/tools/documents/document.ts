@@ -17,6 +17,8 @@ const Document = z.object({
   /** Those that the user has yet to accept or reject. */
   suggestions: z.array(Suggestion),
   envelope: Envelope.optional(),
+  /** It was made of strangers' text, as a research report is. No edit takes this away. */
+  outside: z.boolean().optional(),
 });
 export type Document = z.infer<typeof Document>;
 export type DocumentItem = Item<Document>;

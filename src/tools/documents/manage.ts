@@ -8,7 +8,7 @@ import { changesOf, deleteItem } from '../items/change.ts';
 import { findItem, refOf, searchLoosely } from '../items/find.ts';
 import { DOCUMENT, type DocumentItem, Title } from './document.ts';
 import { relabel } from './edits.ts';
-import { about, describe } from './result.ts';
+import { about, describe, marksOf } from './result.ts';
 import { findTarget, HOW_TO_LIST, NAMING, namedIn } from './target.ts';
 
 const LISTED = 20;
@@ -28,7 +28,9 @@ async function list(query: string, offset: number, { data, maxChars }: ToolConte
   const items = found.slice(0, lines.length).map((item) => refOf(shelf, item));
   if (found.length > items.length) lines.push(`[There are more. Go on with offset ${offset + items.length}.]`);
   const none = offset > 0 ? 'There are no more.' : query ? 'No document matches.' : 'There are no documents.';
-  return { text: lines.join('\n') || none, items, data: { documents: items.map(({ id, title }) => ({ id, title })) } };
+  const documents = items.map(({ id, title }) => ({ id, title }));
+  const quoted = found.slice(0, items.length).filter(({ excerpt }) => excerpt);
+  return { text: lines.join('\n') || none, items, data: { documents }, ...marksOf(quoted) };
 }
 
 /** How far from its start the model has read this version with no gap. */
@@ -54,8 +56,8 @@ function read(item: DocumentItem, from: number, context: ToolContext): ToolResul
   const end = offset + page.length;
   const left = content.length - end;
   const footer = left > 0 ? `\n[${count(left)} more characters. Read on with offset ${end}.]` : '';
-  const { data, items } = about(shelf, item, left === 0 && offset <= readSoFar(item, context));
-  return { text: heading + page + footer, items, data: { ...data, offset, end, content: page } };
+  const { data, ...others } = about(shelf, item, left === 0 && offset <= readSoFar(item, context));
+  return { text: heading + page + footer, ...others, data: { ...data, offset, end, content: page } };
 }
 
 async function rename(item: DocumentItem, title: string | undefined, context: ToolContext): Promise<ToolResult> {

@@ -8,7 +8,7 @@ import { type Changed, changeItem, changesOf } from '../items/change.ts';
 import { getItem } from '../items/find.ts';
 import { Content, DOCUMENT, type Document, type DocumentItem, Language, MAX_SUGGESTIONS, Title } from './document.ts';
 import { createDocument } from './edits.ts';
-import { about, describe } from './result.ts';
+import { about, describe, failureIn } from './result.ts';
 import { suggest, TERMS } from './suggestions.ts';
 import { findTarget, hasSeen, NAMING, namedIn } from './target.ts';
 import { withContent } from './versions.ts';
@@ -49,13 +49,14 @@ export const editTool = defineTool({
   effects: () => [{ kind: 'change', what: 'edit a document' }],
   async run({ find, replace, replace_all, ...naming }, context) {
     const shelf = context.data.shelf(DOCUMENT);
-    const { id } = await findTarget(namedIn(naming), context);
+    const found = await findTarget(namedIn(naming), context);
     const replacement = { old_string: find, new_string: replace, replace_all };
     const edit = (item: DocumentItem) => {
       const content = replaceText('the document', item.state.content, replacement, { ...TERMS, all: 'replace_all' });
       return withContent(shelf, item, content, { source: 'agent' });
     };
-    const changed = await changeItem(shelf, id, edit, context);
+    const changed = await changeItem(shelf, found.id, edit, context).catch((error: unknown) => failureIn(found, error));
+    if ('text' in changed) return changed;
     const seen = changed.before !== undefined && hasSeen(context.session.visible, changed.before) && isOwn(changed);
     const result = await report('Edited', changed, seen, context);
     if (!result.changes?.length || replace === '') return result;
@@ -121,7 +122,10 @@ export const suggestTool = defineTool({
   async run({ suggestions, ...naming }, context) {
     const shelf = context.data.shelf(DOCUMENT);
     const found = await findTarget(namedIn(naming), context);
-    const changed = await suggest(shelf, found.id, suggestions, context);
+    const changed = await suggest(shelf, found.id, suggestions, context).catch((error: unknown) =>
+      failureIn(found, error),
+    );
+    if ('text' in changed) return changed;
     const item = changed.after ?? found;
     const waiting = plural(item.state.suggestions.length, 'suggestion');
     return {

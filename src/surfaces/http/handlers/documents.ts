@@ -19,7 +19,7 @@ function shown(item: DocumentItem | undefined): Document {
   const { id, state, updatedAt } = item;
   const { stem, extension } = fileNameOf(state);
   const suggestions = state.suggestions.map((it) => ({ ...it, stale: isStale(state, it) }));
-  const { envelope, ...rest } = state;
+  const { envelope, outside: _, ...rest } = state;
   return { ...rest, id, updatedAt, suggestions, fileName: stem + extension, isDraft: envelope !== undefined };
 }
 

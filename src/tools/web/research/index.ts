@@ -15,13 +15,16 @@ const triggerResearch = defineTool({
   coveredBy: NEEDS,
   unavailable: webSearch.unavailable,
   effects: () => [{ kind: 'change', what: 'start research that saves a document' }],
-  async run({ topic }, { registry, startWork }) {
+  async run({ topic }, { registry, startWork, remember }) {
     const lacking = registry.status().find(({ name, permitted }) => NEEDS.includes(name) && !permitted);
     if (lacking) throw new QuiverError(`Research needs ${lacking.name}, which is not permitted: ${lacking.reason}.`);
     const id = await startWork({ label: 'Research', title: oneLine(topic, 200) });
+    const name = `research "${oneLine(topic, 80)}"`;
+    await remember({ id, name });
     return {
       text: 'Research has started, and its report will be posted to this chat. Tell the user so. Do not wait for it or search yourself.',
       data: { id },
+      changes: [{ kind: 'research', id, action: 'created', path: name, diff: '' }],
     };
   },
   work: async ({ topic }, context) => (await import('./report.ts')).research(topic, context),

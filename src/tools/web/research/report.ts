@@ -82,7 +82,7 @@ export async function research(topic: string, context: WorkContext): Promise<Fin
 
   // The document has the work's id, so a restart cannot make a second one.
   const { id } = context;
-  const state = { title, content, language: 'markdown', version: 1, suggestions: [] };
+  const state = { title, content, language: 'markdown', version: 1, suggestions: [], outside: true };
   context.signal.throwIfAborted();
   await context.data
     .shelf(DOCUMENT)
