@@ -12,6 +12,7 @@ import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
 import { publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
+import { CANCELLED } from './core/background.ts';
 import { QuiverError } from './core/errors.ts';
 import type { SessionLog } from './core/event.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model } from './core/model.ts';
@@ -90,6 +91,7 @@ export async function createApp(options: AppOptions): Promise<App> {
         catalog.flatMap(({ family }) => (family.reverse ? [[family.name, family.reverse] as const] : [])),
       ),
       forgetBefore: own.forgetBefore,
+      cancelWork: (id) => background.end(id, CANCELLED),
     }),
   );
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
@@ -124,6 +126,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     isPrivateUrl,
     maxChars: () => maxCharsFor(model ? model.contextWindow : config.context_window),
     settings: () => publicSettings(config),
+    visionPrice: config.prices[config.vision_model ?? ''] ?? config.prices[config.vision?.model ?? ''],
     openVisionModel: async () =>
       (await import('./models/vision.ts')).openVisionModel(config, { signal, facts: modelFacts }),
   });

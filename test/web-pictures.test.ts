@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventually, PHONE } from './support/browser.ts';
+import { site } from './support/browser-site.ts';
+import { call } from './support/model.ts';
 import { coloursSent, HEIC, phonePhoto, picturesSent } from './support/pictures.ts';
 import { refusal } from './support/scripted-endpoint.js';
 import { openChat } from './support/web-chat.ts';
@@ -37,5 +39,21 @@ test('a photo is previewed, sent, enlarged and kept on retry, and the page says 
   await sees('I cannot tell.');
   await sees('scripted cannot see pictures');
   expect(model.requests.map((it) => picturesSent(it).length)).toEqual([1, 1, 0]);
+  await expectSound(page);
+});
+
+test("the browser's screenshot is shown under its call, and is there after a reload", async (context) => {
+  const shop = await site({ '/': '<title>Shop</title><body bgcolor=gold><h1>Open today</h1>' });
+  const script = [
+    call('private_browser', { action: 'batch', commands: [['open', shop.url], ['screenshot']] }),
+    'Open.',
+  ];
+  const config = { network: { allow_hosts: [shop.host] } };
+  const { page, conversation, send, finished } = await openChat(context, script, { config });
+  await send(`Take a screenshot of ${shop.url}`);
+  await finished();
+  await page.reload();
+  const shot = conversation.getByRole('button', { name: /^Enlarge/ }).locator('img');
+  await eventually(() => shot.evaluate((image) => image.naturalWidth)).toBeGreaterThan(600);
   await expectSound(page);
 });

@@ -6,6 +6,7 @@ import type { Call } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import type { Tool, ToolResult } from '../core/tool.ts';
 import { type Checkpoint, type CheckpointResult, IRREVERSIBLE, type Leftover } from '../core/undo.ts';
+import { openBill } from '../core/usage.ts';
 import { hostOf, type Situation } from '../policy/concerns.ts';
 import { bound } from './bound.ts';
 import { runOf } from './history.ts';
@@ -76,7 +77,9 @@ export async function execute(
     await checkpoint?.finish();
     throw error;
   }
-  const result = await tool.run(input, contextFor(call, tool, reaching(effects, scope), checkpoint?.readOnly)).catch(
+  const { charge, bill } = openBill();
+  const context = contextFor(call, tool, { ...reaching(effects, scope), charge }, checkpoint?.readOnly);
+  const result = await tool.run(input, context).catch(
     (error: unknown): ToolResult => ({
       ok: false,
       text: signal.aborted ? 'Stopped before it finished, because the run was.' : messageOf(error),
@@ -118,5 +121,6 @@ export async function execute(
     })),
     pictures: result.pictures && (await Promise.all(result.pictures.map((it) => storeResultPicture(it, scope)))),
     offer: result.offer,
+    ...bill,
   };
 }

@@ -1,3 +1,4 @@
+import type { Price } from '../core/endpoint.ts';
 import { QuiverError } from '../core/errors.ts';
 import { type Model, PicturesRejected } from '../core/model.ts';
 import type { Picture } from '../core/picture.ts';
@@ -11,7 +12,13 @@ const blind = (name: string): QuiverError =>
     `${name} cannot see pictures. Tell the user to set vision_model to a model that can. For the text in a picture, use extract_text.`,
   );
 
-async function ask(model: Model, pictures: Picture[], question: string, scope: CallScope): Promise<string> {
+async function ask(
+  model: Model,
+  price: Price | undefined,
+  pictures: Picture[],
+  question: string,
+  scope: CallScope,
+): Promise<string> {
   if (model.sees === false) throw blind(model.name);
   const reply = await model
     .generate(
@@ -21,6 +28,7 @@ async function ask(model: Model, pictures: Picture[], question: string, scope: C
     .catch((error: unknown) => {
       throw error instanceof PicturesRejected && model.sees === false ? blind(model.name) : error;
     });
+  scope.charge?.(reply.usage, price);
   const answer = reply.text.trim();
   if (!answer) throw new QuiverError(`${model.name} looked but gave no answer. Ask a more specific question.`);
   return reply.cutOff ? `${answer}\n[The answer was cut short.]` : answer;
@@ -28,8 +36,8 @@ async function ask(model: Model, pictures: Picture[], question: string, scope: C
 
 /** Asks the `vision_model`, or else the run's model, or with no run the configured one. */
 export async function look(pictures: Picture[], question: string, scope: CallScope): Promise<string> {
-  if (scope.model && !scope.settings().vision_model) return ask(scope.model, pictures, question, scope);
+  if (scope.model && !scope.settings().vision_model) return ask(scope.model, scope.price, pictures, question, scope);
   const model = await scope.openVisionModel();
   if (!model) throw blind('The built-in engine');
-  return ask(model, pictures, question, scope).finally(() => model.close());
+  return ask(model, scope.visionPrice, pictures, question, scope).finally(() => model.close());
 }

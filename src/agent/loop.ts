@@ -50,7 +50,7 @@ async function rounds(scope: RunScope): Promise<Stop> {
       continue;
     }
 
-    await runCalls(calls.slice(0, callsLeft), scope);
+    tokensLeft -= tokensSpent(await runCalls(calls.slice(0, callsLeft), scope));
     for (const { call } of calls.slice(callsLeft)) {
       await finishCall(call, { outcome: 'skipped', text: 'Not run: the limit on tool calls was reached.' }, scope);
     }

@@ -38,6 +38,11 @@ export interface CallScope {
   startWork?(work: Pick<Assignment, 'label' | 'title' | 'call'>): Promise<string>;
   /** The `vision_model` or else the configured model, for the caller to close. Undefined for the built-in engine. */
   openVisionModel(): Promise<Model | undefined>;
+  price?: Price;
+  /** That of the `vision_model`. */
+  visionPrice: Price | undefined;
+  /** Counts a request that a tool makes of a model towards its call. Absent until the call runs. */
+  charge?(usage: Usage | undefined, price: Price | undefined): void;
   /** Absent when nobody can answer. */
   asker: Asker | undefined;
   grants: Grants;

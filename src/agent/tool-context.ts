@@ -42,6 +42,7 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
         { system: instructions, tools: [], messages: [{ role: 'user', text }] },
         { signal, onDelta: () => undefined },
       );
+      scope.charge?.(reply?.usage, scope.price);
       if (reply?.cutOff) throw new QuiverError('The model ran out of room before it had finished writing.');
       return reply?.text.trim();
     },

@@ -107,6 +107,9 @@ const CallFinished = z.object({
   pictures: z.array(StoredPicture).optional(),
   artifact: z.string().optional(),
   offer: z.array(z.string()).optional(),
+  /** Of the requests that the tool itself made of a model. */
+  usage: Usage.optional(),
+  cost: z.number().optional(),
 });
 
 /** From here on, the model sees only the events from `from` on. The log itself keeps them all. */

@@ -16,10 +16,27 @@ export function costOf({ input, output, cached, cacheWrite = 0 }: Usage, price: 
   return (total + output * price.output) / 1e6;
 }
 
-/** What the requests behind these events used, with summaries and background work. Undefined when none reported anything. */
+/** `bill` is the sum of the requests that have been charged. */
+export function openBill(): {
+  bill: { usage?: Usage; cost?: number };
+  charge(usage: Usage | undefined, price: Price | undefined): void;
+} {
+  const bill: { usage?: Usage; cost?: number } = {};
+  return {
+    bill,
+    charge(usage, price) {
+      if (!usage) return;
+      const sum = (key: 'input' | 'output' | 'cached'): number => usage[key] + (bill.usage?.[key] ?? 0);
+      bill.usage = { input: sum('input'), output: sum('output'), cached: sum('cached') };
+      if (price) bill.cost = (bill.cost ?? 0) + costOf(usage, price);
+    },
+  };
+}
+
+/** What the requests behind these events used, with those of tools, summaries and background work. Undefined when none reported anything. */
 export function spendingOf(events: readonly SessionEvent[]): Spending | undefined {
   const requests = events.flatMap((event) =>
-    event.type === 'reply' || ((event.type === 'compaction' || event.type === 'post') && event.usage) ? event : [],
+    event.type === 'reply' || ('usage' in event && event.usage) ? event : [],
   );
   if (!requests.some(({ usage }) => usage)) return undefined;
   const sum = (key: keyof Usage): number => requests.reduce((total, { usage }) => total + (usage?.[key] ?? 0), 0);
