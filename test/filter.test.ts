@@ -9,6 +9,7 @@ import { scratch } from './support/quiver.ts';
 const ORDINARY = builtinTools.filter((tool) => !tool.appears).map((tool) => tool.name);
 const SHELLS = ['bash', 'host_shell', 'parallel_shell', 'python'];
 const WRITERS = ['write_file', 'edit_file', 'batch_patch', 'apply_patch'];
+const WEB = ['web_search', 'search_hf_models', 'web_fetch', 'http_batch', 'private_browser', 'youtube_tool', 'trigger_research'];
 const without = (...names) => ORDINARY.filter((name) => !names.includes(name));
 
 /** What the model is offered without `find_tools`, which is every permitted tool. */
@@ -17,7 +18,7 @@ async function offered(machine, flags = [], env = {}) {
   const run = await machine.run(
     ['run', ...model.flags, '--context-window', '128000', '--no-tool', 'find_tools', ...flags, 'review this'],
     {
-      env,
+      env: { QUIVER_WEB_SEARCH_BASE_URL: 'http://127.0.0.1:9', ...env },
     },
   );
   expect(run.code).toBe(0);
@@ -30,9 +31,9 @@ describe.each([
   { product: 'odek', user: '../home/.odek/config.json', project: 'odek.json', prefix: 'ODEK' },
 ])("in $product's files and variables", ({ user, project, prefix }) => {
   test('a chatbot gets nothing that touches files or runs commands', async () => {
-    const tools = { enabled: ['web_search', 'transcribe', 'vision', 'memory', 'math_eval'] };
+    const tools = { enabled: ['web_search', 'transcribe', 'vision', 'memory'] };
     const machine = scratch({ [user]: `// ${user}\n${JSON.stringify({ model: 'deepseek-v4-flash', tools })}` });
-    expect(await names(machine)).toEqual(['math_eval', 'manage_memory']);
+    expect(await names(machine)).toEqual(['web_search', 'inspect_media', 'transcribe_media', 'manage_memory']);
   });
 
   test('a research assistant reads and searches, and nothing else', async () => {
@@ -41,13 +42,16 @@ describe.each([
       'grep',
       'multi_grep',
       'read_file',
+      'web_search',
+      'web_fetch',
+      'private_browser',
       'search_chats',
     ]);
   });
 
   test('a CI runner keeps the shell and loses every file writer', async () => {
     const disabled = ['write_file', 'patch', 'batch_patch', 'delegate_tasks', 'browser', 'web_search'];
-    expect(await names(scratch({ [user]: { tools: { disabled } } }))).toEqual(without(...WRITERS));
+    expect(await names(scratch({ [user]: { tools: { disabled } } }))).toEqual(without(...WRITERS, ...WEB));
   });
 
   test('an empty whitelist means no tools at all', async () => {

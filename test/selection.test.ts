@@ -130,7 +130,7 @@ test('a tool that a later run disables leaves the offer', async () => {
 
 test('without find_tools every permitted tool is offered', async () => {
   const [{ offered }] = await select([{ request: 'hello' }], ['--no-tool', 'find_tools']);
-  expect(offered).toEqual(builtinTools.filter((tool) => !tool.appears).map((tool) => tool.name));
+  expect(offered).toEqual(builtinTools.filter((tool) => !tool.appears && !tool.unavailable).map((tool) => tool.name));
 });
 
 test('`tools find` gives permitted tools, best first', async () => {

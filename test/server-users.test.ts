@@ -29,6 +29,7 @@ test('a member has no files or commands until an admin gives them, and then only
     'manage_notes',
     'math_eval',
     'plan',
+    'web_fetch',
   ]);
   expect(on).toContain('create_document');
   expect(await attempt(kim, 'ls', {})).toMatch(/^refused: .*an admin has not given you the files tools/);

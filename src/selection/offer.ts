@@ -14,6 +14,8 @@ const NEEDED = { ofBest: 0.8, ofSmallTalk: 1 };
 
 /** A request may be a question about an earlier result when it scores this share of the best tool's score as one. */
 const MAYBE_FOLLOW_UP = 1 / 3;
+/** Among many tools, some one beats that score a little by chance, so a need must beat it by this factor. */
+const CLEAR_LEAD = 1.25;
 
 /** Each offered tool with the reason for it. */
 export type Offer = Map<Tool, string>;
@@ -108,7 +110,7 @@ function newWords(request: string, results: string[]): string {
  */
 function clearNeeds({ request = '', results }: Need, ranking: Ranking, toolbox: Toolbox): Tool[] {
   const beatingFollowUp = (it: Ranking): Tool[] =>
-    it.tools.flatMap(({ tool, score }) => (score >= it.followUp ? tool : []));
+    it.tools.flatMap(({ tool, score }) => (score >= it.followUp * CLEAR_LEAD ? tool : []));
   const needed = above(ranking, NEEDED).map(({ tool }) => tool);
   if (results.length === 0 || needed.length === 0) return needed;
   const isDoubtful = ranking.followUp >= (ranking.tools[0]?.score ?? 0) * MAYBE_FOLLOW_UP;
