@@ -9,7 +9,15 @@ import { scratch } from './support/quiver.ts';
 const ORDINARY = builtinTools.filter((tool) => !tool.appears).map((tool) => tool.name);
 const SHELLS = ['bash', 'host_shell', 'parallel_shell', 'python'];
 const WRITERS = ['write_file', 'edit_file', 'batch_patch', 'apply_patch'];
-const WEB = ['web_search', 'search_hf_models', 'web_fetch', 'http_batch', 'private_browser', 'youtube_tool', 'trigger_research'];
+const WEB = [
+  'web_search',
+  'search_hf_models',
+  'web_fetch',
+  'http_batch',
+  'private_browser',
+  'youtube_tool',
+  'trigger_research',
+];
 const without = (...names) => ORDINARY.filter((name) => !names.includes(name));
 
 /** What the model is offered without `find_tools`, which is every permitted tool. */
