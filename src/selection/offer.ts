@@ -13,9 +13,9 @@ const LIKELY = { ofBest: 0.3, ofSmallTalk: 0.75 };
 const NEEDED = { ofBest: 0.8, ofSmallTalk: 1 };
 
 /** A request may be a question about an earlier result when it scores this share of the best tool's score as one. */
-const MAYBE_FOLLOW_UP = 1 / 3;
+const MAYBE_FOLLOW_UP = 1 / 4;
 /** Among many tools, some one beats that score a little by chance, so a need must beat it by this factor. */
-const CLEAR_LEAD = 1.5;
+const CLEAR_LEAD = 1.25;
 
 /** Each offered tool with the reason for it. */
 export type Offer = Map<Tool, string>;
