@@ -7,6 +7,7 @@ import { systemPrompt } from './agent/prompt.ts';
 import { receiptOf } from './agent/receipt.ts';
 import { resolveCall } from './agent/resolve-call.ts';
 import { type CallScope, maxCharsFor, type RunScope } from './agent/scope.ts';
+import { catalogFor } from './app/catalog.ts';
 import type { App, AppOptions, Watched } from './app/contract.ts';
 import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
@@ -54,7 +55,14 @@ export async function createApp(options: AppOptions): Promise<App> {
   const { config, asker, approveAll = false, allow = [], chatOnly = false } = options;
   const workspace = await openWorkspace(options.workspace, await hiddenPaths(config.home, options.workspace));
   const { store, user } = options.shared ?? (await openAsOwner(options));
-  const catalog = options.tools ? [...builtinTools, ...options.tools] : builtinTools;
+  const own = store.of(user.id);
+  const { sessions, blobs, grants, modelFacts, background } = own;
+  const journal = own.journal(workspace.root);
+  const timeZone = config.timezone ?? user.timezone ?? undefined;
+  const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
+  const data = own.data(timeZone, embedder ? { embedder } : options.shared?.embedding);
+  const outside = outsideFor(store, user, config);
+  const { catalog, warnings } = await catalogFor(options, { data, outside });
   const restrictions = {
     filter: config.filter,
     user,
@@ -64,13 +72,6 @@ export async function createApp(options: AppOptions): Promise<App> {
     parent: options.parent?.tools,
   };
   const toolbox = createToolbox(catalog, permit(catalog, restrictions));
-  const own = store.of(user.id);
-  const { sessions, blobs, grants, modelFacts, background } = own;
-  const journal = own.journal(workspace.root);
-  const timeZone = config.timezone ?? user.timezone ?? undefined;
-  const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
-  const data = own.data(timeZone, embedder ? { embedder } : options.shared?.embedding);
-  const outside = outsideFor(store, user, config);
   const withTools = chatOnly ? permit(catalog, { ...restrictions, chatOnly: false }) : toolbox.status;
   const briefers = catalog.flatMap(({ name, family }, index) =>
     family.briefing?.tool === name && withTools[index]?.permitted ? family : [],
@@ -164,6 +165,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     ...{ config, workspace, toolbox, sandbox, store, sessions, background, data, outside, grants, modelFacts },
     warnings: [
       ...config.warnings,
+      ...warnings,
       ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),
     ],
     newSession: (title) =>

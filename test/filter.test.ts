@@ -172,7 +172,7 @@ test('disabling one more entry never permits more', () => {
       disabled: [{ entries: disabled, source: 'b' }],
     };
     return permit(builtinTools, {
-      facilities: { transcription: {}, youtube: {} },
+      facilities: { transcription: {}, youtube: {}, mcp: [], subagents: {} },
       filter,
       attended: false,
       chatOnly: false,

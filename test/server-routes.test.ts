@@ -7,12 +7,16 @@ import contacts from './support/route-samples/contacts.ts';
 import documents from './support/route-samples/documents.ts';
 import drafts from './support/route-samples/drafts.ts';
 import mail from './support/route-samples/mail.ts';
+import mcp from './support/route-samples/mcp.ts';
+import mcpServer from './support/route-samples/mcp-servers.ts';
 import memory from './support/route-samples/memory.ts';
 import notes from './support/route-samples/notes.ts';
 import picture from './support/route-samples/pictures.ts';
 import research from './support/route-samples/research.ts';
+import shellJob from './support/route-samples/shell-jobs.ts';
 import skills from './support/route-samples/skills.ts';
 import speech from './support/route-samples/speech.ts';
+import subagent from './support/route-samples/subagents.ts';
 import webSearch from './support/route-samples/web-search.ts';
 import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
 
@@ -21,6 +25,10 @@ import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
  * `inputs` by route, and the paths below /api/ whose answers (`reads`) nobody else may change.
  */
 const SAMPLES = [
+  shellJob,
+  subagent,
+  mcp,
+  mcpServer,
   notes,
   documents,
   memory,

@@ -26,6 +26,8 @@ export function facilitiesOf(layers: Layer[]): Facilities {
     search: provider && provider !== 'none' ? { provider, ...service } : undefined,
     transcription: layers.findLast(({ services }) => services?.transcription)?.services?.transcription ?? {},
     youtube: layers.findLast(({ services }) => services?.youtube)?.services?.youtube ?? {},
+    mcp: layers.flatMap(({ mcp }) => mcp ?? []),
+    subagents: layers.findLast(({ subagents }) => subagents)?.subagents ?? {},
     browser: layers.findLast(({ values }) => values.browser_path)?.values.browser_path,
   };
 }

@@ -4,8 +4,11 @@ import * as z from 'zod';
 import type { Price } from '../core/endpoint.ts';
 import { UsageError } from '../core/errors.ts';
 import type { FilterList } from '../core/filter.ts';
+import type { McpServer } from '../core/mcp.ts';
+import type { SubagentSettings } from '../core/subagents.ts';
 import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
+import { mcpServersOf } from './mcp-servers.ts';
 import { configPath, secretKeyPath } from './paths.ts';
 import {
   type Endpoints,
@@ -31,6 +34,8 @@ export interface Layer {
   allowHosts?: string[];
   endpoints?: Endpoints;
   services?: ServiceSections;
+  mcp?: McpServer[];
+  subagents?: SubagentSettings;
   prices?: Record<string, Price>;
   warnings?: string[];
 }
@@ -94,8 +99,19 @@ export function userLayers(home: string): Layer[] {
   const odekPath = join(homedir(), '.odek', 'config.json');
   const odek = readConfigFile(odekPath, OdekUserFile, { foreign: true });
   const file = readConfigFile(path, UserFile);
-  const { tools, planning, network, endpoints, prices, web_search, transcription, youtube, ...values } =
-    file?.values ?? {};
+  const {
+    tools,
+    planning,
+    network,
+    endpoints,
+    prices,
+    web_search,
+    transcription,
+    youtube,
+    mcp_servers,
+    subagents,
+    ...values
+  } = file?.values ?? {};
   const warnings = (file?.otherKeys ?? []).map(
     (key) => `${file?.locate(key)}: unknown key "${key}" is ignored.${suggestion(key, UserFile.keyof().options)}`,
   );
@@ -118,6 +134,8 @@ export function userLayers(home: string): Layer[] {
       endpoints,
       prices,
       services: { web_search, transcription, youtube },
+      mcp: mcpServersOf(mcp_servers, home),
+      subagents,
       warnings,
     },
   ];

@@ -56,6 +56,7 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
     secrets: [
       ...layers.map((layer) => layer.services?.web_search?.api_key),
       facilities.transcription.api_key,
+      ...facilities.mcp.flatMap((server) => server.secrets),
       ...layers.map((layer) => layer.values.api_key),
       ...Object.values(endpoints).flatMap(({ api_key, api_key_env }) => [
         api_key,

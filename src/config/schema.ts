@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Api, Price, ToolCalls } from '../core/endpoint.ts';
 import { SearchProvider } from '../core/facilities.ts';
+import { SubagentSettings } from '../core/subagents.ts';
+import { McpSection } from './mcp-servers.ts';
 
 function isTimeZone(name: string): boolean {
   try {
@@ -137,6 +139,8 @@ export const UserFile = Scalars.extend({
   planning: Planning.optional(),
   network: Network.optional(),
   ...ServiceSections.shape,
+  mcp_servers: McpSection.optional(),
+  subagents: SubagentSettings.optional(),
   endpoints: Endpoints.optional(),
   prices: z.record(z.string(), Price, { error: 'must give {"input", "output"} for each model' }).optional(),
 });

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { McpServer } from './mcp.ts';
+import type { SubagentSettings } from './subagents.ts';
 
 export const SearchProvider = z.enum(['searxng', 'brave', 'tavily', 'keyless'], {
   error: 'must be searxng, brave, tavily or keyless',
@@ -23,4 +25,6 @@ export interface Facilities {
   youtube: Pick<Service, 'base_url'>;
   /** The path of the browser's program. */
   browser?: string;
+  mcp: McpServer[];
+  subagents: SubagentSettings;
 }

@@ -16,6 +16,8 @@ import { contactHandlers } from './handlers/contacts.ts';
 import { documentHandlers } from './handlers/documents.ts';
 import { draftHandlers } from './handlers/drafts.ts';
 import { mailHandlers } from './handlers/mail.ts';
+import { mcpHandlers } from './handlers/mcp.ts';
+import { mcpServerHandlers } from './handlers/mcp-servers.ts';
 import { memoryHandlers } from './handlers/memory.ts';
 import { modelHandlers } from './handlers/models.ts';
 import { noteHandlers } from './handlers/notes.ts';
@@ -24,8 +26,10 @@ import { pictureHandlers } from './handlers/pictures.ts';
 import { researchHandlers } from './handlers/research.ts';
 import { runHandlers } from './handlers/runs.ts';
 import { sessionHandlers } from './handlers/sessions.ts';
+import { shellJobHandlers } from './handlers/shell-jobs.ts';
 import { skillHandlers } from './handlers/skills.ts';
 import { speechHandlers } from './handlers/speech.ts';
+import { subagentHandlers } from './handlers/subagents.ts';
 import { toolHandlers } from './handlers/tools.ts';
 import { userHandlers } from './handlers/users.ts';
 import { webSearchHandlers } from './handlers/web-search.ts';
@@ -70,6 +74,7 @@ export function createHttpApp(server: Server): Hono {
     ...{ ...noteHandlers, ...documentHandlers, ...memoryHandlers, ...skillHandlers },
     ...{ ...providerHandlers, ...mailHandlers, ...draftHandlers, ...calendarHandlers, ...contactHandlers },
     ...{ ...webSearchHandlers, ...researchHandlers, ...pictureHandlers, ...speechHandlers() },
+    ...{ ...mcpServerHandlers, ...mcpHandlers, ...subagentHandlers, ...shellJobHandlers },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

@@ -6,6 +6,8 @@ import { contactRoutes } from './contacts.ts';
 import { documentRoutes } from './documents.ts';
 import { draftRoutes } from './drafts.ts';
 import { mailRoutes } from './mail.ts';
+import { mcpRoutes } from './mcp.ts';
+import { mcpServerRoutes } from './mcp-servers.ts';
 import { memoryRoutes } from './memory.ts';
 import { noteRoutes } from './notes.ts';
 import { openAiRoutes } from './openai.ts';
@@ -14,8 +16,10 @@ import { researchRoutes } from './research.ts';
 import type { ParamsOf, RouteTable } from './route.ts';
 import { sessionRoutes } from './sessions.ts';
 import { settingsRoutes } from './settings.ts';
+import { shellJobRoutes } from './shell-jobs.ts';
 import { skillRoutes } from './skills.ts';
 import { speechRoutes } from './speech.ts';
+import { subagentRoutes } from './subagents.ts';
 import { webSearchRoutes } from './web-search.ts';
 
 export const ROUTES = {
@@ -41,6 +45,10 @@ export const ROUTES = {
   ...researchRoutes,
   ...pictureRoutes,
   ...speechRoutes,
+  ...mcpServerRoutes,
+  ...mcpRoutes,
+  ...subagentRoutes,
+  ...shellJobRoutes,
   ...openAiRoutes,
 } satisfies RouteTable;
 

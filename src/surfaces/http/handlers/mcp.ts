@@ -1,0 +1,4 @@
+import type { mcpRoutes } from '../api/mcp.ts';
+import type { Handlers } from '../handler.ts';
+
+export const mcpHandlers: Handlers<keyof typeof mcpRoutes> = {};
