@@ -190,6 +190,12 @@ export async function createApp(options: AppOptions): Promise<App> {
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },
+    async callIn(log, call, { signal, asker, model }) {
+      const scope = model ? runScopeFor(log, signal, model) : scopeFor(log, signal);
+      const [result] = await runCalls([resolveCall(call, toolbox)], { ...scope, asker });
+      if (!result) throw new Error('A call ended without a result.');
+      return result;
+    },
     work: (id, order, { model, signal }) =>
       holding(id, { signal }, async (log) => {
         const { runWork } = await import('./agent/work.ts');

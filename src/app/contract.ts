@@ -9,7 +9,7 @@ import type { Config } from '../config/load.ts';
 import type { Background } from '../core/background.ts';
 import type { Embedding } from '../core/embedding.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
-import type { LiveEvent, LoggedEvent } from '../core/event.ts';
+import type { LiveEvent, LoggedEvent, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import type { Inheritance, InheritedMarks } from '../core/inheritance.ts';
 import type { Model, RawCall } from '../core/model.ts';
@@ -90,6 +90,12 @@ export interface App {
   run(sessionId: string, message: UserMessage | undefined, options: RunOptions): Promise<RunResult>;
   /** One call with no model, by the same path as any other. */
   call(call: RawCall, options: Watched): Promise<CallResult>;
+  /** One call from another agent, in a session that the caller holds. `model` serves the tools that need one. */
+  callIn(
+    log: SessionLog,
+    call: RawCall,
+    options: { signal: AbortSignal; asker: Asker | undefined; model: Model | undefined },
+  ): Promise<CallResult>;
   /** Does the background work of `call` in the session `id`. Once `signal` aborts it logs no more, and rejects. */
   work(
     id: string,

@@ -111,6 +111,12 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     (await import('./commands/serve.ts')).serve(options),
   );
 
+  const mcp = add(program, 'mcp', "offer Quiver's tools to another agent, and manage the MCP servers that Quiver uses");
+  const exposed = mcp.command('serve', { isDefault: true }).description('speak MCP on stdin and stdout (the default)');
+  does(withApprovalFlags(withToolFlags(withModelFlags(exposed))), async (_, options) =>
+    (await import('./commands/mcp.ts')).serve(options),
+  );
+
   const user = add(program, 'user', "add, list and remove the web app's users, and set passwords");
   const users = () => import('./commands/user.ts');
   const invited = add(user, 'add <name>', 'add a member, and print the link with which they set a password')
