@@ -22,6 +22,7 @@ import {
   WebSearch,
 } from './schema.ts';
 import { unseal } from './secret-box.ts';
+import { fileSwitches, type Switch, variableSwitches } from './switches.ts';
 
 /** What one source of configuration says. */
 export interface Layer {
@@ -30,7 +31,7 @@ export interface Layer {
   lowerOnly?: boolean;
   enabled?: FilterList;
   disabled?: FilterList;
-  planning?: { on: boolean; source: string };
+  switches?: Switch[];
   allowHosts?: string[];
   endpoints?: Endpoints;
   services?: ServiceSections;
@@ -43,21 +44,13 @@ export interface Layer {
 /** The command line's part, with scalars as they were typed. */
 export type Flags = { [Key in keyof Scalars]?: string } & { tool?: string[]; no_tool?: string[]; planning?: boolean };
 
-function lists({ tools, planning }: OdekFile = {}, source: string): Pick<Layer, 'enabled' | 'disabled' | 'planning'> {
+function lists(file: OdekFile = {}, source: string): Pick<Layer, 'enabled' | 'disabled' | 'switches'> {
+  const { tools } = file;
   return {
     enabled: tools?.enabled ? { entries: tools.enabled, source } : undefined,
     disabled: tools?.disabled ? { entries: tools.disabled, source } : undefined,
-    planning: planning?.enabled === undefined ? undefined : { on: planning.enabled, source },
+    switches: fileSwitches(file, source),
   };
-}
-
-function planningVariable(env: NodeJS.ProcessEnv): Layer['planning'] {
-  const source = 'QUIVER_PLANNING_ENABLED';
-  const typed = env[source]?.trim();
-  if (!typed) return undefined;
-  const on = z.stringbool().safeParse(typed).data;
-  if (on === undefined) throw new UsageError(`${source} must be true or false.`);
-  return { on, source };
 }
 
 export function searchVariables(env: NodeJS.ProcessEnv): WebSearch {
@@ -102,6 +95,7 @@ export function userLayers(home: string): Layer[] {
   const {
     tools,
     planning,
+    background,
     network,
     endpoints,
     prices,
@@ -129,7 +123,7 @@ export function userLayers(home: string): Layer[] {
     { values: {}, ...lists(odek?.values, odekPath), services: { web_search: odek?.values.web_search } },
     {
       values,
-      ...lists({ tools, planning }, path),
+      ...lists({ tools, planning, background }, path),
       allowHosts: network?.allow_hosts,
       endpoints,
       prices,
@@ -147,7 +141,7 @@ export function projectLayers(folder: string): Layer[] {
     const isOurs = name === 'quiver.json';
     const file = readConfigFile(path, isOurs ? ProjectFile : OdekFile, { foreign: !isOurs });
     if (!file) return [];
-    const { tools, planning, ...values } = file.values;
+    const { tools, planning, background, ...values } = file.values;
     const ignored = [
       ...(tools?.enabled ? [['tools', 'enabled']] : []),
       ...(isOurs ? file.otherKeys : []).map((key) => [key]),
@@ -156,7 +150,7 @@ export function projectLayers(folder: string): Layer[] {
       (keys) =>
         `${file.locate(...keys)}: "${keys.join('.')}" is ignored, because a project file can only disable tools and lower limits.`,
     );
-    return [{ values, lowerOnly: true, ...lists({ tools, planning }, path), enabled: undefined, warnings }];
+    return [{ values, lowerOnly: true, ...lists({ tools, planning, background }, path), enabled: undefined, warnings }];
   });
 }
 
@@ -172,7 +166,7 @@ export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
       values,
       enabled: list('QUIVER_TOOLS_ENABLED'),
       disabled: list('QUIVER_TOOLS_DISABLED'),
-      planning: planningVariable(env),
+      switches: variableSwitches(env),
       services: { web_search: searchVariables(env) },
     },
   ];
@@ -183,6 +177,6 @@ export function flagLayer(flags: Flags): Layer {
     values: typedScalars((key) => ({ source: `--${key.replaceAll('_', '-')}`, typed: flags[key] })),
     enabled: splitList(flags.tool, '--tool'),
     disabled: splitList(flags.no_tool, '--no-tool'),
-    planning: flags.planning === false ? { on: false, source: '--no-planning' } : undefined,
+    switches: flags.planning === false ? [{ name: 'planning', on: false, source: '--no-planning' }] : [],
   };
 }

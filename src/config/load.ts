@@ -7,6 +7,7 @@ import { environmentLayers, type Flags, flagLayer, type Layer, projectLayers, us
 import { overlay, type Settings } from './model-choice.ts';
 import { dataFolder } from './paths.ts';
 import { DEFAULT_LIMITS, type Endpoints, LIMIT_KEYS } from './schema.ts';
+import { switchedOff } from './switches.ts';
 import { visionChoice } from './vision-choice.ts';
 
 export interface Config extends Settings {
@@ -41,10 +42,6 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
       if (limit !== undefined) values[key] = Math.min(limit, values[key] ?? limit);
     }
   }
-  const planning =
-    layers.find((layer) => layer.lowerOnly && layer.planning?.on === false) ??
-    layers.findLast((layer) => !layer.lowerOnly && layer.planning);
-  const noPlanning = planning?.planning?.on === false ? [{ entries: ['plan'], source: planning.planning.source }] : [];
   const facilities = facilitiesOf(layers);
   return {
     ...values,
@@ -66,7 +63,7 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
     allowHosts: layers.flatMap((layer) => layer.allowHosts ?? []),
     filter: {
       enabled: layers.findLast((layer) => layer.enabled)?.enabled,
-      disabled: [...layers.flatMap((layer) => layer.disabled ?? []), ...noPlanning],
+      disabled: [...layers.flatMap((layer) => layer.disabled ?? []), ...switchedOff(layers)],
     },
     warnings: layers.flatMap((layer) => layer.warnings ?? []),
   };

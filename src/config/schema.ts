@@ -74,7 +74,7 @@ export type Scalars = z.infer<typeof Scalars>;
 
 export const SCALAR_KEYS = Scalars.keyof().options;
 
-const Planning = z.object(
+const Switch = z.object(
   { enabled: z.boolean({ error: 'must be true or false' }).optional() },
   { error: 'must be an object' },
 );
@@ -136,7 +136,8 @@ export const LIMIT_KEYS = Scalars.pick(LIMITS).keyof().options;
 
 export const UserFile = Scalars.extend({
   tools: ToolsSection.nullish(),
-  planning: Planning.optional(),
+  planning: Switch.optional(),
+  background: Switch.optional(),
   network: Network.optional(),
   ...ServiceSections.shape,
   mcp_servers: McpSection.optional(),
@@ -146,9 +147,9 @@ export const UserFile = Scalars.extend({
 });
 
 /** All that a project may set, because whoever wrote the project is not the operator. */
-export const ProjectFile = UserFile.pick({ tools: true, planning: true, ...LIMITS });
+export const ProjectFile = UserFile.pick({ tools: true, planning: true, background: true, ...LIMITS });
 
-export const OdekFile = UserFile.pick({ tools: true, planning: true });
+export const OdekFile = UserFile.pick({ tools: true, planning: true, background: true });
 export type OdekFile = z.infer<typeof OdekFile>;
 
 /** The user's own odek file may also name a SearXNG. One that odek would not use is no fault of Quiver's. */
