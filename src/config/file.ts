@@ -11,7 +11,7 @@ import {
 import type * as z from 'zod';
 import { messageOf, UsageError } from '../core/errors.ts';
 
-const MAX_BYTES = 1_000_000;
+export const MAX_BYTES = 1_000_000;
 
 const SYNTAX_PROBLEMS: Record<string, string> = {
   CommaExpected: 'a comma is missing before this',
@@ -71,7 +71,16 @@ export function readConfigFile<Schema extends z.ZodObject>(
   { foreign = false } = {},
 ): ConfigFile<z.output<Schema>> | undefined {
   const text = readConfigText(path);
-  if (text === undefined) return undefined;
+  return text === undefined ? undefined : parseConfig(text, path, schema, { foreign });
+}
+
+/** As `readConfigFile`, for text that errors call `path`. */
+export function parseConfig<Schema extends z.ZodObject>(
+  text: string,
+  path: string,
+  schema: Schema,
+  { foreign = false } = {},
+): ConfigFile<z.output<Schema>> | undefined {
   const at = (offset: number): string => `${path}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}`;
 
   const errors: ParseError[] = [];

@@ -8,7 +8,7 @@ import type { McpServer } from '../core/mcp.ts';
 import type { SubagentSettings } from '../core/subagents.ts';
 import { suggestion } from '../core/text.ts';
 import { readConfigFile } from './file.ts';
-import { mcpServersOf } from './mcp-servers.ts';
+import { mcpServersOf, warningsOf } from './mcp-servers.ts';
 import { configPath, secretKeyPath } from './paths.ts';
 import {
   type Endpoints,
@@ -103,6 +103,7 @@ export function userLayers(home: string): Layer[] {
     transcription,
     youtube,
     mcp_servers,
+    mcpServers,
     subagents,
     ...values
   } = file?.values ?? {};
@@ -119,6 +120,8 @@ export function userLayers(home: string): Layer[] {
       );
     }
   }
+  const mcp = mcpServersOf({ mcp_servers, mcpServers }, home);
+  warnings.push(...mcp.flatMap(warningsOf).map((warning) => `${path}: ${warning}`));
   return [
     { values: {}, ...lists(odek?.values, odekPath), services: { web_search: odek?.values.web_search } },
     {
@@ -128,7 +131,7 @@ export function userLayers(home: string): Layer[] {
       endpoints,
       prices,
       services: { web_search, transcription, youtube },
-      mcp: mcpServersOf(mcp_servers, home),
+      mcp,
       subagents,
       warnings,
     },

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { UsageError } from '../core/errors.ts';
 import { realDestination } from '../host/workspace.ts';
-import { readConfigText } from './file.ts';
+import { MAX_BYTES, readConfigText } from './file.ts';
 import { withKey, withoutKey } from './jsonc-edit.ts';
 import { configPath } from './paths.ts';
 import type { Endpoints, Scalars, ServiceSections } from './schema.ts';
@@ -12,24 +13,41 @@ export type SettingsChange = Scalars &
     endpoints?: Record<string, Partial<Endpoints[string]> | undefined>;
   };
 
-function editsOf(change: object, above: string[] = []): { path: string[]; value: unknown }[] {
+/** An undefined `value` removes the key. */
+export interface Edit {
+  path: string[];
+  value: unknown;
+}
+
+function editsOf(change: object, above: string[] = []): Edit[] {
   return Object.entries(change).flatMap(([key, value]) =>
-    typeof value === 'object' ? editsOf(value, [...above, key]) : { path: [...above, key], value },
+    typeof value === 'object' && !Array.isArray(value)
+      ? editsOf(value, [...above, key])
+      : { path: [...above, key], value },
   );
 }
 
-/** Sets keys in the user's file and removes those given as undefined. Other keys and comments stay. */
-export async function saveSettings(home: string, change: SettingsChange): Promise<void> {
+/** Edits the user's file, whose other keys and comments stay. What `plan` reads of the file is what gets edited. */
+export async function editConfig(home: string, plan: () => Edit[]): Promise<void> {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   const file = await realDestination(configPath(home));
   // Nothing is awaited from here on, so two changes in one process cannot overwrite each other.
   let text = readConfigText(file)?.trim() || '{}';
-  for (const { path, value } of editsOf(change).reverse()) {
-    const stored =
-      path.at(-1) === 'api_key' && typeof value === 'string' && !isSealed(value) ? seal(home, value) : value;
-    text = value === undefined ? withoutKey(text, path) : withKey(text, path, stored);
+  for (const { path, value } of plan().toReversed()) {
+    text = value === undefined ? withoutKey(text, path) : withKey(text, path, value);
   }
+  if (Buffer.byteLength(text) >= MAX_BYTES) throw new UsageError(`That would make ${file} larger than 1 MB.`);
   const draft = `${file}.${process.pid}.tmp`;
   writeFileSync(draft, `${text}\n`, { mode: 0o600, flush: true });
   renameSync(draft, file);
+}
+
+/** Sets keys in the user's file and removes those given as undefined. */
+export function saveSettings(home: string, change: SettingsChange): Promise<void> {
+  return editConfig(home, () =>
+    editsOf(change).map(({ path, value }) => ({
+      path,
+      value: path.at(-1) === 'api_key' && typeof value === 'string' && !isSealed(value) ? seal(home, value) : value,
+    })),
+  );
 }

@@ -141,6 +141,7 @@ export const UserFile = Scalars.extend({
   network: Network.optional(),
   ...ServiceSections.shape,
   mcp_servers: McpSection.optional(),
+  mcpServers: McpSection.optional(),
   subagents: SubagentSettings.optional(),
   endpoints: Endpoints.optional(),
   prices: z.record(z.string(), Price, { error: 'must give {"input", "output"} for each model' }).optional(),

@@ -30,4 +30,26 @@ export interface McpServer {
   problem?: string;
   /** The values in its address that nothing may show. */
   secrets: string[];
+  /** Its only tools that may be used, by the server's own names. */
+  include?: string[];
+  exclude?: string[];
+  /** What in its entry has no effect. */
+  notes?: string[];
+}
+
+/** Whether the server's entry lets Quiver use the tool that the server calls `tool`. */
+export const allowsTool = ({ include, exclude }: McpServer, tool: string): boolean =>
+  !exclude?.includes(tool) && (include?.includes(tool) ?? true);
+
+/** `text` without the server's secrets, however short they are. */
+export const masked = ({ secrets }: Pick<McpServer, 'secrets'>, text: string): string =>
+  secrets.toSorted((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, '•••'), text);
+
+const quoted = (word: string): string => (/^[\w@%+=:,./~•-]+$/.test(word) ? word : JSON.stringify(word));
+
+/** The command line or the URL, fit to be shown. */
+export function targetOf(server: Pick<McpServer, 'address' | 'secrets'>): string {
+  const { address } = server;
+  if ('url' in address) return masked(server, address.url);
+  return address.command && [address.command, ...address.args].map((word) => quoted(masked(server, word))).join(' ');
 }
