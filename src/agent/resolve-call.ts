@@ -2,7 +2,7 @@ import { shortId } from '../core/ids.ts';
 import type { Call, RawCall } from '../core/model.ts';
 import { nearest, oneLine } from '../core/text.ts';
 import type { Tool } from '../core/tool.ts';
-import { argumentsOf } from '../core/tool-spec.ts';
+import { argumentsOf, specOf } from '../core/tool-spec.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import { coerceArguments, decodeArguments, signatureOf } from './arguments.ts';
 
@@ -39,9 +39,16 @@ export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): Res
   if (refusal) return { call, outcome: 'refused', problem: `${name} is not permitted: ${refusal}.` };
 
   const parameters = argumentsOf(tool);
-  const usage = `${name} takes ${signatureOf(parameters)}.`;
+  const usage = `${name} takes ${signatureOf(tool.foreign ? specOf(tool).parameters : parameters)}.`;
   if (!given) return fail(`The arguments are not a valid JSON object, or were cut off, so nothing ran. ${usage}`);
-  const { coerced, unknown } = coerceArguments(given, parameters);
+  const { coerced, unknown } = coerceArguments(given, parameters, tool.foreign !== undefined);
+  const wrong = (problems: string[]): ResolvedCall =>
+    fail(`Wrong arguments (${problems.slice(0, MAX_PROBLEMS).join('; ')}). ${usage}`);
+  call.arguments = coerced;
+  if (tool.foreign) {
+    const problems = tool.foreign.problems(coerced);
+    return problems.length > 0 ? wrong(problems) : { call, tool, input: coerced };
+  }
   const validate = () =>
     tool.input.safeParse(coerced, { error: (issue) => (issue.input === undefined ? 'missing' : undefined) });
   let parsed = validate();
@@ -51,11 +58,9 @@ export function resolveCall(raw: RawCall, toolbox: Toolbox, cutOff = false): Res
     delete coerced[key];
     parsed = validate();
   }
-  call.arguments = coerced;
   const problems = [
     ...unknown.map((key) => `${oneLine(key, 64)}: no such argument`),
     ...(parsed.error?.issues ?? []).map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': ')),
   ];
-  if (problems.length > 0) return fail(`Wrong arguments (${problems.slice(0, MAX_PROBLEMS).join('; ')}). ${usage}`);
-  return { call, tool, input: parsed.data };
+  return problems.length > 0 ? wrong(problems) : { call, tool, input: parsed.data };
 }

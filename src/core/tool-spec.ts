@@ -3,7 +3,8 @@ import { isRecord } from './json.ts';
 import type { JsonSchema, ToolSpec } from './model.ts';
 import type { Tool } from './tool.ts';
 
-const known = new WeakMap<Tool, { accepted: JsonSchema; spec: ToolSpec }>();
+const accepted = new WeakMap<Tool, JsonSchema>();
+const specs = new WeakMap<Tool, ToolSpec>();
 const sizes = new WeakMap<ToolSpec, number>();
 
 /** Bounds cost tokens and trip some servers' grammars. They are checked when the call arrives. */
@@ -15,25 +16,28 @@ function dropBounds({ jsonSchema }: { jsonSchema: JsonSchema }): void {
   delete jsonSchema.maxLength;
 }
 
-function describe(tool: Tool): { accepted: JsonSchema; spec: ToolSpec } {
-  let entry = known.get(tool);
-  if (!entry) {
-    const { $schema: _, ...accepted } = z.toJSONSchema(tool.input, { io: 'input', override: dropBounds });
-    const listed = Object.entries(accepted.properties ?? {}).filter(
-      ([, property]) => !(isRecord(property) && property.unlisted),
-    );
-    const parameters = { ...accepted, properties: Object.fromEntries(listed) };
-    entry = { accepted, spec: { name: tool.name, description: tool.description, parameters } };
-    known.set(tool, entry);
-  }
-  return entry;
+/** The schema of all the arguments that `tool` takes. */
+export function argumentsOf(tool: Tool): JsonSchema {
+  const known = accepted.get(tool);
+  if (known) return known;
+  const { $schema: _, ...schema } =
+    tool.foreign?.accepted() ?? z.toJSONSchema(tool.input, { io: 'input', override: dropBounds });
+  accepted.set(tool, schema);
+  return schema;
+}
+
+function listed(schema: JsonSchema): JsonSchema {
+  const shown = Object.entries(schema.properties ?? {}).filter(([, it]) => !(isRecord(it) && it.unlisted));
+  return { ...schema, properties: Object.fromEntries(shown) };
 }
 
 /** What the model is told about `tool`. An argument marked `.meta({ unlisted: true })` works, but is not shown. */
-export const specOf = (tool: Tool): ToolSpec => describe(tool).spec;
-
-/** The schema of all the arguments that `tool` takes. */
-export const argumentsOf = (tool: Tool): JsonSchema => describe(tool).accepted;
+export function specOf(tool: Tool): ToolSpec {
+  const { name, description, foreign } = tool;
+  const spec = specs.get(tool) ?? { name, description, parameters: foreign?.shown() ?? listed(argumentsOf(tool)) };
+  specs.set(tool, spec);
+  return spec;
+}
 
 /** Schemas run near four characters a token. */
 export function specTokens(spec: ToolSpec): number {

@@ -7,6 +7,7 @@ import type { EventOf, LoggedEvent } from './event.ts';
 import type { Facilities } from './facilities.ts';
 import type { ItemRef } from './item.ts';
 import type { Mark } from './mark.ts';
+import type { JsonSchema } from './model.ts';
 import type { Outside } from './outside.ts';
 import type { Picture } from './picture.ts';
 import type { PlanStep } from './plan.ts';
@@ -93,10 +94,22 @@ export interface ToolContext {
   clarify(question: string, options: string[]): Promise<string | undefined>;
 }
 
+/** The arguments of a tool that someone else described, in JSON Schema. */
+export interface ForeignSchema {
+  /** What the model is sent. */
+  shown(): JsonSchema;
+  /** What arguments are coerced to: the original's shape, with its references written out. */
+  accepted(): JsonSchema;
+  /** What the original finds wrong with them. */
+  problems(input: Record<string, unknown>): string[];
+}
+
 export interface ToolDefinition<Input> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  /** For a tool of an MCP server, whose `input` takes any object. */
+  foreign?: ForeignSchema;
   /** Other names that work in config, on the command line and in calls. The model is shown `name` only. */
   aliases?: string[];
   /** Another tool's aliases that, in a filter, mean this tool too. */

@@ -1,10 +1,10 @@
 /** The copy of a request that a server is sent. Each step looks only backwards, so a longer history extends a shorter. */
 import { type Message, type ModelRequest, picturesIn } from '../../core/model.ts';
 import type { Picture } from '../../core/picture.ts';
+import { reducedSchema } from '../../core/reduced-schema.ts';
 import type { Dialect } from './dialect.ts';
 import { wireName } from './names.ts';
 import type { Quirks } from './quirks.ts';
-import { reducedSchema } from './schema.ts';
 
 /** Stands where a template needs a turn of the model's. Several reject an empty one. */
 const FILLER = 'OK.';

@@ -1,6 +1,7 @@
 /** One schema that a server dislikes fails every request, so servers get less. Calls are checked against the original. */
-import { isRecord } from '../../core/json.ts';
-import type { JsonSchema } from '../../core/model.ts';
+import { isRecord } from './json.ts';
+import type { JsonSchema } from './model.ts';
+import { oneLine } from './text.ts';
 
 type Node = Record<string, unknown>;
 
@@ -10,11 +11,27 @@ const KEYWORDS = [...PLAIN_KEYWORDS, 'additionalProperties', 'default', 'minimum
 /** References are written out, so this also bounds the size of a schema that refers to itself. */
 const MAX_REFERENCES = 4;
 
+const TYPES: unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+const MAX_DEFAULT_CHARS = 80;
+
+/** How much is kept of a schema that someone else wrote. What lies beyond is left open, so no valid call is ruled out. */
+export interface Bounds {
+  nodes: number;
+  depth: number;
+  /** A longer `enum` is left out. */
+  choices: number;
+  /** Characters of each description. */
+  prose: number;
+}
+
 interface Walk {
   root: Node;
   plain: boolean;
   /** The references that lead to this node. */
   through: string[];
+  depth: number;
+  bounds?: Bounds;
+  spent: { nodes: number };
 }
 
 const nodesIn = (list: unknown): Node[] => (Array.isArray(list) ? list.filter(isRecord) : []);
@@ -24,7 +41,10 @@ const requiredOf = (node: Node): unknown[] => (Array.isArray(node.required) ? no
 function lookUp(root: Node, reference: string): Node {
   const steps = reference.split('/').slice(1);
   const keys = steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-  const found = keys.reduce<unknown>((node, key) => (isRecord(node) ? node[key] : undefined), root);
+  const found = keys.reduce<unknown>(
+    (node, key) => (Array.isArray(node) ? node[Number(key)] : isRecord(node) ? node[key] : undefined),
+    root,
+  );
   return reference.startsWith('#') && isRecord(found) ? found : {};
 }
 
@@ -41,9 +61,46 @@ function flattened({ type, enum: choices, ...rest }: Node): Node {
   return { type: isText ? 'string' : single, ...(isText && { enum: choices }), ...rest };
 }
 
+const isScalar = (value: unknown): boolean => value === null || typeof value !== 'object';
+
+/** The keywords of `node` that are well formed and within bounds. */
+function bounded(node: Node, { depth, spent }: Walk, bounds: Bounds): Node {
+  const types = [...new Set([node.type].flat().filter((type) => TYPES.includes(type)))];
+  const choices = node.const === undefined ? node.enum : [node.const];
+  const isListed = Array.isArray(choices) && choices.length > 0 && choices.length <= bounds.choices;
+  const hasProse = bounds.prose > 0 && typeof node.description === 'string';
+  const hasDefault = bounds.prose > 0 && isScalar(node.default) && String(node.default).length <= MAX_DEFAULT_CHARS;
+  const own = {
+    type: types.length > 1 ? types : types[0],
+    description: hasProse ? oneLine(String(node.description), bounds.prose) : undefined,
+    enum: isListed && choices.every(isScalar) ? choices : undefined,
+    default: hasDefault ? (node.default ?? undefined) : undefined,
+  };
+  const room = bounds.nodes - spent.nodes;
+  if (depth >= bounds.depth || room <= 0) return own;
+
+  const all = Object.entries(propertiesOf(node));
+  const required = new Set(requiredOf(node));
+  const isCut = all.length > room;
+  const kept = isCut ? all.toSorted(([a], [b]) => +required.has(b) - +required.has(a)).slice(0, room) : all;
+  const others = node.additionalProperties;
+  const [branches, parts] = [nodesIn(node.anyOf ?? node.oneOf), nodesIn(node.allOf)];
+  const fit = branches.length + parts.length <= room;
+  spent.nodes += 1 + kept.length + (fit ? branches.length + parts.length : 0);
+  return {
+    ...own,
+    properties: isRecord(node.properties) ? Object.fromEntries(kept) : undefined,
+    required: kept.map(([key]) => key).filter((key) => required.has(key)),
+    additionalProperties:
+      isCut || node.patternProperties ? true : isRecord(others) || typeof others === 'boolean' ? others : undefined,
+    items: node.prefixItems ? undefined : node.items,
+    ...(fit && { anyOf: branches, allOf: parts }),
+  };
+}
+
 function reduce(given: unknown, walk: Walk): Node {
   if (!isRecord(given)) return {};
-  const { $ref, allOf, oneOf, const: only, ...own } = given;
+  const { $ref } = given;
   if (typeof $ref === 'string') {
     const { $ref: _, ...beside } = given;
     const target = lookUp(walk.root, $ref);
@@ -52,7 +109,8 @@ function reduce(given: unknown, walk: Walk): Node {
     }
     return reduce({ ...target, ...beside }, { ...walk, through: [...walk.through, $ref] });
   }
-  const child = (node: unknown): Node => reduce(node, walk);
+  const { allOf, oneOf, const: only, ...own } = walk.bounds ? bounded(given, walk, walk.bounds) : given;
+  const child = (node: unknown): Node => reduce(node, { ...walk, depth: walk.depth + 1 });
   const node = walk.plain ? flattened({ enum: only === undefined ? undefined : [only], ...own }) : own;
   if (only !== undefined && !walk.plain) node.enum = [only];
 
@@ -61,7 +119,8 @@ function reduce(given: unknown, walk: Walk): Node {
   const properties = Object.entries(may('object') ? propertiesOf(node) : {});
   const hasProperties = may('object') && node.properties && (properties.length > 0 || !walk.plain);
   node.properties = hasProperties ? Object.fromEntries(properties.map(([key, part]) => [key, child(part)])) : undefined;
-  const required = requiredOf(node).filter((name) => properties.some(([key]) => key === name));
+  const keys = new Set<unknown>(properties.map(([key]) => key));
+  const required = requiredOf(node).filter((name) => keys.has(name));
   node.required = required.length > 0 ? required : undefined;
   const items = child(node.items);
   node.items = may('array') ? { ...(walk.plain && !items.anyOf && { type: 'string' }), ...items } : undefined;
@@ -75,8 +134,15 @@ function reduce(given: unknown, walk: Walk): Node {
 }
 
 /** The top is always one object, since no provider takes a choice there. */
-export function reducedSchema(schema: JsonSchema, { plain }: { plain: boolean }): JsonSchema {
-  const { anyOf, ...top } = reduce(schema, { root: schema, plain, through: ['#'] });
+export function reducedSchema(schema: JsonSchema, { plain, bounds }: { plain: boolean; bounds?: Bounds }): JsonSchema {
+  const { anyOf, ...top } = reduce(schema, {
+    root: schema,
+    plain,
+    bounds,
+    through: ['#'],
+    depth: 0,
+    spent: { nodes: 0 },
+  });
   const properties = Object.assign({}, ...[top, ...nodesIn(anyOf)].map(propertiesOf));
   return { ...top, type: 'object', properties };
 }
