@@ -38,6 +38,8 @@ function beyondUndo(effect: Effect, { hasSandbox }: Situation, problem: string |
       return effect.network ? because(effect.command, 'whatever it sent over the network') : [];
     case 'send':
       return because(`the message to ${effect.to}`, 'what is sent cannot be called back');
+    case 'foreign':
+      return effect.reads ? [] : because(effect.tool, `whatever the MCP server ${effect.server} did`);
     case 'irreversible':
     case 'configure':
       return because(effect.what, 'no earlier state is kept');

@@ -1,13 +1,73 @@
-import type { Outside } from '../core/outside.ts';
+import { resolve } from 'node:path';
+import type { McpServer } from '../core/mcp.ts';
+import { keeper, type Outside } from '../core/outside.ts';
 import type { UserData } from '../core/shelf.ts';
 import type { Tool } from '../core/tool.ts';
+import { familyOf } from '../core/user.ts';
+import { existing } from '../host/programs.ts';
+import { matches } from '../policy/permit.ts';
+import { lackingRight } from '../policy/rights.ts';
 import { builtinTools } from '../tools/catalog.ts';
+import { discover, warningOf } from '../tools/mcp/discovery.ts';
+import { connectionsTo } from '../tools/mcp/pool.ts';
+import { commonTo, toolsOf } from '../tools/mcp/tools.ts';
 import type { AppOptions } from './contract.ts';
 
-/** Every tool that there is for this user, permitted or not. */
+/** Selection's index hangs on the identity of the catalog, so it is made anew only when what it is made from changes. */
+const LAST = keeper((): { from: unknown[]; catalog: Tool[]; close(): Promise<void> } => ({
+  from: [],
+  catalog: [],
+  close: async () => undefined,
+}));
+
+/** Whether any tool of the server could be permitted, whatever its tools turn out to be called. */
+function isWanted(server: McpServer, { config, chatOnly, parent, shared }: AppOptions): boolean {
+  const { enabled, disabled } = config.filter;
+  const prefix = `${server.name.toLowerCase()}__`;
+  // Only an entry that stands for all of the server's tools matches this name.
+  const anyTool = { name: `${prefix}\0`, ...commonTo(server) };
+  const couldName = (entry: string): boolean => {
+    const [start = '', ...rest] = entry.toLowerCase().split('*');
+    return matches(entry, anyTool) || start.startsWith(prefix) || (rest.length > 0 && prefix.startsWith(start));
+  };
+  const off = [...disabled.flatMap(({ entries }) => entries), ...(shared?.user.toolsOff ?? [])];
+  if (chatOnly || off.some((entry) => matches(entry, anyTool))) return false;
+  return [enabled?.entries, parent?.tools].every((entries) => entries?.some(couldName) ?? true);
+}
+
+/** Every tool that there is for this user, permitted or not. A member has none of a server that they were not given. */
 export async function catalogFor(
-  { tools }: AppOptions,
-  _user: { data: UserData; outside: Outside },
+  options: AppOptions,
+  { outside }: { data: UserData; outside: Outside },
 ): Promise<{ catalog: Tool[]; warnings: string[] }> {
-  return { catalog: tools ? [...builtinTools, ...tools] : builtinTools, warnings: [] };
+  const { tools, shared, workspace } = options;
+  const isTheirs = (server: McpServer): boolean =>
+    !shared || !lackingRight({ name: familyOf(server), ...commonTo(server) }, shared.user);
+  const connections = connectionsTo(outside.facilities.mcp.filter(isTheirs), outside).filter(
+    ({ server }) => server.enabled && !server.problem,
+  );
+  const wanted = connections.filter(({ server }) => isWanted(server, options));
+  await Promise.all(wanted.map((connection) => discover(connection, existing(workspace) ?? resolve(workspace))));
+  const warnings = wanted.flatMap((connection) => warningOf(connection) ?? []);
+
+  const servers = connections.flatMap((connection) => {
+    const { lists } = connection.memo.read();
+    return lists ? { connection, lists } : [];
+  });
+  const own = tools ? [...builtinTools, ...tools] : builtinTools;
+  if (servers.length === 0) return { catalog: own, warnings };
+
+  const last = outside.keep(LAST);
+  const from = [
+    tools,
+    ...servers.flatMap(({ connection, lists }) => {
+      const { include, exclude } = connection.server;
+      return [connection, lists, JSON.stringify([include, exclude])];
+    }),
+  ];
+  if (from.length !== last.from.length || from.some((part, index) => part !== last.from[index])) {
+    last.from = from;
+    last.catalog = [...own, ...toolsOf(servers, own)];
+  }
+  return { catalog: last.catalog, warnings };
 }

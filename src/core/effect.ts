@@ -24,11 +24,17 @@ export type Effect =
   | { kind: 'type'; url: string; text: string }
   /** Mail, an invitation or a writing API call, to one recipient or host. */
   | { kind: 'send'; to: string; text: string }
-  /** Deleting for good, or a foreign tool that is not trusted as read-only. */
+  /**
+   * A call to an MCP server, with its arguments as `text`. `trusted` is the operator's word that it need not ask, and
+   * `reads` is the server's that it changes nothing, where that is believed.
+   */
+  | { kind: 'foreign'; server: string; tool: string; text: string; trusted: boolean; reads: boolean }
+  /** Deleting for good. */
   | { kind: 'irreversible'; what: string }
   | { kind: 'configure'; what: string };
 
 /** Whether the effect leaves everything as it was. */
 export function onlyReads(effect: Effect): boolean {
+  if (effect.kind === 'foreign') return effect.reads;
   return effect.kind === 'read_file' || (effect.kind === 'fetch' && effect.plain);
 }

@@ -112,6 +112,19 @@ function ofInstruction({ what, text, imported }: EffectOf<'instruct'>, { exposur
   return [concern('instruct', `save a ${what} after reading ${exposure.outside}`, text)];
 }
 
+/**
+ * A grant is for the tool, whatever its arguments. Every result of a server sets both marks, so the server's own do not
+ * end the grant. Outside content from anywhere else asks once more, since that may be what is steering the call.
+ */
+function ofForeign({ server, tool, text, trusted }: EffectOf<'foreign'>, { exposure }: Situation): Concern[] {
+  if (trusted) return [];
+  const reason = `call the MCP server ${server}`;
+  const prefix = tool.slice(0, tool.indexOf('__') + 2);
+  const other = [...exposure.sources].findLast(([source]) => !source.startsWith(prefix));
+  if (!other || !exposure.private) return [concern('mcp', reason, text, tool)];
+  return [concern('mcp_exposed', `${reason}, after reading ${other[1]}`, text, tool)];
+}
+
 /** Everything about one effect that needs the user's word. */
 export function concernsOf(effect: Effect, situation: Situation): Concern[] {
   const { outside, private: holdsPrivate } = situation.exposure;
@@ -132,6 +145,8 @@ export function concernsOf(effect: Effect, situation: Situation): Concern[] {
       // A stranger's text may be what asks for this, so a standing yes for the recipient does not cover it.
       if (outside) return [concern('send_exactly', `send this to ${effect.to}`, effect.text)];
       return [concern('send', `send this to ${effect.to}`, effect.text, effect.to)];
+    case 'foreign':
+      return ofForeign(effect, situation);
     case 'irreversible':
       return [concern('irreversible', 'do something that cannot be undone', effect.what)];
     case 'configure':

@@ -47,6 +47,7 @@ function denialOf(effect: Effect, situation: Situation): string | undefined {
 }
 
 function covers(grant: GrantTarget, { grant: wanted }: Concern): boolean {
+  if (grant.rule === 'mcp_exposed' && wanted.rule === 'mcp') return grant.target === wanted.target;
   if (grant.rule !== wanted.rule) return false;
   return grant.rule.endsWith('_outside') ? isInside(grant.target, wanted.target) : grant.target === wanted.target;
 }

@@ -7,6 +7,8 @@ import { isEcho, noteWritten, stringsIn, type Written } from './echo.ts';
 export interface Exposure {
   /** The latest source of outside content, if there has been any. */
   outside: string | undefined;
+  /** The latest outside content from each source, which is a tool's name or a type of event. */
+  sources: Map<string, string>;
   private: boolean;
   /** The user's latest message. */
   typed: string;
@@ -51,6 +53,7 @@ function urlsIn(text: string): string[] {
 export function exposureOf(events: readonly SessionEvent[]): Exposure {
   const exposure: Exposure = {
     outside: undefined,
+    sources: new Map(),
     private: false,
     typed: '',
     typedUrls: new Set(),
@@ -61,6 +64,7 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
   const hasLinks = events.some((event) => event.type === 'call_finished' && event.links?.length);
   const written: Written = { texts: [], urls: [] };
   for (const event of events) {
+    const before = exposure.outside;
     if (event.type === 'input' || event.type === 'steer') {
       exposure.typed = event.text;
       for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
@@ -98,6 +102,8 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
         for (const form of formsOf(link)) exposure.seenUrls.add(form);
       }
     }
+    if (exposure.outside && exposure.outside !== before)
+      exposure.sources.set(event.type === 'call_finished' ? event.name : event.type, exposure.outside);
   }
   return exposure;
 }

@@ -19,7 +19,9 @@ export interface Restrictions {
   parent?: readonly string[];
 }
 
-export const namesOf = (tool: Tool): string[] => [tool.name, ...(tool.aliases ?? [])];
+type Named = Pick<Tool, 'name' | 'aliases' | 'filteredAs' | 'family'>;
+
+export const namesOf = (tool: Named): string[] => [tool.name, ...(tool.aliases ?? [])];
 
 /** `*` stands for any text. Matching piece by piece keeps a pattern with many stars linear. */
 function fits(pattern: string, name: string): boolean {
@@ -36,7 +38,7 @@ function fits(pattern: string, name: string): boolean {
   return name.slice(from).endsWith(last);
 }
 
-export function matches(entry: string, tool: Tool): boolean {
+export function matches(entry: string, tool: Named): boolean {
   const wanted = entry.toLowerCase();
   if (wanted.startsWith('family:')) return fits(wanted.slice('family:'.length), tool.family.name);
   return [...namesOf(tool), ...(tool.filteredAs ?? [])].some((name) => fits(wanted, name.toLowerCase()));
