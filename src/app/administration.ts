@@ -1,4 +1,11 @@
-import { addServers, changeServer, checkedServer, removeServer, savedServers, serverNamed } from '../config/mcp-save.ts';
+import {
+  addServers,
+  changeServer,
+  checkedServer,
+  removeServer,
+  savedServers,
+  serverNamed,
+} from '../config/mcp-save.ts';
 import { VARIABLE } from '../config/mcp-servers.ts';
 import { isSealed } from '../config/secret-box.ts';
 import type { Administration, NewMcpServer } from '../core/administration.ts';

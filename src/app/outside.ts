@@ -5,6 +5,7 @@ import { QuiverError } from '../core/errors.ts';
 import type { Outside } from '../core/outside.ts';
 import type { User } from '../core/user.ts';
 import type { Store } from '../store/index.ts';
+import { administrationOf } from './administration.ts';
 
 export function outsideFor(store: Store, user: User, { home, allowHosts, facilities }: Config): Outside {
   return {
@@ -12,6 +13,7 @@ export function outsideFor(store: Store, user: User, { home, allowHosts, facilit
     facilities,
     folder: privateFolder(home, user.id),
     isAdmin: user.role === 'admin',
+    administration: user.role === 'admin' ? administrationOf(home) : undefined,
     keep: store.of(user.id).keeping.keep,
     seal: (secret) => seal(home, secret),
     unseal(sealed) {

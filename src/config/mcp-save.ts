@@ -76,7 +76,8 @@ export async function addServers(home: string, entries: McpSection): Promise<Mcp
     if (saved.length + Object.keys(entries).length > MAX_SERVERS) {
       throw new UsageError(`There can be at most ${MAX_SERVERS} MCP servers.`);
     }
-    for (const [name, entry] of Object.entries(entries)) added.push(checkedServer(home, name, entry, [...saved, ...added]));
+    for (const [name, entry] of Object.entries(entries))
+      added.push(checkedServer(home, name, entry, [...saved, ...added]));
     const key = KEYS.find((it) => sections[it]) ?? 'mcp_servers';
     return added.map(({ name }) => ({ path: [key, name], value: storedForm(entries[name], home) }));
   });
@@ -106,7 +107,8 @@ export function changeServer(
     { path: ['disabled'], value: enabled ? undefined : true },
   ];
   return editServer(home, name, (written) => {
-    if (!McpSection.safeParse(written).success) throw new UsageError(`The entry of ${name} is not an object. Remove it.`);
+    if (!McpSection.safeParse(written).success)
+      throw new UsageError(`The entry of ${name} is not an object. Remove it.`);
     return [...(enabled === undefined ? [] : switched), ...(trust ? [{ path: ['trust'], value: trust }] : [])];
   });
 }

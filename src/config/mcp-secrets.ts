@@ -3,7 +3,7 @@
 const SECRET_LABEL =
   /(key|token|secret|password|passwd|passphrase|credentials?|authorization|cookie|(^|[-_])(pass|pwd|pat|auth|sig|bearer))$/i;
 const PUBLIC_LABEL = /(^|[-_])(ids?|model|version|commit|sha|ref)$/i;
-const HARMLESS = /^(true|false|yes|no|on|off|none|null|oauth2?|\d{0,3}|--.*)$/i;
+const HARMLESS = /^(true|false|yes|no|on|off|none|null|oauth2?|.{0,3}|--.*)$/i;
 const PATH = /^(~|\.{0,2}|[a-z]:)[/\\][^+=]*$/i;
 const URL_START = /^[a-z][\w+:.-]{0,30}:\/\//i;
 const RUN = /(?<![\w+=-]|sha256:)[\w+=-]{20,}/g;

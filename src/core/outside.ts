@@ -1,9 +1,12 @@
+import type { Administration } from './administration.ts';
 import type { Facilities } from './facilities.ts';
 
 /** What one user's tools need to deal with servers other than Quiver. */
 export interface Outside {
   /** An address that an admin enters is trusted as it is. A member's must be public, or in `allowHosts`. */
   isAdmin: boolean;
+  /** Only an admin's has it. */
+  administration?: Administration;
   /** `host:port` entries of private addresses that may be reached. */
   allowHosts: readonly string[];
   facilities: Facilities;

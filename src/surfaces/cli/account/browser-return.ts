@@ -14,7 +14,7 @@ const WAIT_MINUTES = 15;
  */
 export async function signInByBrowser(
   begin: (redirectUri: string) => Promise<string>,
-): Promise<{ code: string; state: string }> {
+): Promise<{ code: string; state: string; iss?: string }> {
   const listener = createServer().listen(0, '127.0.0.1');
   await once(listener, 'listening');
   const place = listener.address();
@@ -43,7 +43,7 @@ export async function signInByBrowser(
     print(url);
     await (hasTty() ? orPasted(returned, take) : returned);
     const code = answer.get('code');
-    if (code) return { code, state };
+    if (code) return { code, state, iss: answer.get('iss') ?? undefined };
     const why = answer.get('error_description') ?? answer.get('error') ?? 'no code came back';
     throw new QuiverError(`The sign-in was not completed (${oneLine(why, 300)}).`);
   } finally {

@@ -13,7 +13,10 @@ const FINAL = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 export class SignInNeeded extends Fixable {
   constructor({ name }: McpServer) {
     const app = 'Sign in under Settings → MCP servers';
-    super('It needs a sign-in', { terminal: `${app}, or run: quiver mcp login ${JSON.stringify(name)}`, app: `${app}.` });
+    super('It needs a sign-in', {
+      terminal: `${app}, or run: quiver mcp login ${JSON.stringify(name)}`,
+      app: `${app}.`,
+    });
   }
 }
 
