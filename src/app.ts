@@ -166,7 +166,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     warnings: [
       ...config.warnings,
       ...warnings,
-      ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }]),
+      ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }], config.facilities.mcp),
     ],
     newSession: (title) =>
       sessions.create({ kind: 'conversation', title: redact.all(title), workspace: workspace.root }),

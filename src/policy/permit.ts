@@ -3,6 +3,7 @@ import type { Facilities } from '../core/facilities.ts';
 import type { FilterList, ToolFilter } from '../core/filter.ts';
 import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
+import { serverPrefix } from '../core/tool-name.ts';
 import type { Rights, User } from '../core/user.ts';
 import { lackingRight } from './rights.ts';
 
@@ -40,7 +41,7 @@ function fits(pattern: string, name: string): boolean {
 
 export function matches(entry: string, tool: Named): boolean {
   const wanted = entry.toLowerCase();
-  if (wanted.startsWith('family:')) return fits(wanted.slice('family:'.length), tool.family.name);
+  if (wanted.startsWith('family:')) return fits(wanted.slice('family:'.length), tool.family.name.toLowerCase());
   return [...namesOf(tool), ...(tool.filteredAs ?? [])].some((name) => fits(wanted, name.toLowerCase()));
 }
 
@@ -68,10 +69,11 @@ function unlisted(tool: Tool, { enabled }: ToolFilter): string | undefined {
 function objection(
   tool: Tool,
   catalog: Map<string, Tool>,
-  { filter, user, facilities, chatOnly, attended, parent }: Restrictions,
+  { filter, user, facilities, chatOnly, attended }: Restrictions,
+  parent: Set<string> | undefined,
 ): string | undefined {
   if (chatOnly) return 'chat mode has no tools; agent mode has';
-  if (parent && !parent.includes(tool.name)) return 'not permitted to the run that started this one';
+  if (parent && !parent.has(tool.name)) return 'not permitted to the run that started this one';
   if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
   return (
     filter.disabled.map((list) => turnsOff(list, tool, catalog)).find(Boolean) ??
@@ -92,8 +94,9 @@ const WHEN_OFFERED = {
 export function permit(catalog: Tool[], restrictions: Restrictions): ToolStatus[] {
   const byName = new Map(catalog.map((tool) => [tool.name, tool]));
   const { enabled } = restrictions.filter;
+  const parent = restrictions.parent && new Set(restrictions.parent);
   return catalog.map((tool) => {
-    const refusal = objection(tool, byName, restrictions);
+    const refusal = objection(tool, byName, restrictions, parent);
     const granted = enabled ? `enabled by ${enabled.source}` : 'on by default';
     return {
       name: tool.name,
@@ -116,11 +119,21 @@ export function barredFromFiles(
   return `${name} reads a file only where ${other.name} may, and that is off (${other.reason}).`;
 }
 
-/** One warning for each entry that names no tool. */
-export function unknownEntries(catalog: Tool[], lists: FilterList[]): string[] {
-  const known = [...new Set(catalog.flatMap((tool) => [...namesOf(tool), `family:${tool.family.name}`]))];
+/** Whether `entry` is meant for `server`, whose tools are not known while it is down or off. */
+function isFor(entry: string, server: string): boolean {
+  const wanted = entry.toLowerCase();
+  const [start = ''] = wanted.replace(/^family:/, '').split('__');
+  const couldBeOne = wanted.includes('__') || wanted.endsWith('*') || wanted.startsWith('family:');
+  return couldBeOne && [server, serverPrefix(server)].some((name) => fits(start, name.toLowerCase()));
+}
+
+/** One warning for each entry that names no tool, and none of the MCP `servers` whose tools are missing. */
+export function unknownEntries(catalog: Tool[], lists: FilterList[], servers: { name: string }[] = []): string[] {
+  const isAbsent = (server: string): boolean => !catalog.some((tool) => tool.foreign && matches(`${server}__*`, tool));
+  const known = (): string[] => [...new Set(catalog.flatMap((tool) => [...namesOf(tool), `family:${tool.family.name}`]))];
   const sources = new Map(lists.flatMap(({ entries, source }) => entries.map((entry) => [entry, source] as const)));
   return [...sources]
     .filter(([entry]) => !catalog.some((tool) => matches(entry, tool)))
-    .map(([entry, source]) => `${source}: no tool is called "${entry}".${suggestion(entry, known)}`);
+    .filter(([entry]) => !servers.some(({ name }) => isFor(entry, name) && isAbsent(name)))
+    .map(([entry, source]) => `${source}: no tool is called "${entry}".${suggestion(entry, known())}`);
 }

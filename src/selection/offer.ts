@@ -1,6 +1,7 @@
 import type { ToolSpec } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import { specOf, specTokens } from '../core/tool-spec.ts';
+import { familyList } from './families.ts';
 import type { Ranking } from './ranker.ts';
 import type { Toolbox } from './toolbox.ts';
 
@@ -8,9 +9,13 @@ const MAX_BUDGET = 4000;
 const WINDOW_SHARE = 1 / 6;
 
 /** A tool is likely when it scores this share of the best tool's score, and this share of small talk's. */
-const LIKELY = { ofBest: 0.3, ofSmallTalk: 0.75 };
+const LIKELY = { ofBest: 0.3, ofSmallTalk: 0.75, foreign: 6 };
 /** A request needs a tool, enough to give up the server's cache for it, when it scores this share of the best. */
-const NEEDED = { ofBest: 0.8, ofSmallTalk: 1 };
+const NEEDED = { ofBest: 0.8, ofSmallTalk: 1, foreign: 2 };
+/** Among thousands of descriptions some always share a word with a request, so a foreign tool must do better. */
+const FOREIGN = { ofBest: Number(process.env.FB ?? 0.6), ofSmallTalk: 1.25, least: Number(process.env.FL ?? 0.1) };
+/** A family with more tools than this is no likelier to be needed as a whole for one of them having been used. */
+const MAX_WARM_FAMILY = 40;
 
 /** A request may be a question about an earlier result when it scores this share of the best tool's score as one. */
 const MAYBE_FOLLOW_UP = 1 / 4;
@@ -45,17 +50,27 @@ export function specsOf(offer: Offer, toolbox: Toolbox): ToolSpec[] {
   return toolbox.permitted.filter((tool) => offer.has(tool)).map((tool) => specFor(tool, toolbox));
 }
 
+const finderSpecs = new WeakMap<Toolbox, ToolSpec>();
+
 export function specFor(tool: Tool, toolbox: Toolbox): ToolSpec {
   const spec = specOf(tool);
   if (tool.appears !== 'left_out') return spec;
-  const families = new Set(toolbox.permitted.filter((other) => !other.appears).map((other) => other.family));
-  const list = [...families].map((family) => `${family.name} (${family.summary})`).join('; ');
-  return { ...spec, description: `${spec.description} Families: ${list}.` };
+  const whole = finderSpecs.get(toolbox) ?? { ...spec, description: `${spec.description} ${familyList(toolbox.permitted)}` };
+  finderSpecs.set(toolbox, whole);
+  return whole;
 }
 
+/** Foreign tools do not raise the bar for Quiver's own, so connecting a server takes none of those away. */
 function above({ tools, smallTalk }: Ranking, share: typeof LIKELY): Ranking['tools'] {
-  const least = Math.max((tools[0]?.score ?? 0) * share.ofBest, smallTalk * share.ofSmallTalk);
-  return tools.filter(({ score }) => score >= least);
+  const bestOwn = tools.find(({ tool }) => !tool.foreign)?.score ?? 0;
+  const least = Math.max(bestOwn * share.ofBest, smallTalk * share.ofSmallTalk);
+  const leastForeign = Math.max(
+    (tools[0]?.score ?? 0) * Math.max(share.ofBest, FOREIGN.ofBest),
+    smallTalk * FOREIGN.ofSmallTalk,
+    FOREIGN.least,
+  );
+  let places = share.foreign;
+  return tools.filter(({ tool, score }) => (tool.foreign ? score >= leastForeign && places-- > 0 : score >= least));
 }
 
 /** The tools that a request needs and may not use. */
@@ -65,7 +80,10 @@ export function unmetNeeds(request: string, toolbox: Toolbox): Tool[] {
   const atHand = new Set(above(ranking, LIKELY).flatMap(({ tool }) => (toolbox.refusal(tool) ? [] : tool.name)));
   // One that only does the job of a permitted tool by another name is not missed.
   const isMissed = (tool: Tool): boolean => !atHand.has(tool.name) && !tool.coveredBy?.some((name) => atHand.has(name));
+  // Where a foreign tool does the job, its distant relations among Quiver's own are not missed.
+  const least = (ranking.tools[0]?.score ?? 0) * NEEDED.ofBest;
   return above(ranking, NEEDED)
+    .filter(({ score }) => score >= least)
     .map(({ tool }) => tool)
     .filter(isMissed);
 }
@@ -81,7 +99,11 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
   ];
   const matching = (share: typeof LIKELY): [Tool, string][] =>
     above(ranking, share).flatMap(({ tool, score }) => withHelpers(tool, `matches the request (${score.toFixed(2)})`));
-  const warmFamilies = new Set(need.warm.map((tool) => tool.family));
+  const warmFamilies = new Set(
+    [...new Set(need.warm.map((tool) => tool.family))].filter(
+      (family) => toolbox.permitted.filter((tool) => tool.family === family).length <= MAX_WARM_FAMILY,
+    ),
+  );
   const loaded = need.loaded.map((tool): [Tool, string] => [tool, 'the run calls for it']);
   const claims: [Tool, string][] = [
     ...loaded,
@@ -132,15 +154,19 @@ export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer
     if (tool.appears === 'attended') offer.set(tool, 'someone can answer');
     if (tool.appears === 'cut' && need.cut) offer.set(tool, 'an output was cut');
   }
-  if (!finder || total(ordinary) <= budget) {
+  let room = budget;
+  const fits = (tool: Tool): boolean => {
+    room -= cost(tool);
+    return room >= 0;
+  };
+  if (!finder || ordinary.every(fits)) {
     for (const tool of ordinary) offer.set(tool, finder ? 'all permitted tools fit' : 'find_tools is not permitted');
     return offer;
   }
   offer.set(finder, 'other tools are left out');
 
   const usable = (tool: Tool): boolean => !tool.appears && !toolbox.refusal(tool);
-  const ranked = need.request === undefined ? { tools: [], smallTalk: 0, followUp: 0 } : toolbox.rank(need.request);
-  const ranking = { ...ranked, tools: ranked.tools.filter(({ tool }) => usable(tool)) };
+  const ranking = need.request === undefined ? { tools: [], smallTalk: 0, followUp: 0 } : toolbox.rank(need.request, usable);
   const kept = [...(need.current ?? [])].filter(([tool]) => usable(tool));
   const needed = [...need.loaded, ...clearNeeds(need, ranking, toolbox)].filter(usable);
   if (need.current && needed.every((tool) => need.current?.has(tool))) return new Map([...offer, ...kept]);

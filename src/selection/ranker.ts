@@ -1,7 +1,16 @@
 import type { Tool } from '../core/tool.ts';
-import { featuresOf, wordsOf } from './features.ts';
 import followUps from './follow-ups.json' with { type: 'json' };
 import smallTalk from './small-talk.json' with { type: 'json' };
+import { holders, indexOf, lengthsOf, productsWith, type TextIndex, type Vector, vectorOf } from './text-index.ts';
+
+/** No offer or search has a use for more of the foreign tools. */
+const MAX_FOREIGN = 40;
+/** Brings a match with a description to the scale of a match with examples. */
+const FOREIGN_SCALE = Number(process.env.FS ?? 0.6);
+/** A foreign tool is measured against this much of its own length, and for the rest against the usual one. */
+const OWN_LENGTH = 0.6;
+/** A server makes a catalog for every run, nearly always of the same tools. */
+const KEPT_INDEXES = 4;
 
 export interface Ranking {
   /** Tools that share anything with the request, best first. Scores lie between 0 and about 1. */
@@ -12,28 +21,74 @@ export interface Ranking {
   followUp: number;
 }
 
-export type Ranker = (request: string) => Ranking;
+export type Ranker = (request: string, among?: (tool: Tool) => boolean) => Ranking;
 
-type Vector = Map<string, number>;
+interface Measured {
+  tools: Tool[];
+  index: TextIndex;
+  lengths: Float64Array;
+  usualLength: number;
+}
 
-/** A word weighs more the more of the texts hold it, but less than in proportion. */
-function vectorOf(texts: string[]): Vector {
-  const counts = new Map<string, number>();
-  for (const text of texts) {
-    for (const word of new Set(wordsOf(text))) counts.set(word, (counts.get(word) ?? 0) + 1);
+const kept: Measured[] = [];
+
+const isSame = (a: Tool, b: Tool | undefined): boolean =>
+  a === b || (a.foreign !== undefined && b?.foreign !== undefined && a.name === b.name && a.description === b.description);
+
+const rarityIn = (index: TextIndex, id: number | undefined): number =>
+  Math.log(1 + index.size / (holders(index, id) || 1));
+
+function measured(tools: Tool[], corpus: () => string[][]): Measured {
+  const place = kept.findIndex(
+    (it) => it.tools.length === tools.length && it.tools.every((tool, at) => isSame(tool, tools[at])),
+  );
+  let [entry] = place < 0 ? [] : kept.splice(place, 1);
+  if (!entry) {
+    const index = indexOf(corpus());
+    const lengths = lengthsOf(index, (id) => rarityIn(index, id));
+    entry = { tools, index, lengths, usualLength: lengths.reduce((sum, length) => sum + length, 0) / index.size };
   }
-  const vector: Vector = new Map();
-  for (const [word, count] of counts) {
-    for (const { name: feature, weight } of featuresOf(word)) {
-      vector.set(feature, (vector.get(feature) ?? 0) + weight * (1 + Math.log(count)));
-    }
-  }
-  return vector;
+  kept.unshift(entry);
+  kept.splice(KEPT_INDEXES);
+  return entry;
 }
 
 function textsOf(tool: Tool): string[] {
   const names = [tool.name, ...(tool.aliases ?? [])].join(' ');
   return [names, `${names} ${tool.description}`, ...tool.examples];
+}
+
+function foreignTextsOf({ name, description }: Tool): string[] {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ');
+  return [words, `${words} ${description}`];
+}
+
+/** The best of `tools`, in one pass that sorts nothing. */
+function best(tools: Tool[], scores: Float64Array, among: (tool: Tool) => boolean): Ranking['tools'] {
+  const top: Ranking['tools'] = [];
+  let least = 0;
+  for (let document = 0; document < tools.length; document++) {
+    const score = scores[document] ?? 0;
+    const tool = tools[document];
+    if (score <= least || !tool || !among(tool)) continue;
+    top.splice(top.findLastIndex((it) => it.score >= score) + 1, 0, { tool, score });
+    top.splice(MAX_FOREIGN);
+    least = top[MAX_FOREIGN - 1]?.score ?? 0;
+  }
+  return top;
+}
+
+/**
+ * Foreign tools have no examples, so they have an index of their own, and leave the scores of the others as they are.
+ * Descriptions cannot tell that "what" or "please" says little; the examples in `requests` can.
+ */
+function foreignScores(tools: Tool[], requests: TextIndex): (query: Vector) => Float64Array {
+  const { index, lengths, usualLength } = measured(tools, () => tools.map(foreignTextsOf));
+  const share = (of: TextIndex, feature: string): number => rarityIn(of, of.ids.get(feature)) / rarityIn(of, undefined);
+  const rarity = (feature: string): number =>
+    rarityIn(index, undefined) * Math.min(share(index, feature), share(requests, feature));
+  const lengthOf = (document: number): number => OWN_LENGTH * (lengths[document] ?? 1) + (1 - OWN_LENGTH) * usualLength;
+  return (query) => productsWith(index, query, rarity).map((sum, document) => (FOREIGN_SCALE * sum) / lengthOf(document));
 }
 
 /**
@@ -42,42 +97,23 @@ function textsOf(tool: Tool): string[] {
  * Small talk and follow-up questions compete as two more tools, which gives every score something to be measured against.
  */
 export function createRanker(tools: Tool[]): Ranker {
-  const vectors = [...tools.map((tool) => vectorOf(textsOf(tool))), vectorOf(smallTalk), vectorOf(followUps)];
-  const postings = new Map<string, { document: number; weight: number }[]>();
-  vectors.forEach((vector, document) => {
-    for (const [feature, weight] of vector) {
-      const list = postings.get(feature);
-      if (list) list.push({ document, weight });
-      else postings.set(feature, [{ document, weight }]);
-    }
-  });
-  const rarity = (feature: string): number => Math.log(1 + vectors.length / (postings.get(feature)?.length ?? 1));
-  const lengthOf = (vector: Vector): number => {
-    let squares = 0;
-    for (const [feature, weight] of vector) squares += (weight * rarity(feature)) ** 2;
-    return Math.sqrt(squares) || 1;
-  };
-  // One length for all, or a tool with many unlike uses, such as the shell, would be marked down for its examples.
-  const usualLength = vectors.reduce((sum, vector) => sum + lengthOf(vector), 0) / vectors.length;
+  const [own, foreign] = [tools.filter((tool) => !tool.foreign), tools.filter((tool) => tool.foreign)];
+  const { index, usualLength } = measured(own, () => [...own.map(textsOf), smallTalk, followUps]);
+  const scoreForeign = foreign.length > 0 ? foreignScores(foreign, index) : undefined;
 
-  return (request) => {
-    const query = vectorOf([request]);
-    const sums = new Float64Array(vectors.length);
-    for (const [feature, queryWeight] of query) {
-      const factor = queryWeight * rarity(feature) ** 2;
-      for (const { document, weight } of postings.get(feature) ?? []) {
-        sums[document] = (sums[document] ?? 0) + factor * weight;
-      }
-    }
-    const queryLength = lengthOf(query);
-    const scoreOf = (document: number): number => (sums[document] ?? 0) / (queryLength * usualLength);
+  return (request, among = () => true) => {
+    const query = vectorOf(request);
+    const sums = productsWith(index, query, (feature) => rarityIn(index, index.ids.get(feature)));
+    // One length for all, or a tool with many unlike uses, such as the shell, would be marked down for its examples.
+    const scoreOf = (document: number): number => (sums[document] ?? 0) / usualLength;
     return {
-      tools: tools
+      tools: own
         .map((tool, document) => ({ tool, score: scoreOf(document) }))
-        .filter(({ score }) => score > 0)
+        .filter(({ tool, score }) => score > 0 && among(tool))
+        .concat(scoreForeign ? best(foreign, scoreForeign(query), among) : [])
         .sort((a, b) => b.score - a.score),
-      smallTalk: scoreOf(tools.length),
-      followUp: scoreOf(tools.length + 1),
+      smallTalk: scoreOf(own.length),
+      followUp: scoreOf(own.length + 1),
     };
   };
 }

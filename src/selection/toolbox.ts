@@ -1,4 +1,6 @@
+import { once } from '../core/once.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
+import { looseName } from '../core/tool-name.ts';
 import { createRanker, type Ranker } from './ranker.ts';
 
 /** The catalog as one run sees it. */
@@ -16,33 +18,35 @@ export interface Toolbox {
   find(query: string): Tool[];
 }
 
-/** Names match whatever their letter case and separators: `readFile` is `read_file`. */
-const keyOf = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
-
-/** A server makes a toolbox for every run, all from one catalog. */
-const rankers = new WeakMap<Tool[], Ranker>();
+/** The part of a foreign tool's name that its server gave it, which is what the server's own texts call it. */
+const ownName = ({ name }: Tool): string => name.slice(name.indexOf('__') + 2);
 
 export function createToolbox(catalog: Tool[], status: ToolStatus[]): Toolbox {
   const named = catalog.flatMap((tool) => [tool.name, ...(tool.aliases ?? [])].map((name) => [name, tool] as const));
   const exact = new Map(named);
-  const loose = new Map(named.map(([name, tool]) => [keyOf(name), tool]));
-  const lookUp = (name: string): Tool | undefined => exact.get(name) ?? loose.get(keyOf(name));
+  const loose = once(() => new Map(named.map(([name, tool]) => [looseName(name), tool])));
+  const lookUp = (name: string): Tool | undefined => exact.get(name) ?? loose().get(looseName(name));
   const refusals = new Map(status.flatMap((entry) => (entry.permitted ? [] : [[entry.name, entry.reason] as const])));
+  const permitted = catalog.filter((tool) => !refusals.has(tool.name));
   // Built on first use: a run whose tools all fit the budget never ranks.
-  const rank: Ranker = (request) => {
-    const ranker = rankers.get(catalog) ?? createRanker(catalog.filter((tool) => !tool.appears));
-    rankers.set(catalog, ranker);
-    return ranker(request);
-  };
+  const ranker = once(() => createRanker(catalog.filter((tool) => !tool.appears)));
   return {
     status,
-    permitted: catalog.filter((tool) => !refusals.has(tool.name)),
+    permitted,
     lookUp,
     refusal: (tool) => refusals.get(tool.name),
-    rank,
+    rank: (request, among) => ranker()(request, among),
     find(query) {
-      const found = new Set([lookUp(query), ...rank(query).tools.map(({ tool }) => tool)]);
-      return [...found].flatMap((tool) => (tool && !tool.appears && !refusals.has(tool.name) ? [tool] : []));
+      const usable = (tool: Tool): boolean => !tool.appears && !refusals.has(tool.name);
+      const wanted = looseName(query);
+      const isNamed = (tool: Tool): boolean =>
+        [ownName(tool), ...(tool.filteredAs ?? [])].some((name) => looseName(name) === wanted);
+      const found = new Set([
+        lookUp(query),
+        ...permitted.filter((tool) => tool.foreign && isNamed(tool)),
+        ...ranker()(query, usable).tools.map(({ tool }) => tool),
+      ]);
+      return [...found].flatMap((tool) => (tool && usable(tool) ? [tool] : []));
     },
   };
 }

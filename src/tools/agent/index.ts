@@ -2,10 +2,14 @@ import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { count, head, oneLine, tail } from '../../core/text.ts';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import { specOf, specTokens } from '../../core/tool-spec.ts';
 import examples from './examples.json' with { type: 'json' };
 import { plan } from './plan.ts';
 
 const FOUND_TOOLS = 5;
+/** For each character that a result may have. It comes to about 1,000 tokens in a window of 8,192. */
+const FOREIGN_TOKENS_PER_CHAR = 0.1;
+const MAX_BLURB = 240;
 /** Room for the line that says how to read on. */
 const FOOTER_CHARS = 150;
 
@@ -15,12 +19,22 @@ const findTools = defineTool({
   description: 'Get more tools when none that you have fits the task. Say what you need to do.',
   input: z.object({ query: z.string().trim().min(1) }),
   effects: () => [],
-  async run({ query }, { registry }) {
-    const found = registry.find(query).slice(0, FOUND_TOOLS);
+  async run({ query }, { registry, maxChars }) {
+    // What is found is offered whatever it costs, and a foreign tool can cost ten times what one of ours does.
+    let room = maxChars * FOREIGN_TOKENS_PER_CHAR;
+    const found = registry
+      .find(query)
+      .slice(0, FOUND_TOOLS)
+      .filter((tool, place) => {
+        const cost = tool.foreign ? specTokens(specOf(tool)) : 0;
+        if (place > 0 && cost > Math.max(0, room)) return false;
+        room -= cost;
+        return true;
+      });
     const names = found.map((tool) => tool.name);
     const text =
       found.length > 0
-        ? `You can now call:\n${found.map((tool) => `- ${tool.name}: ${tool.description}`).join('\n')}`
+        ? `You can now call:\n${found.map((tool) => `- ${tool.name}: ${oneLine(tool.description, MAX_BLURB)}`).join('\n')}`
         : 'No tool matches. Try other words, or tell the user that you have no tool for this.';
     return { text, data: { found: names }, offer: names };
   },

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Tool } from '../../core/tool.ts';
-import { looseName } from '../../core/tool-name.ts';
+import { looseName, sanitised, serverPrefix } from '../../core/tool-name.ts';
 
 /** The longest name that every provider takes. */
 const MAX_NAME = 64;
@@ -10,9 +10,7 @@ const HASH_LENGTH = 8;
 
 export type Naming = Pick<Tool, 'name' | 'filteredAs'>;
 
-const sanitised = (text: string): string => text.replace(/[^\w-]/g, '_');
-const prefixOf = (server: string): string => sanitised(server).replace(/^(?![a-zA-Z_])/, '_');
-const plainName = (server: string, tool: string): string => `${prefixOf(server)}__${sanitised(tool)}`;
+const plainName = (server: string, tool: string): string => `${serverPrefix(server)}__${sanitised(tool)}`;
 
 function hashedName(server: string, tool: string, attempt: number): string {
   const hash = createHash('sha256')
