@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { build } from 'tsdown';
 
 // The start-up path is bundled, because loading these libraries file by file takes longer than a whole run.
@@ -18,3 +19,6 @@ await build({
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   logLevel: 'warn',
 });
+
+const { builtinIndex } = await import('../dist/index.js');
+writeFileSync(new URL('../dist/tool-index.json', import.meta.url), JSON.stringify(builtinIndex()));

@@ -11,6 +11,7 @@ import { catalogFor } from './app/catalog.ts';
 import type { App, AppOptions, Watched } from './app/contract.ts';
 import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
+import { storedIndex } from './app/tool-index.ts';
 import { publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
 import { CANCELLED } from './core/background.ts';
@@ -71,7 +72,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     attended: asker !== undefined,
     parent: options.parent?.tools,
   };
-  const toolbox = createToolbox(catalog, permit(catalog, restrictions));
+  const toolbox = createToolbox(catalog, permit(catalog, restrictions), storedIndex);
   const withTools = chatOnly ? permit(catalog, { ...restrictions, chatOnly: false }) : toolbox.status;
   const briefers = catalog.flatMap(({ name, family }, index) =>
     family.briefing?.tool === name && withTools[index]?.permitted ? family : [],
@@ -166,7 +167,11 @@ export async function createApp(options: AppOptions): Promise<App> {
     warnings: [
       ...config.warnings,
       ...warnings,
-      ...unknownEntries(catalog, [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }], config.facilities.mcp),
+      ...unknownEntries(
+        catalog,
+        [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }],
+        config.facilities.mcp,
+      ),
     ],
     newSession: (title) =>
       sessions.create({ kind: 'conversation', title: redact.all(title), workspace: workspace.root }),

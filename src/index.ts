@@ -1,3 +1,4 @@
+export { builtinIndex } from './app/tool-index.ts';
 export { type App, type AppOptions, createApp } from './app.ts';
 export { type Config, loadConfig } from './config/load.ts';
 export { QuiverError } from './core/errors.ts';

@@ -130,7 +130,9 @@ function isFor(entry: string, server: string): boolean {
 /** One warning for each entry that names no tool, and none of the MCP `servers` whose tools are missing. */
 export function unknownEntries(catalog: Tool[], lists: FilterList[], servers: { name: string }[] = []): string[] {
   const isAbsent = (server: string): boolean => !catalog.some((tool) => tool.foreign && matches(`${server}__*`, tool));
-  const known = (): string[] => [...new Set(catalog.flatMap((tool) => [...namesOf(tool), `family:${tool.family.name}`]))];
+  const known = (): string[] => [
+    ...new Set(catalog.flatMap((tool) => [...namesOf(tool), `family:${tool.family.name}`])),
+  ];
   const sources = new Map(lists.flatMap(({ entries, source }) => entries.map((entry) => [entry, source] as const)));
   return [...sources]
     .filter(([entry]) => !catalog.some((tool) => matches(entry, tool)))

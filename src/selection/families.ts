@@ -4,7 +4,8 @@ import type { Family, Tool } from '../core/tool.ts';
 /** What MCP servers may add to every request, however many there are. */
 const MAX_SERVER_CHARS = 240;
 
-const described = (families: Family[]): string => families.map(({ name, summary }) => `${name} (${summary})`).join('; ');
+const described = (families: Family[]): string =>
+  families.map(({ name, summary }) => `${name} (${summary})`).join('; ');
 
 function serverList(servers: Family[]): string {
   const whole = described(servers);

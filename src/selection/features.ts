@@ -19,6 +19,8 @@ const SHAPES: [RegExp, string][] = [
 const WORD =
   /(?=([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2})).|[^\P{L}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+|0/gu;
 
+const NOT_ASCII = /[^\t\n\r -~]/;
+
 export function wordsOf(text: string): string[] {
   const ends = text.length > 2 * EDGE_CHARS ? `${text.slice(0, EDGE_CHARS)} ${text.slice(-EDGE_CHARS)}` : text;
   let plain = ends
@@ -27,6 +29,8 @@ export function wordsOf(text: string): string[] {
     .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
   for (const [shape, token] of SHAPES) plain = plain.replace(shape, token);
+  // The same words, without the cost of the expression for all scripts.
+  if (!NOT_ASCII.test(plain)) return plain.match(/[a-z]+|0/g) ?? [];
   return Array.from(plain.matchAll(WORD), (match) => match[1] ?? match[0]);
 }
 

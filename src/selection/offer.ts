@@ -13,7 +13,7 @@ const LIKELY = { ofBest: 0.3, ofSmallTalk: 0.75, foreign: 6 };
 /** A request needs a tool, enough to give up the server's cache for it, when it scores this share of the best. */
 const NEEDED = { ofBest: 0.8, ofSmallTalk: 1, foreign: 2 };
 /** Among thousands of descriptions some always share a word with a request, so a foreign tool must do better. */
-const FOREIGN = { ofBest: Number(process.env.FB ?? 0.6), ofSmallTalk: 1.25, least: Number(process.env.FL ?? 0.1) };
+const FOREIGN = { ofBest: 0.6, ofSmallTalk: 1.25 };
 /** A family with more tools than this is no likelier to be needed as a whole for one of them having been used. */
 const MAX_WARM_FAMILY = 40;
 
@@ -55,19 +55,22 @@ const finderSpecs = new WeakMap<Toolbox, ToolSpec>();
 export function specFor(tool: Tool, toolbox: Toolbox): ToolSpec {
   const spec = specOf(tool);
   if (tool.appears !== 'left_out') return spec;
-  const whole = finderSpecs.get(toolbox) ?? { ...spec, description: `${spec.description} ${familyList(toolbox.permitted)}` };
+  const whole = finderSpecs.get(toolbox) ?? {
+    ...spec,
+    description: `${spec.description} ${familyList(toolbox.permitted)}`,
+  };
   finderSpecs.set(toolbox, whole);
   return whole;
 }
 
 /** Foreign tools do not raise the bar for Quiver's own, so connecting a server takes none of those away. */
-function above({ tools, smallTalk }: Ranking, share: typeof LIKELY): Ranking['tools'] {
+function above({ tools, smallTalk, chance }: Ranking, share: typeof LIKELY): Ranking['tools'] {
   const bestOwn = tools.find(({ tool }) => !tool.foreign)?.score ?? 0;
   const least = Math.max(bestOwn * share.ofBest, smallTalk * share.ofSmallTalk);
   const leastForeign = Math.max(
     (tools[0]?.score ?? 0) * Math.max(share.ofBest, FOREIGN.ofBest),
     smallTalk * FOREIGN.ofSmallTalk,
-    FOREIGN.least,
+    chance,
   );
   let places = share.foreign;
   return tools.filter(({ tool, score }) => (tool.foreign ? score >= leastForeign && places-- > 0 : score >= least));
@@ -166,7 +169,10 @@ export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer
   offer.set(finder, 'other tools are left out');
 
   const usable = (tool: Tool): boolean => !tool.appears && !toolbox.refusal(tool);
-  const ranking = need.request === undefined ? { tools: [], smallTalk: 0, followUp: 0 } : toolbox.rank(need.request, usable);
+  const ranking =
+    need.request === undefined
+      ? { tools: [], smallTalk: 0, followUp: 0, chance: 0 }
+      : toolbox.rank(need.request, usable);
   const kept = [...(need.current ?? [])].filter(([tool]) => usable(tool));
   const needed = [...need.loaded, ...clearNeeds(need, ranking, toolbox)].filter(usable);
   if (need.current && needed.every((tool) => need.current?.has(tool))) return new Map([...offer, ...kept]);

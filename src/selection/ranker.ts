@@ -6,7 +6,9 @@ import { holders, indexOf, lengthsOf, productsWith, type TextIndex, type Vector,
 /** No offer or search has a use for more of the foreign tools. */
 const MAX_FOREIGN = 40;
 /** Brings a match with a description to the scale of a match with examples. */
-const FOREIGN_SCALE = Number(process.env.FS ?? 0.6);
+const FOREIGN_SCALE = 0.6;
+/** What the best of the foreign tools scores for a request that needs none. It grows with their number. */
+const CHANCE = { ofOne: 0.06, perTenfold: 0.015 };
 /** A foreign tool is measured against this much of its own length, and for the rest against the usual one. */
 const OWN_LENGTH = 0.6;
 /** A server makes a catalog for every run, nearly always of the same tools. */
@@ -19,6 +21,14 @@ export interface Ranking {
   smallTalk: number;
   /** The score of being a question about what has already been said. */
   followUp: number;
+  /** The score that some foreign tool reaches by chance. */
+  chance: number;
+}
+
+/** An index as JSON, with the names of the tools that it is of. */
+export interface PackedIndex extends Record<'starts' | 'documents' | 'weights', number[]> {
+  names: string[];
+  features: string[];
 }
 
 export type Ranker = (request: string, among?: (tool: Tool) => boolean) => Ranking;
@@ -33,18 +43,19 @@ interface Measured {
 const kept: Measured[] = [];
 
 const isSame = (a: Tool, b: Tool | undefined): boolean =>
-  a === b || (a.foreign !== undefined && b?.foreign !== undefined && a.name === b.name && a.description === b.description);
+  a === b ||
+  (a.foreign !== undefined && b?.foreign !== undefined && a.name === b.name && a.description === b.description);
 
 const rarityIn = (index: TextIndex, id: number | undefined): number =>
   Math.log(1 + index.size / (holders(index, id) || 1));
 
-function measured(tools: Tool[], corpus: () => string[][]): Measured {
+function measured(tools: Tool[], build: () => TextIndex): Measured {
   const place = kept.findIndex(
     (it) => it.tools.length === tools.length && it.tools.every((tool, at) => isSame(tool, tools[at])),
   );
   let [entry] = place < 0 ? [] : kept.splice(place, 1);
   if (!entry) {
-    const index = indexOf(corpus());
+    const index = build();
     const lengths = lengthsOf(index, (id) => rarityIn(index, id));
     entry = { tools, index, lengths, usualLength: lengths.reduce((sum, length) => sum + length, 0) / index.size };
   }
@@ -56,6 +67,32 @@ function measured(tools: Tool[], corpus: () => string[][]): Measured {
 function textsOf(tool: Tool): string[] {
   const names = [tool.name, ...(tool.aliases ?? [])].join(' ');
   return [names, `${names} ${tool.description}`, ...tool.examples];
+}
+
+const ownIndex = (tools: Tool[]): TextIndex => indexOf([...tools.map(textsOf), smallTalk, followUps]);
+
+export function packIndex(tools: Tool[]): PackedIndex {
+  const { ids, starts, documents, weights } = ownIndex(tools);
+  return {
+    names: tools.map(({ name }) => name),
+    features: [...ids.keys()],
+    starts: [...starts],
+    documents: [...documents],
+    weights: Array.from(weights, (weight) => Number(weight.toFixed(4))),
+  };
+}
+
+function unpacked(packed: PackedIndex | undefined, tools: Tool[]): TextIndex | undefined {
+  if (packed?.names.join() !== tools.map(({ name }) => name).join()) return undefined;
+  const ids = new Map<string, number>();
+  packed.features.forEach((feature, id) => void ids.set(feature, id));
+  return {
+    size: tools.length + 2,
+    ids,
+    starts: new Uint32Array(packed.starts),
+    documents: new Uint32Array(packed.documents),
+    weights: new Float32Array(packed.weights),
+  };
 }
 
 function foreignTextsOf({ name, description }: Tool): string[] {
@@ -83,12 +120,13 @@ function best(tools: Tool[], scores: Float64Array, among: (tool: Tool) => boolea
  * Descriptions cannot tell that "what" or "please" says little; the examples in `requests` can.
  */
 function foreignScores(tools: Tool[], requests: TextIndex): (query: Vector) => Float64Array {
-  const { index, lengths, usualLength } = measured(tools, () => tools.map(foreignTextsOf));
+  const { index, lengths, usualLength } = measured(tools, () => indexOf(tools.map(foreignTextsOf)));
   const share = (of: TextIndex, feature: string): number => rarityIn(of, of.ids.get(feature)) / rarityIn(of, undefined);
   const rarity = (feature: string): number =>
     rarityIn(index, undefined) * Math.min(share(index, feature), share(requests, feature));
   const lengthOf = (document: number): number => OWN_LENGTH * (lengths[document] ?? 1) + (1 - OWN_LENGTH) * usualLength;
-  return (query) => productsWith(index, query, rarity).map((sum, document) => (FOREIGN_SCALE * sum) / lengthOf(document));
+  return (query) =>
+    productsWith(index, query, rarity).map((sum, document) => (FOREIGN_SCALE * sum) / lengthOf(document));
 }
 
 /**
@@ -96,9 +134,9 @@ function foreignScores(tools: Tool[], requests: TextIndex): (query: Vector) => F
  * weighted by TF-IDF.
  * Small talk and follow-up questions compete as two more tools, which gives every score something to be measured against.
  */
-export function createRanker(tools: Tool[]): Ranker {
+export function createRanker(tools: Tool[], stored?: () => PackedIndex | undefined): Ranker {
   const [own, foreign] = [tools.filter((tool) => !tool.foreign), tools.filter((tool) => tool.foreign)];
-  const { index, usualLength } = measured(own, () => [...own.map(textsOf), smallTalk, followUps]);
+  const { index, usualLength } = measured(own, () => unpacked(stored?.(), own) ?? ownIndex(own));
   const scoreForeign = foreign.length > 0 ? foreignScores(foreign, index) : undefined;
 
   return (request, among = () => true) => {
@@ -114,6 +152,7 @@ export function createRanker(tools: Tool[]): Ranker {
         .sort((a, b) => b.score - a.score),
       smallTalk: scoreOf(own.length),
       followUp: scoreOf(own.length + 1),
+      chance: CHANCE.ofOne + CHANCE.perTenfold * Math.log10(foreign.length || 1),
     };
   };
 }

@@ -45,7 +45,8 @@ export function indexOf(corpus: string[][]): TextIndex {
   const vectors = corpus.map((texts) => {
     const vector = new Map<number, number>();
     wordWeights(texts).forEach((times, word) => {
-      for (const { id, weight } of lexicon.get(word) ?? learn(word)) vector.set(id, (vector.get(id) ?? 0) + weight * times);
+      for (const { id, weight } of lexicon.get(word) ?? learn(word))
+        vector.set(id, (vector.get(id) ?? 0) + weight * times);
     });
     return { features: Uint32Array.from(vector.keys()), weights: Float32Array.from(vector.values()) };
   });
@@ -72,7 +73,10 @@ export const holders = ({ starts }: TextIndex, id: number | undefined): number =
   id === undefined ? 0 : (starts[id + 1] ?? 0) - (starts[id] ?? 0);
 
 /** The length of every document, when each feature counts `rarity` times. */
-export function lengthsOf({ size, ids, starts, documents, weights }: TextIndex, rarity: (id: number) => number): Float64Array {
+export function lengthsOf(
+  { size, ids, starts, documents, weights }: TextIndex,
+  rarity: (id: number) => number,
+): Float64Array {
   const squares = new Float64Array(size);
   for (let id = 0; id < ids.size; id++) {
     const factor = rarity(id);

@@ -1,7 +1,7 @@
 import { once } from '../core/once.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
 import { looseName } from '../core/tool-name.ts';
-import { createRanker, type Ranker } from './ranker.ts';
+import { createRanker, type PackedIndex, type Ranker } from './ranker.ts';
 
 /** The catalog as one run sees it. */
 export interface Toolbox {
@@ -21,7 +21,7 @@ export interface Toolbox {
 /** The part of a foreign tool's name that its server gave it, which is what the server's own texts call it. */
 const ownName = ({ name }: Tool): string => name.slice(name.indexOf('__') + 2);
 
-export function createToolbox(catalog: Tool[], status: ToolStatus[]): Toolbox {
+export function createToolbox(catalog: Tool[], status: ToolStatus[], stored?: () => PackedIndex | undefined): Toolbox {
   const named = catalog.flatMap((tool) => [tool.name, ...(tool.aliases ?? [])].map((name) => [name, tool] as const));
   const exact = new Map(named);
   const loose = once(() => new Map(named.map(([name, tool]) => [looseName(name), tool])));
@@ -29,7 +29,12 @@ export function createToolbox(catalog: Tool[], status: ToolStatus[]): Toolbox {
   const refusals = new Map(status.flatMap((entry) => (entry.permitted ? [] : [[entry.name, entry.reason] as const])));
   const permitted = catalog.filter((tool) => !refusals.has(tool.name));
   // Built on first use: a run whose tools all fit the budget never ranks.
-  const ranker = once(() => createRanker(catalog.filter((tool) => !tool.appears)));
+  const ranker = once(() =>
+    createRanker(
+      catalog.filter((tool) => !tool.appears),
+      stored,
+    ),
+  );
   return {
     status,
     permitted,

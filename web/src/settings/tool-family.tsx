@@ -1,7 +1,8 @@
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useId, useState } from 'react';
-import { plural } from '../../../src/core/text.ts';
+import { count, plural } from '../../../src/core/text.ts';
 import type { RequestOf, ResponseOf } from '../api/client.ts';
+import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { Switch } from '../ui/switch.tsx';
 import { Row } from './layout.tsx';
@@ -10,6 +11,9 @@ import { LockReason } from './lock-reason.tsx';
 export type Family = ResponseOf<'GET /api/tools'>[number];
 export type Change = RequestOf<'PATCH /api/tools'>['body'];
 type Tool = Family['tools'][number];
+
+/** An MCP server can have thousands of tools. */
+const ROWS_AT_ONCE = 50;
 
 export const entryOf = ({ name }: Family): string => `family:${name}`;
 
@@ -20,7 +24,7 @@ function ToolRow({ tool, onChange }: { tool: Tool; onChange(change: Change): voi
     <Row
       title={
         <>
-          <code className="text-[0.8125rem]">{name}</code>
+          <code className="min-w-0 break-all text-[0.8125rem]">{name}</code>
           <span className="font-normal text-muted text-xs tabular-nums">{plural(tokens, 'token')}</span>
         </>
       }
@@ -34,7 +38,7 @@ function ToolRow({ tool, onChange }: { tool: Tool; onChange(change: Change): voi
         />
       }
     >
-      <p>{description}</p>
+      <p className="wrap-anywhere">{description}</p>
       {locked && <LockReason id={id} reason={locked} />}
     </Row>
   );
@@ -51,6 +55,7 @@ interface ToolFamilyProps {
 export function ToolFamily({ family, shown, startsOpen, onChange }: ToolFamilyProps): ReactNode {
   const { name, summary, tools } = family;
   const [open, setOpen] = useState(startsOpen);
+  const [rows, setRows] = useState(ROWS_AT_ONCE);
   const on = tools.filter((tool) => tool.on);
   const free = tools.filter(({ locked }) => !locked);
   const reason = free.length === 0 && tools[0]?.locked;
@@ -67,7 +72,7 @@ export function ToolFamily({ family, shown, startsOpen, onChange }: ToolFamilyPr
           <ChevronRight className={`mt-0.75 text-muted transition-transform ${open ? 'rotate-90' : ''}`} />
           <span className="min-w-0 flex-1">
             <span className="flex flex-wrap items-baseline gap-x-2.5">
-              <span className="font-medium capitalize">{name}</span>
+              <span className="wrap-anywhere font-medium capitalize">{name}</span>
               <span className="text-muted text-xs tabular-nums">
                 {on.length} of {tools.length} on
                 {free.length > 0 && free.length < tools.length && ` · ${tools.length - free.length} locked`}
@@ -86,9 +91,16 @@ export function ToolFamily({ family, shown, startsOpen, onChange }: ToolFamilyPr
       </div>
       {open ? (
         <ul className="divide-y border-t sm:*:pl-10">
-          {shown.map((tool) => (
+          {shown.slice(0, rows).map((tool) => (
             <ToolRow key={tool.name} tool={tool} onChange={onChange} />
           ))}
+          {shown.length > rows && (
+            <li className="px-4 py-3">
+              <Button onClick={() => setRows(rows + ROWS_AT_ONCE)}>
+                Show more ({count(shown.length - rows)} left)
+              </Button>
+            </li>
+          )}
         </ul>
       ) : (
         reason && (

@@ -10,6 +10,9 @@ import { toastError } from '../ui/toast.tsx';
 import { Section } from './layout.tsx';
 import { type Change, entryOf, type Family, ToolFamily } from './tool-family.tsx';
 
+/** A filter that leaves more tools than this does not open their families. */
+const MAX_OPENED = 150;
+
 const toolsQuery = queryOptions({ queryKey: ['tools'], queryFn: () => api('GET /api/tools') });
 
 function withChange(family: Family, { entry, on }: Change): Family {
@@ -42,13 +45,13 @@ function useToggle(): (change: Change) => void {
 function Families({ families }: { families: Family[] }): ReactNode {
   const [filter, setFilter] = useState('');
   const toggle = useToggle();
-  const filtering = filter.trim() !== '';
   const found = families
     .map((family) => ({
       family,
       shown: family.tools.filter(({ name, description }) => passes(filter, `${family.name} ${name} ${description}`)),
     }))
     .filter(({ shown }) => shown.length > 0);
+  const filtering = filter.trim() !== '' && found.flatMap(({ shown }) => shown).length <= MAX_OPENED;
   return (
     <>
       <FilterInput label="Filter tools" value={filter} onChange={(event) => setFilter(event.target.value)} />

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { QuiverError } from '../../core/errors.ts';
+import { type McpServer, targetOf } from '../../core/mcp.ts';
+import { count, oneLine, plural, suggestion } from '../../core/text.ts';
+import { defineTool, type ToolStatus } from '../../core/tool.ts';
+
+/** An overview names the tools of a group up to this many, and counts the rest. */
+const MAX_NAMED = 25;
+const MAX_TARGET = 160;
+const MAX_IN_DATA = 500;
+const FOOTER_CHARS = 100;
+
+function overview(tools: ToolStatus[]): string[] {
+  const groups = new Map<string, string[]>();
+  for (const { name, family, permitted, reason } of tools.toSorted((a, b) => +b.permitted - +a.permitted)) {
+    const label = permitted ? family : `Not permitted (${reason})`;
+    const names = groups.get(label) ?? [];
+    names.push(name);
+    groups.set(label, names);
+  }
+  return [...groups].map(([label, names]) => {
+    // Quiver's own tools are few, and are always named.
+    const foreign = names.filter((name) => name.includes('__'));
+    const left = new Set(foreign.slice(MAX_NAMED));
+    const rest = left.size > 0 ? ` and ${count(left.size)} more (give family to see them)` : '';
+    return `${label}: ${names.filter((name) => !left.has(name)).join(', ')}${rest}`;
+  });
+}
+
+/** Only an admin is shown where a server is. */
+function serverLine(server: McpServer, isAdmin: boolean): string {
+  const state = !server.enabled ? 'off' : server.problem ? 'wrongly configured' : 'on';
+  const target = isAdmin ? `, ${oneLine(targetOf(server), MAX_TARGET)}` : '';
+  return `MCP server ${server.name}: ${state}, trust ${server.trust}${target}`;
+}
+
+const toolLine = ({ name, permitted, reason }: ToolStatus): string =>
+  permitted ? name : `${name} (not permitted: ${reason})`;
+
+export const listTools = defineTool({
+  name: 'list_tools',
+  description: 'List all of your tools and MCP servers, and the tools that are turned off with the reason.',
+  input: z.object({
+    family: z.string().max(200).optional().describe('Only this family or server'),
+    offset: z.int().min(0).optional().meta({ unlisted: true }),
+  }),
+  effects: () => [],
+  async run({ family, offset = 0 }, { registry, outside, maxChars }) {
+    const all = registry.status();
+    const tools = family ? all.filter((tool) => tool.family.toLowerCase() === family.toLowerCase()) : all;
+    if (family && tools.length === 0) {
+      const hint = suggestion(family, [...new Set(all.map((tool) => tool.family))]);
+      throw new QuiverError(`No family called "${oneLine(family, 64)}" has tools.${hint} Leave it out to see all.`);
+    }
+    const servers = outside.facilities.mcp.map((server) => serverLine(server, outside.isAdmin));
+    const lines = family ? tools.map(toolLine) : [...overview(tools), ...servers];
+    if (offset >= lines.length)
+      throw new QuiverError(`The list has ${plural(lines.length, 'line')}. Use a lower offset.`);
+    let room = maxChars - FOOTER_CHARS;
+    const page = lines.slice(offset).filter((line, place) => {
+      room -= line.length + 1;
+      return place === 0 || room >= 0;
+    });
+    const next = offset + page.length;
+    const footer =
+      next < lines.length ? [`[${count(lines.length - next)} more lines. Go on with offset ${next}.]`] : [];
+    return { text: [...page, ...footer].join('\n'), data: { tools: tools.slice(0, MAX_IN_DATA), total: tools.length } };
+  },
+});
