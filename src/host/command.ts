@@ -43,6 +43,8 @@ export interface CommandOptions {
   cwd: string;
   timeoutMs: number;
   signal: AbortSignal;
+  /** A job's output is handed on instead of kept, and it lasts until what it left in the background has ended too. */
+  job?: { onOutput(bytes: Buffer): void; graceMs: number };
 }
 
 export interface CommandResult {
@@ -75,13 +77,13 @@ export function onHost(argv: string[]): Launch {
 /** Runs a program with no input and no terminal, in bounded memory. Its process group ends with the call. */
 export async function runCommand(
   { argv, env }: Launch,
-  { cwd, timeoutMs, signal }: CommandOptions,
+  { cwd, timeoutMs, signal, job }: CommandOptions,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
   const [bash, mkfifo] = ['bash', 'mkfifo'].map((name) => findProgram(name, cwd));
   if (!bash || !mkfifo) throw new QuiverError('Commands need bash and mkfifo, and one of them is not on the PATH.');
   const buffer = new OutputBuffer(KEPT_BYTES);
-  const { writeEnd, reader } = await openPipe(mkfifo, (bytes) => buffer.write(bytes));
+  const { writeEnd, reader } = await openPipe(mkfifo, job?.onOutput ?? ((bytes) => buffer.write(bytes)));
   const drained = new Promise<boolean>((resolve) => reader.on('close', () => resolve(true)));
   const child = spawn(bash, ['--norc', '-c', LAUNCHER, 'bash', ...argv], {
     cwd,
@@ -99,10 +101,17 @@ export async function runCommand(
 
   let stopped: CommandResult['stopped'];
   let force: NodeJS.Timeout | undefined;
+  let onForced = (): void => undefined;
+  const forced = new Promise<void>((resolve) => {
+ onForced = resolve;
+ });
   const stop = (why: CommandResult['stopped']): void => {
     stopped ??= why;
     signalGroup(pid, 'SIGTERM');
-    force ??= setTimeout(() => signalGroup(pid, 'SIGKILL'), GRACE_MS);
+    force ??= setTimeout(() => {
+ signalGroup(pid, 'SIGKILL');
+ onForced();
+ }, job?.graceMs ?? GRACE_MS);
   };
   const interrupt = (): void => stop('interrupted');
   const timer = setTimeout(() => stop('timeout'), timeoutMs);
@@ -112,6 +121,7 @@ export async function runCommand(
   const exitCode = await new Promise<number>((resolve) => {
     child.on('exit', (code, name) => resolve(code ?? 128 + (name ? constants.signals[name] : 0)));
   });
+  if (job) await Promise.race([drained, forced]);
   clearTimeout(timer);
   clearTimeout(force);
   signal.removeEventListener('abort', interrupt);

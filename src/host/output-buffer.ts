@@ -1,6 +1,6 @@
 import { byteSize } from '../core/text.ts';
 
-const isContinuation = (byte: number | undefined): boolean => byte !== undefined && (byte & 0xc0) === 0x80;
+export const isContinuation = (byte: number | undefined): boolean => byte !== undefined && (byte & 0xc0) === 0x80;
 
 /** Keeps the first and last `keep` bytes of a stream of any length. */
 export class OutputBuffer {

@@ -1,6 +1,6 @@
 import { cp, link, lstat, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Vault } from './vault.ts';
+import type { Shelter } from './vault.ts';
 
 export interface Backup {
   /** Undefined until something has been kept. */
@@ -11,7 +11,7 @@ export interface Backup {
 }
 
 /** A folder where the user can find what Quiver is about to take out of the workspace. */
-export function startBackup({ backups, workspace }: Vault): Backup {
+export function startBackup({ backups, workspace }: Shelter): Backup {
   const place = join(backups, new Date().toISOString().replaceAll(':', '-'));
   let used = false;
   return {

@@ -1,10 +1,12 @@
+import { handOver, rivalOf } from './job-steps.ts';
+import { ownPart } from './own-part.ts';
 import { lstatSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkpoint, CheckpointRequest } from '../core/undo.ts';
 import { changesOf } from './changes.ts';
 import { enforceProtection, readOnlyPaths } from './protection.ts';
 import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';
-import { FILES, FileStep, LEFT_OUT, sameState, type Transition, UNKNOWN } from './state.ts';
+import { FILES, type FileStep, LEFT_OUT, type Transition, UNKNOWN } from './state.ts';
 import type { Vault } from './vault.ts';
 
 const HEARTBEAT_MS = 100;
@@ -15,24 +17,10 @@ const pendingPath = (vault: Vault): string => join(vault.folder, 'pending');
 const scanAfter = ({ workspace, objects }: Vault, previous: Snapshot): Promise<Snapshot> =>
   takeSnapshot({ workspace, objects, previous, lenient: true });
 
-/** Takes out of a command's changes what another run's file tools did meanwhile. */
-async function ownPart(transitions: Transition[], stepId: number, { journal }: Vault): Promise<Transition[]> {
-  const byPath = new Map(transitions.map((transition) => [transition.path, transition]));
-  for (const { kind, data } of await journal.steps({ afterId: stepId })) {
-    for (const other of kind === FILES ? FileStep.parse(data).transitions : []) {
-      const mine = byPath.get(other.path);
-      if (!mine || sameState(mine.before, other.after)) continue;
-      if (!sameState(mine.before, other.before)) mine.after = other.before;
-      else mine.before = other.after?.kind === 'unknown' ? mine.after : other.after;
-    }
-  }
-  return transitions.filter(({ before, after }) => !sameState(before, after));
-}
-
-async function record(stepId: number, found: Transition[], vault: Vault): Promise<Transition[]> {
+async function record(stepId: number, found: Transition[], vault: Vault, doubt?: string): Promise<Transition[]> {
   const transitions = await ownPart(found, stepId, vault);
   if (transitions.length === 0) await vault.journal.remove(stepId);
-  else await vault.journal.update(stepId, { exact: false, endedAt: Date.now(), transitions } satisfies FileStep);
+  else await vault.journal.update(stepId, { exact: false, endedAt: Date.now(), transitions, doubt } satisfies FileStep);
   rmSync(pendingPath(vault), { force: true });
   return transitions;
 }
@@ -72,6 +60,7 @@ export async function checkpointCommand(
     endedAt: Date.now(),
     transitions: [],
   } satisfies FileStep);
+  const start = Date.now();
   let before: Snapshot;
   try {
     before = await takeSnapshot({ workspace, objects, previous: manifest.latest(), lenient: false, signal });
@@ -83,8 +72,10 @@ export async function checkpointCommand(
   }
   const beat = (): void => utimes(pendingPath(vault), new Date(), new Date(), () => undefined);
   const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  const readOnly = readOnlyPaths(workspace, isGuarded);
   return {
-    readOnly: readOnlyPaths(workspace, isGuarded),
+    readOnly,
+    handOver: (folder) => handOver(folder, { origin, step: stepId, before, readOnly }, vault),
     async finish() {
       clearInterval(heartbeat);
       let after = await scanAfter(vault, before);
@@ -96,7 +87,10 @@ export async function checkpointCommand(
       );
       if (notes.length > 0) after = await scanAfter(vault, after);
       manifest.note(after);
-      const transitions = await record(stepId, compare(before, after), vault);
+      const rival = rivalOf(origin, start, vault);
+      const doubt = rival && `job ${rival.id} was running too, and may be what changed it`;
+      const transitions = await record(stepId, compare(before, after), vault, doubt);
+      if (rival && transitions.length > 0) notes.push(`[Job ${rival.id} was running too, so some changed files may be its work.]`);
       const kept = new Set(
         transitions.flatMap(({ before: was, after: is }) => (!was && is?.kind === 'left_out' ? is.id : [])),
       );

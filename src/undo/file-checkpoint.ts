@@ -1,3 +1,4 @@
+import { announceWrites } from './job-steps.ts';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { QuiverError } from '../core/errors.ts';
@@ -17,8 +18,9 @@ function withMissingFolders(path: string): string[] {
 export async function checkpointFiles(
   paths: string[],
   origin: RunRef,
-  { journal, objects }: Vault,
+  vault: Vault,
 ): Promise<Checkpoint> {
+  const { journal, objects } = vault;
   const save: Hasher = async (path, size) => {
     if (size > MAX_BYTES) throw new QuiverError(`the file is larger than ${byteSize(MAX_BYTES)}`);
     return objects.save(path, size);
@@ -29,12 +31,15 @@ export async function checkpointFiles(
   }
   // Written first, so that a crash during the call leaves the old contents within reach.
   const id = await journal.add(origin, FILES, { exact: true, endedAt: Date.now(), transitions } satisfies FileStep);
+  announceWrites(transitions.map(({ path }) => ({ path })), vault);
   return {
     readOnly: [],
     async finish() {
       for (const transition of transitions)
         transition.after = await readState(transition.path, save).catch(() => UNKNOWN);
       const changed = transitions.filter(({ before, after }) => !sameState(before, after));
+      const written = new Map(changed.map(({ path, after }) => [path, after]));
+      announceWrites(transitions.map(({ path }) => ({ path, state: written.has(path) ? written.get(path) : UNKNOWN })), vault);
       if (changed.length === 0) await journal.remove(id);
       else await journal.update(id, { exact: true, endedAt: Date.now(), transitions: changed } satisfies FileStep);
       return { changes: [], notes: [] };

@@ -1,3 +1,5 @@
+import { jobsFolder } from '../host/jobs/files.ts';
+import { announceWrites, awaitsJob, settleJobs, stopJobsOf } from './job-steps.ts';
 import { messageOf, QuiverError } from '../core/errors.ts';
 import type { Outside } from '../core/outside.ts';
 import type { UserData } from '../core/shelf.ts';
@@ -56,7 +58,7 @@ export function createUndo({
   forgetBefore,
   cancelWork,
 }: UndoParts): Undo {
-  const vault = openVault(workspace, journal, folder, backups);
+  const vault = openVault(workspace, journal, folder, backups, jobsFolder(outside.folder));
   const reverserOf = (kind: string, backup: Backup): Reverser | undefined =>
     new Map<string, Reverser>([
       ...reversers,
@@ -74,6 +76,7 @@ export function createUndo({
     const release = await vault.lock(signal, onWait);
     try {
       await settleCrash(vault, (path) => isProtected(path, workspace.root));
+      await settleJobs(vault);
       if (isPruningDue(vault)) await forgetBefore(new Date(Date.now() - KEEP_MS)).then(() => prune(vault));
       return release;
     } catch (error) {
@@ -94,7 +97,8 @@ export function createUndo({
   /** A crash can leave a step of a call that never got to change anything. */
   async function didAnything(run: RunRef): Promise<boolean> {
     const steps = await journal.steps({ run });
-    return steps.some(({ kind, data }) => kind !== FILES || FileStep.parse(data).transitions.length > 0);
+    const counts = (step: FileStep): boolean => step.transitions.length > 0 || awaitsJob(step);
+    return steps.some(({ kind, data }) => kind !== FILES || counts(FileStep.parse(data)));
   }
 
   return {
@@ -124,11 +128,15 @@ export function createUndo({
     },
 
     async reverse(run, { force, signal }) {
+      const stopped = await stopJobsOf(run, vault);
       const release = await enter(signal);
       try {
         const steps = await journal.steps({ run });
         const backup = startBackup(vault);
-        const report: UndoReport = { reversed: [], conflicts: [], irreversible: [] };
+        // Or another run's job would be blamed for a protected path that undo restores.
+        const restored = steps.flatMap(({ kind, data }) => (kind === FILES ? FileStep.parse(data).transitions : []));
+        announceWrites(restored.reverse().map(({ path, before }) => ({ path, state: before })), vault);
+        const report: UndoReport = { reversed: stopped, conflicts: [], irreversible: [] };
         for (const kind of new Set(steps.map((step) => step.kind).reverse())) {
           const its = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));
           const options = { force, data, outside, cancelWork, keep: backup.keepText };

@@ -13,7 +13,7 @@ import { putBack } from './put-back.ts';
 import { hasRealParent } from './read-state.ts';
 import type { Snapshot } from './snapshot.ts';
 import { sameState, type Transition } from './state.ts';
-import type { Vault } from './vault.ts';
+import type { Shelter } from './vault.ts';
 
 const MAX_GIT_FILE_BYTES = 100_000;
 
@@ -54,20 +54,28 @@ function isOrdinary(
   return after.kind === 'file' && after.size <= MAX_GIT_FILE_BYTES && isPlainGitFile(path, root);
 }
 
+/** The changes that a sandboxed command may not make. Each is judged in its turn, since putting one back bears on the next. */
+export function* violationsIn(
+  transitions: Transition[],
+  snapshot: Snapshot,
+  isGuarded: (path: string) => boolean,
+  root: string,
+): Generator<Transition> {
+  const guarded = transitions.filter(({ path }) => isGuarded(path));
+  for (const it of guarded) if (hasRealParent(it.path) && !isOrdinary(it, snapshot, guarded, root)) yield it;
+}
+
 /** Returns a note for the model on each path that was put back. */
 export async function enforceProtection(
   transitions: Transition[],
   snapshot: Snapshot,
   isGuarded: (path: string) => boolean,
-  vault: Vault,
+  vault: Shelter,
 ): Promise<string[]> {
   const { workspace, objects } = vault;
-  const guarded = transitions.filter(({ path }) => isGuarded(path));
   const backup = startBackup(vault);
   const restored: string[] = [];
-  for (const transition of guarded) {
-    const { path, before } = transition;
-    if (!hasRealParent(path) || isOrdinary(transition, snapshot, guarded, workspace.root)) continue;
+  for (const { path, before } of violationsIn(transitions, snapshot, isGuarded, workspace.root)) {
     if (lstatSync(path, { throwIfNoEntry: false })) await backup.keep(path);
     rmSync(path, { recursive: true, force: true });
     await putBack(path, before, objects);

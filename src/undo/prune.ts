@@ -1,3 +1,4 @@
+import { statesBeforeJobs } from './job-steps.ts';
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -40,6 +41,7 @@ export async function prune(vault: Vault): Promise<void> {
   };
   const snapshot = manifest.latest();
   for (const { state } of snapshot.values()) need(state);
+  for (const state of statesBeforeJobs(vault)) need(state);
   manifest.save(snapshot, { always: true });
 
   let bytes = 0;

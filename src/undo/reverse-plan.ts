@@ -15,6 +15,7 @@ export interface Reversal extends Transition {
 interface Net extends Transition {
   /** Someone else changed it between two of the run's steps. */
   interleaved: boolean;
+  doubt: string | undefined;
   firstEnd: number;
   lastEnd: number;
 }
@@ -25,13 +26,13 @@ const GIT_SCRATCH = /\/\.git\/(?:.*\/)?(?:index|FETCH_HEAD)$/;
 /** Each path's first and last state in the run. */
 function netOf(steps: FileStep[]): Map<string, Net> {
   const net = new Map<string, Net>();
-  for (const { transitions, endedAt } of steps) {
+  for (const { transitions, endedAt, doubt } of steps) {
     for (const { path, before, after } of transitions) {
       const earlier = net.get(path);
-      if (!earlier) net.set(path, { path, before, after, interleaved: false, firstEnd: endedAt, lastEnd: endedAt });
+      if (!earlier) net.set(path, { path, before, after, interleaved: false, doubt, firstEnd: endedAt, lastEnd: endedAt });
       else {
         const interleaved = earlier.interleaved || !sameState(earlier.after, before);
-        net.set(path, { ...earlier, after, interleaved, lastEnd: endedAt });
+        net.set(path, { ...earlier, after, interleaved, doubt: earlier.doubt ?? doubt, lastEnd: endedAt });
       }
     }
   }
@@ -45,8 +46,9 @@ function holdsNewer(folder: string, isNewer: (path: string, mtime: number) => bo
   });
 }
 
-function conflictOf({ path, after, interleaved, lastEnd }: Net, current: State): string | undefined {
+function conflictOf({ path, after, interleaved, doubt, lastEnd }: Net, current: State): string | undefined {
   if (GIT_SCRATCH.test(path)) return undefined;
+  if (doubt) return doubt;
   if (after?.kind === 'unknown') return 'it may have been changed since';
   if (after?.kind === 'left_out' && current?.kind === 'folder') {
     return holdsNewer(path, (_, mtime) => mtime > lastEnd) ? 'it has been changed since' : undefined;

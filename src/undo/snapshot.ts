@@ -33,6 +33,8 @@ export interface Scan {
   previous: Snapshot;
   /** After a call there is no turning back, so what cannot be saved is noted as unknown and the scan goes on. */
   lenient: boolean;
+  /** Leaves out every other path. */
+  only?(path: string): boolean;
   signal?: AbortSignal;
 }
 
@@ -102,6 +104,7 @@ export async function takeSnapshot(scan: Scan): Promise<Snapshot> {
   let room = Math.min(MAX_BYTES, free);
   let saved = 0;
   for (const { path, stats, state: given } of await list(scan)) {
+    if (scan.only?.(path) === false) continue;
     const known = previous.get(path);
     const holds = known?.ctime === stats.ctimeMs && known.ino === stats.ino;
     if (known && holds && (given ? sameState(known.state, given) : known.state?.kind !== 'left_out')) {

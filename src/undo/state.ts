@@ -25,6 +25,10 @@ export const FileStep = z.object({
   exact: z.boolean(),
   endedAt: z.number(),
   transitions: z.array(Transition),
+  /** Why these changes may be someone else's, so that only force reverses them. */
+  doubt: z.string().optional(),
+  /** The folder of the job whose changes will be recorded here once it has ended. */
+  job: z.string().optional(),
 });
 export type FileStep = z.infer<typeof FileStep>;
 

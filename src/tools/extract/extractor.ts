@@ -1,6 +1,5 @@
+import { builtFile } from '../../host/built-file.ts';
 import { createHash } from 'node:crypto';
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import type * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { orAbort } from '../../core/or-abort.ts';
@@ -17,14 +16,9 @@ const REMEMBERED = 4;
 const recent = new Map<string, unknown>();
 const running = new Set<Promise<unknown>>();
 
-/** A process cannot run TypeScript, so this is the built file even where Quiver runs from source. */
-function builtExtractor(): string {
-  return new URL('extractor.js', pathToFileURL(createRequire(import.meta.url).resolve('quiver-agent'))).href;
-}
-
 async function inTurn(task: Task, bytes: Uint8Array, signal: AbortSignal): Promise<unknown> {
   while (running.size >= AT_ONCE) await orAbort(Promise.race(running), signal);
-  const run = `async ({ task, bytes }) => (await import(${JSON.stringify(builtExtractor())})).perform(task, bytes)`;
+  const run = `async ({ task, bytes }) => (await import(${JSON.stringify(builtFile('extractor.js'))})).perform(task, bytes)`;
   const result = runLimited(run, { task, bytes }, LIMITS, signal);
   const turn: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(turn));
   running.add(turn);

@@ -1,10 +1,16 @@
+import { jobTools } from './jobs/index.ts';
+import jobExamples from './jobs/examples.json' with { type: 'json' };
+import { markedForBackground, start } from './jobs/start.ts';
 import * as z from 'zod';
 import { count, head, oneLine, tail } from '../../core/text.ts';
-import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import { defineFamily, defineTool, type Tool, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import examples from './examples.json' with { type: 'json' };
-import { execute, network, OUTPUT_CHARS, source, timeout } from './execute.ts';
+import { execute, type Limits, network, OUTPUT_CHARS, source, timeout } from './execute.ts';
 
 const MAX_PARALLEL = 8;
+
+const inSandbox = (command: string, limits: Omit<Limits, 'sandboxed'>, context: ToolContext): Promise<ToolResult> =>
+  execute(['bash', '-c', '--', command], { ...limits, sandboxed: true }, context);
 
 const bash = defineTool({
   name: 'bash',
@@ -12,9 +18,15 @@ const bash = defineTool({
   description: 'Run a shell command in the workspace and return its output.',
   input: z.object({ command: source, timeout, network }),
   marks: ['outside', 'private'],
-  effects: ({ command, network = false }) => [{ kind: 'command', command, sandboxed: true, network }],
-  run: ({ command, ...limits }, context) =>
-    execute(['bash', '-c', '--', command], { ...limits, sandboxed: true }, context),
+  effects({ command, network = false }, context) {
+    // Refused before anyone is asked.
+    markedForBackground(command, context);
+    return [{ kind: 'command', command, sandboxed: true, network }];
+  },
+  async run({ command, ...limits }, context) {
+    const job = markedForBackground(command, context);
+    return job ? start({ command: job, ...limits }, context) : inSandbox(command, limits, context);
+  },
 });
 
 const hostShell = defineTool({
@@ -46,7 +58,7 @@ const parallelShell = defineTool({
   effects: ({ commands, network = false }) =>
     commands.map((command) => ({ kind: 'command', command, sandboxed: true, network })),
   async run({ commands, ...limits }, context) {
-    const results = await Promise.all(commands.map((command) => bash.run({ command, ...limits }, context)));
+    const results = await Promise.all(commands.map((command) => inSandbox(command, limits, context)));
     const limit = Math.max(100, Math.min(OUTPUT_CHARS, context.maxChars) / commands.length - 200);
     return {
       ok: results.every((result) => result.ok),
@@ -79,10 +91,10 @@ const python = defineTool({
 export const shellTools: Tool[] = defineFamily(
   {
     name: 'shell',
-    summary: 'commands, Python',
+    summary: 'commands, Python, background jobs',
     guidance:
       'Use the shell only where no other tool fits, and never to look things up on the web. Report failures as they are.',
   },
-  [bash, hostShell, parallelShell, python],
-  examples,
+  [bash, hostShell, parallelShell, python, ...jobTools],
+  { ...examples, ...jobExamples },
 );
