@@ -8,7 +8,12 @@ const STARTUP =
 
 await build({
   config: false,
-  entry: { main: 'src/main.ts', index: 'src/index.ts', supervisor: 'src/app/supervisor.ts', extractor: 'src/tools/extract/child/main.ts' },
+  entry: {
+    main: 'src/main.ts',
+    index: 'src/index.ts',
+    supervisor: 'src/app/supervisor.ts',
+    extractor: 'src/tools/extract/child/main.ts',
+  },
   platform: 'node',
   target: 'node20',
   fixedExtension: false,

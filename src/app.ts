@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { runCalls } from './agent/call.ts';
+import { runOf } from './agent/history.ts';
 import { runAgent } from './agent/loop.ts';
 import { PLAN_TOOL } from './agent/planning.ts';
 import { previewOffer } from './agent/preview.ts';
@@ -11,6 +12,7 @@ import { catalogFor } from './app/catalog.ts';
 import type { App, AppOptions, Watched } from './app/contract.ts';
 import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
+import { openJobs } from './app/shell-jobs.ts';
 import { storedIndex } from './app/tool-index.ts';
 import { publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
@@ -25,6 +27,7 @@ import type { Family } from './core/tool.ts';
 import { runId } from './core/undo.ts';
 import { spendingOf } from './core/usage.ts';
 import { OWNER, type User } from './core/user.ts';
+import { jobsFolder } from './host/jobs/files.ts';
 import { isPrivateUrl } from './host/outbound/address.ts';
 import { createSandbox } from './host/sandbox/index.ts';
 import { openWorkspace } from './host/workspace.ts';
@@ -81,6 +84,8 @@ export async function createApp(options: AppOptions): Promise<App> {
   const member = user.role !== 'admin';
   const sandbox = createSandbox(workspace, join(ownData, 'sandbox'), { personal: user.id === OWNER });
   const redact = createRedactor(config.secrets, process.env);
+  const jobs = openJobs(jobsFolder(outside.folder), own.posts, redact);
+  const backups = backupsFolder(config.home, user.id);
   const undo = once(async () =>
     (await import('./undo/index.ts')).createUndo({
       workspace,
@@ -88,7 +93,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       data,
       outside,
       folder: ownData,
-      backups: backupsFolder(config.home, user.id),
+      backups,
       reversers: new Map(
         catalog.flatMap(({ family }) => (family.reverse ? [[family.name, family.reverse] as const] : [])),
       ),
@@ -123,6 +128,11 @@ export async function createApp(options: AppOptions): Promise<App> {
         onWait: () => log.show({ kind: 'notice', text }),
       });
     },
+    jobs,
+    async startJob(request, checkpoint) {
+      const site = { parent: jobsFolder(outside.folder), workspace, sandbox, redact, undoFolder: ownData, backups };
+      return (await import('./app/start-job.ts')).startJob(request, { origin: runOf(log), checkpoint }, site);
+    },
     preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
     allowHosts: config.allowHosts,
     isPrivateUrl,
@@ -140,6 +150,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       ...{ model, limits, timeZone },
       price: config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name],
       takeSteering: async () => [],
+      waitingPosts: () => jobs.report(log.id).then(() => own.posts.waiting(log.id)),
       async startWork(work) {
         const inheritance = await inheritanceOf({ toolbox, workspace, log }, { config, limits, model });
         return background.start({ ...work, parent: log.id, inheritance });
@@ -152,6 +163,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     { onEvent }: Watched,
     work: (log: SessionLog) => Promise<Result>,
   ): Promise<Result> {
+    await jobs.report(id);
     const log = await sessions.hold(id);
     const unsubscribe = onEvent && store.bus.events.subscribe(id, onEvent);
     try {
@@ -163,7 +175,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   }
 
   return {
-    ...{ config, workspace, toolbox, sandbox, store, sessions, background, data, outside, grants, modelFacts },
+    ...{ config, workspace, toolbox, sandbox, store, sessions, background, jobs, data, outside, grants, modelFacts },
     warnings: [
       ...config.warnings,
       ...warnings,

@@ -80,7 +80,7 @@ export async function execute(
     throw error;
   }
   const { charge, bill } = openBill();
-  const context = contextFor(call, tool, { ...reaching(effects, scope), charge }, checkpoint?.readOnly);
+  const context = contextFor(call, tool, { ...reaching(effects, scope), charge }, checkpoint);
   const result = await tool.run(input, context).catch(
     (error: unknown): ToolResult => ({
       ok: false,

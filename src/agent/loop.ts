@@ -7,6 +7,7 @@ import { finishCall, runCalls } from './call.ts';
 import { answerOf, lastTurns } from './history.ts';
 import { NUDGE_AT, repetitionNudge, repetitionOf, STOP_AT, stallNudge } from './nudges.ts';
 import { isPlanning, proposedPlan } from './planning.ts';
+import { jobNudges } from './posts.ts';
 import { settleOpenCalls } from './recovery.ts';
 import { nextReply } from './reply.ts';
 import type { RunScope } from './scope.ts';
@@ -34,6 +35,8 @@ async function rounds(scope: RunScope): Promise<Stop> {
     for (const { id, text } of await scope.takeSteering()) {
       await log.append({ type: 'steer', id, text: scope.redact.known(text) });
     }
+
+    for (const nudge of jobNudges(await scope.waitingPosts(), log.events)) await log.append(nudge);
 
     const start = log.events.length;
     const { calls, ...reply } = await nextReply(scope);

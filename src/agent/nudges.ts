@@ -30,6 +30,8 @@ export function repetitionOf(events: readonly LoggedEvent[]): Repetition | undef
     worst = undefined;
     for (const { id, name, arguments: given } of calls) {
       const result = results.get(id);
+      // Waiting for a job that is still running gains nothing either, and is no fault.
+      if (result?.data?.polling === true) continue;
       const failing = result?.outcome !== 'ok';
       const entries = Object.entries(given).sort(([a], [b]) => (a < b ? -1 : 1));
       const key = JSON.stringify([

@@ -1,7 +1,7 @@
 import type { Assignment } from '../core/background.ts';
 import type { BlobStore } from '../core/blobs.ts';
 import type { Price } from '../core/endpoint.ts';
-import type { EventOf, SessionLog } from '../core/event.ts';
+import type { EventOf, Post, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
 import type { RunLimits } from '../core/inheritance.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts';
@@ -10,6 +10,7 @@ import type { Asker } from '../core/question.ts';
 import type { Sandbox } from '../core/sandbox.ts';
 import type { Redactor } from '../core/secrets.ts';
 import type { UserData } from '../core/shelf.ts';
+import type { JobRequest, ShellJob, ShellJobs } from '../core/shell-job.ts';
 import type { Family, Tool } from '../core/tool.ts';
 import type { Checkpoint, CheckpointRequest, Journal } from '../core/undo.ts';
 import { costOf } from '../core/usage.ts';
@@ -29,6 +30,8 @@ export interface CallScope {
   member: boolean;
   workspace: Workspace;
   sandbox: Sandbox;
+  jobs: ShellJobs;
+  startJob(request: JobRequest, checkpoint: Checkpoint): Promise<ShellJob>;
   journal: Journal;
   checkpoint(request: CheckpointRequest): Promise<Checkpoint>;
   signal: AbortSignal;
@@ -66,6 +69,8 @@ export interface RunScope extends CallScope {
   timeZone: string | undefined;
   /** What the user has sent since it was last asked. */
   takeSteering(): Promise<Steering[]>;
+  /** The posts that wait for this run to end. */
+  waitingPosts(): Promise<Post[]>;
 }
 
 /** What a request used, as it is logged. */

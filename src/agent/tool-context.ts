@@ -2,6 +2,7 @@ import { QuiverError } from '../core/errors.ts';
 import { eventsOf } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { Tool, ToolContext } from '../core/tool.ts';
+import type { Checkpoint } from '../core/undo.ts';
 import { sessionView } from './briefing.ts';
 import { runOf } from './history.ts';
 import { look } from './look.ts';
@@ -10,8 +11,8 @@ import { piecesOf } from './pieces.ts';
 import { isPlanning, planOf } from './planning.ts';
 import type { CallScope } from './scope.ts';
 
-/** `readOnly` holds the protected paths, which are known only once the call's checkpoint has been taken. */
-export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: string[] = []): ToolContext {
+/** `checkpoint` is there once the call runs, and knows the protected paths. */
+export function contextFor(call: Call, tool: Tool, scope: CallScope, checkpoint?: Checkpoint): ToolContext {
   const { log, asker, signal, toolbox } = scope;
   return {
     workspace: scope.workspace,
@@ -22,7 +23,12 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, readOnly: s
     maxChars: scope.maxChars(),
     settings: scope.settings,
     registry: { status: () => toolbox.status, find: toolbox.find },
-    confine: (argv, network) => scope.sandbox.confine(argv, { network, readOnly }),
+    confine: (argv, network) => scope.sandbox.confine(argv, { network, readOnly: checkpoint?.readOnly ?? [] }),
+    jobs: scope.jobs,
+    async startJob(request) {
+      if (!checkpoint) throw new Error(`${tool.name} started a job without declaring its command.`);
+      return scope.startJob(request, checkpoint);
+    },
     async remember(step, family = tool.family.name) {
       await scope.journal.add(runOf(log), family, step);
     },

@@ -25,6 +25,7 @@ import type { Workspace } from '../core/workspace.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
 import type { Store } from '../store/index.ts';
 import type { Sessions } from '../store/sessions.ts';
+import type { UserJobs } from './shell-jobs.ts';
 
 export interface AppOptions {
   config: Config;
@@ -78,6 +79,7 @@ export interface App {
   store: Store;
   sessions: Sessions;
   background: Background;
+  jobs: UserJobs;
   data: UserData;
   outside: Outside;
   grants: Grants;

@@ -31,7 +31,9 @@ function makeRoom(parent: string): void {
   const jobs = readJobs(parent);
   const running = jobs.filter(({ end }) => !end).map(({ id }) => id);
   if (running.length >= MAX_RUNNING)
-    throw new QuiverError(`${MAX_RUNNING} jobs are running, which is the limit. Stop one first: ${running.join(', ')}.`);
+    throw new QuiverError(
+      `${MAX_RUNNING} jobs are running, which is the limit. Stop one first: ${running.join(', ')}.`,
+    );
   const ended = jobs.filter(({ end }) => end).sort((a, b) => (a.end?.at ?? 0) - (b.end?.at ?? 0));
   for (const { id } of ended.slice(0, -KEPT_ENDED)) rmSync(join(parent, id), { recursive: true, force: true });
 }

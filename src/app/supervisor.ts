@@ -84,5 +84,7 @@ const end = await runJob().catch((error: unknown) => ({
 if (!record.sandboxed) killStrays(record.id);
 over.abort();
 await patrolling;
-const notes = await guard?.restore().catch((error: unknown) => [`[Protected paths went unchecked: ${messageOf(error)}]`]);
+const notes = await guard
+  ?.restore()
+  .catch((error: unknown) => [`[Protected paths went unchecked: ${messageOf(error)}]`]);
 writeJobFile(folder, END, { ...end, notes, at: Date.now() } satisfies JobEnd);

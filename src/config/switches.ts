@@ -6,7 +6,10 @@ import type { OdekFile } from './schema.ts';
 const Name = z.enum(['planning', 'background']);
 
 /** The tools that `NAME.enabled: false` removes. */
-const TOOLS: Record<Switch['name'], string[]> = { planning: ['plan'], background: ['bg_start', 'bg_list', 'bg_status', 'bg_output', 'bg_stop', 'manage_bg_jobs'] };
+const TOOLS: Record<Switch['name'], string[]> = {
+  planning: ['plan'],
+  background: ['bg_start', 'bg_list', 'bg_status', 'bg_output', 'bg_stop', 'manage_bg_jobs'],
+};
 
 /** What one source says of `NAME.enabled`. */
 export interface Switch {

@@ -118,8 +118,8 @@ const Trim = z.object({ type: z.literal('trim'), from: z.number() });
 /** What the user sent while a run was going. */
 const Steer = z.object({ type: z.literal('steer'), id: z.string().optional(), text: z.string() });
 
-/** What Quiver told a model that was stuck or had stalled. */
-const Nudge = z.object({ type: z.literal('nudge'), text: z.string() });
+/** What Quiver told a model that was stuck or had stalled, or of the end of `job`. */
+const Nudge = z.object({ type: z.literal('nudge'), text: z.string(), job: z.string().optional() });
 
 /** Makes room in the model's window. The log itself keeps everything. */
 const Compaction = z.object({

@@ -1,9 +1,6 @@
 import * as z from 'zod';
 import { clock } from './text.ts';
 
-/** The label of a job's post, and of the job among a session's background work. */
-export const JOB_LABEL = 'Job';
-
 /** A stored format. */
 export const JobEnd = z.object({
   /** `lost`: its supervisor died, and took it along. */

@@ -13,6 +13,7 @@ import type { Picture } from './picture.ts';
 import type { PlanStep } from './plan.ts';
 import type { Launch } from './sandbox.ts';
 import type { UserData } from './shelf.ts';
+import type { JobRequest, ShellJob, ShellJobs } from './shell-job.ts';
 import type { Source } from './source.ts';
 import type { Reverser } from './undo.ts';
 import type { Workspace } from './workspace.ts';
@@ -80,6 +81,9 @@ export interface ToolContext {
   };
   /** `argv` as it is started in the sandbox. Undefined on a machine that has none, where the user has been asked. */
   confine(argv: string[], network: boolean): Promise<Launch | undefined>;
+  jobs: ShellJobs;
+  /** Starts the call's command as a job, which goes on after the call. Only `run` may, and only with a `command` effect. */
+  startJob(request: JobRequest): Promise<ShellJob>;
   /** Records, before a change is made, the JSON that the `reverse` of its family, or of `family`, needs. Files need none. */
   remember(step: unknown, family?: string): Promise<void>;
   plan: { read(): PlanStep[]; write(steps: PlanStep[]): Promise<void>; awaitsApproval(): boolean };

@@ -103,15 +103,15 @@ export async function runCommand(
   let force: NodeJS.Timeout | undefined;
   let onForced = (): void => undefined;
   const forced = new Promise<void>((resolve) => {
- onForced = resolve;
- });
+    onForced = resolve;
+  });
   const stop = (why: CommandResult['stopped']): void => {
     stopped ??= why;
     signalGroup(pid, 'SIGTERM');
     force ??= setTimeout(() => {
- signalGroup(pid, 'SIGKILL');
- onForced();
- }, job?.graceMs ?? GRACE_MS);
+      signalGroup(pid, 'SIGKILL');
+      onForced();
+    }, job?.graceMs ?? GRACE_MS);
   };
   const interrupt = (): void => stop('interrupted');
   const timer = setTimeout(() => stop('timeout'), timeoutMs);

@@ -1,9 +1,9 @@
-import { handOver, rivalOf } from './job-steps.ts';
-import { ownPart } from './own-part.ts';
 import { lstatSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkpoint, CheckpointRequest } from '../core/undo.ts';
 import { changesOf } from './changes.ts';
+import { handOver, rivalOf } from './job-steps.ts';
+import { ownPart } from './own-part.ts';
 import { enforceProtection, readOnlyPaths } from './protection.ts';
 import { compare, type Snapshot, takeSnapshot } from './snapshot.ts';
 import { FILES, type FileStep, LEFT_OUT, type Transition, UNKNOWN } from './state.ts';
@@ -90,7 +90,8 @@ export async function checkpointCommand(
       const rival = rivalOf(origin, start, vault);
       const doubt = rival && `job ${rival.id} was running too, and may be what changed it`;
       const transitions = await record(stepId, compare(before, after), vault, doubt);
-      if (rival && transitions.length > 0) notes.push(`[Job ${rival.id} was running too, so some changed files may be its work.]`);
+      if (rival && transitions.length > 0)
+        notes.push(`[Job ${rival.id} was running too, so some changed files may be its work.]`);
       const kept = new Set(
         transitions.flatMap(({ before: was, after: is }) => (!was && is?.kind === 'left_out' ? is.id : [])),
       );

@@ -1,9 +1,9 @@
-import { announceWrites } from './job-steps.ts';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { QuiverError } from '../core/errors.ts';
 import { byteSize } from '../core/text.ts';
 import type { Checkpoint, RunRef } from '../core/undo.ts';
+import { announceWrites } from './job-steps.ts';
 import { type Hasher, readState } from './read-state.ts';
 import { MAX_BYTES } from './snapshot.ts';
 import { FILES, type FileStep, sameState, type Transition, UNKNOWN } from './state.ts';
@@ -15,11 +15,7 @@ function withMissingFolders(path: string): string[] {
 }
 
 /** Saves just the paths that a tool says it will write, wherever they are and however large the workspace is. */
-export async function checkpointFiles(
-  paths: string[],
-  origin: RunRef,
-  vault: Vault,
-): Promise<Checkpoint> {
+export async function checkpointFiles(paths: string[], origin: RunRef, vault: Vault): Promise<Checkpoint> {
   const { journal, objects } = vault;
   const save: Hasher = async (path, size) => {
     if (size > MAX_BYTES) throw new QuiverError(`the file is larger than ${byteSize(MAX_BYTES)}`);
@@ -31,7 +27,10 @@ export async function checkpointFiles(
   }
   // Written first, so that a crash during the call leaves the old contents within reach.
   const id = await journal.add(origin, FILES, { exact: true, endedAt: Date.now(), transitions } satisfies FileStep);
-  announceWrites(transitions.map(({ path }) => ({ path })), vault);
+  announceWrites(
+    transitions.map(({ path }) => ({ path })),
+    vault,
+  );
   return {
     readOnly: [],
     async finish() {
@@ -39,7 +38,10 @@ export async function checkpointFiles(
         transition.after = await readState(transition.path, save).catch(() => UNKNOWN);
       const changed = transitions.filter(({ before, after }) => !sameState(before, after));
       const written = new Map(changed.map(({ path, after }) => [path, after]));
-      announceWrites(transitions.map(({ path }) => ({ path, state: written.has(path) ? written.get(path) : UNKNOWN })), vault);
+      announceWrites(
+        transitions.map(({ path }) => ({ path, state: written.has(path) ? written.get(path) : UNKNOWN })),
+        vault,
+      );
       if (changed.length === 0) await journal.remove(id);
       else await journal.update(id, { exact: true, endedAt: Date.now(), transitions: changed } satisfies FileStep);
       return { changes: [], notes: [] };

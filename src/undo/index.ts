@@ -1,5 +1,3 @@
-import { jobsFolder } from '../host/jobs/files.ts';
-import { announceWrites, awaitsJob, settleJobs, stopJobsOf } from './job-steps.ts';
 import { messageOf, QuiverError } from '../core/errors.ts';
 import type { Outside } from '../core/outside.ts';
 import type { UserData } from '../core/shelf.ts';
@@ -15,10 +13,12 @@ import {
   type UndoReport,
 } from '../core/undo.ts';
 import type { Workspace } from '../core/workspace.ts';
+import { jobsFolder } from '../host/jobs/files.ts';
 import { isProtected } from '../policy/protected-paths.ts';
 import { type Backup, startBackup } from './backup.ts';
 import { checkpointCommand, settleCrash } from './command-checkpoint.ts';
 import { checkpointFiles } from './file-checkpoint.ts';
+import { announceWrites, awaitsJob, settleJobs, stopJobsOf } from './job-steps.ts';
 import { readOnlyPaths } from './protection.ts';
 import { isPruningDue, KEEP_MS, prune } from './prune.ts';
 import { fileReverser } from './reverse-files.ts';
@@ -135,7 +135,10 @@ export function createUndo({
         const backup = startBackup(vault);
         // Or another run's job would be blamed for a protected path that undo restores.
         const restored = steps.flatMap(({ kind, data }) => (kind === FILES ? FileStep.parse(data).transitions : []));
-        announceWrites(restored.reverse().map(({ path, before }) => ({ path, state: before })), vault);
+        announceWrites(
+          restored.reverse().map(({ path, before }) => ({ path, state: before })),
+          vault,
+        );
         const report: UndoReport = { reversed: stopped, conflicts: [], irreversible: [] };
         for (const kind of new Set(steps.map((step) => step.kind).reverse())) {
           const its = steps.flatMap((step) => (step.kind === kind ? [step.data] : []));

@@ -76,35 +76,37 @@ export function guardJob(folder: string, { entries, readOnly }: Baseline, shelte
   const inode = (path: string): number | undefined => lstatSync(path, { throwIfNoEntry: false })?.ino;
   const mounts = new Map(readOnly.map((path) => [path, { own: inode(path), parent: inode(dirname(path)) }]));
 
-  function announcements(): Map<string, z.infer<typeof Announcement>> {
+  function announcements(): z.infer<typeof Announcement>[] {
     const file = join(folder, ANNOUNCED);
     const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-    return new Map(lines.flatMap((line) => Announcement.safeParse(parseJson(line)).data ?? []).map((it) => [it.path, it]));
+    return lines.flatMap((line) => Announcement.safeParse(parseJson(line)).data ?? []);
   }
 
-  /** Accepts each change that is harmless or cannot be the job's. `unshielded` is one whose mount went with it. */
-  async function sweep(): Promise<{ violations: Transition[]; unshielded?: string }> {
+  /** Accepts each change that is harmless or cannot be the job's. `unshielded`: a mount went with one. */
+  async function sweep(): Promise<{ violations: Transition[]; unshielded: boolean }> {
     const now = await takeSnapshot({ workspace, objects, previous: accepted, lenient: true, only });
     const changed = compare(accepted, now);
     const suspect = new Set(violationsIn(changed, whole, only, workspace.root));
     const announced = announcements();
     const violations: Transition[] = [];
     const gone: string[] = [];
-    let unshielded: string | undefined;
+    let unshielded = false;
     for (const transition of changed) {
       const { path, after } = transition;
-      const word = announced.get(path);
+      const words = announced.filter((it) => it.path === path);
+      const word = words.at(-1);
       if (word && word.state === undefined && Date.now() - word.at < WRITE_MS) continue;
       const mount = mountOver(path, [...mounts.keys()]);
       const held = mount !== undefined && mounts.get(mount)?.parent === inode(dirname(mount));
       const replaced = held && mounts.get(mount)?.own !== inode(mount);
-      const harmless = !suspect.has(transition) || (word?.state !== undefined && sameState(word.state, after));
+      const harmless =
+        !suspect.has(transition) || words.some(({ state }) => state !== undefined && sameState(state, after));
       if (!harmless && !held) {
         violations.push(transition);
         continue;
       }
       if (replaced) gone.push(mount);
-      if (replaced && !harmless) unshielded = path;
+      if (replaced && !harmless) unshielded = true;
       const entry = now.get(path);
       if (entry) accepted.set(path, entry);
       else accepted.delete(path);
@@ -116,8 +118,8 @@ export function guardJob(folder: string, { entries, readOnly }: Baseline, shelte
   return {
     async check() {
       const { violations, unshielded } = await sweep();
-      if (violations[0]) return `because the protected ${workspace.show(violations[0].path)} was changed`;
-      return unshielded && `because ${workspace.show(unshielded)} was replaced, and so no longer read-only to it`;
+      if (violations.length > 0) return 'because a protected path was changed';
+      return unshielded ? 'because a protected file was replaced, and so was no longer read-only to it' : undefined;
     },
     async restore() {
       const notes = await enforceProtection((await sweep()).violations, whole, only, shelter);

@@ -14,4 +14,3 @@ export async function ownPart(transitions: Transition[], stepId: number, { journ
   }
   return transitions.filter(({ before, after }) => !sameState(before, after));
 }
-

@@ -1,7 +1,7 @@
-import { statesBeforeJobs } from './job-steps.ts';
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { statesBeforeJobs } from './job-steps.ts';
 import { FILES, FileStep, type State } from './state.ts';
 import type { Vault } from './vault.ts';
 

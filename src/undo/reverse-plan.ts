@@ -29,7 +29,8 @@ function netOf(steps: FileStep[]): Map<string, Net> {
   for (const { transitions, endedAt, doubt } of steps) {
     for (const { path, before, after } of transitions) {
       const earlier = net.get(path);
-      if (!earlier) net.set(path, { path, before, after, interleaved: false, doubt, firstEnd: endedAt, lastEnd: endedAt });
+      if (!earlier)
+        net.set(path, { path, before, after, interleaved: false, doubt, firstEnd: endedAt, lastEnd: endedAt });
       else {
         const interleaved = earlier.interleaved || !sameState(earlier.after, before);
         net.set(path, { ...earlier, after, interleaved, doubt: earlier.doubt ?? doubt, lastEnd: endedAt });

@@ -29,7 +29,13 @@ export function openShelter(workspace: Workspace, folder: string, backups: strin
   return { workspace, backups, objects: openObjects(join(folder, 'objects')) };
 }
 
-export function openVault(workspace: Workspace, journal: Journal, folder: string, backups: string, jobs: string): Vault {
+export function openVault(
+  workspace: Workspace,
+  journal: Journal,
+  folder: string,
+  backups: string,
+  jobs: string,
+): Vault {
   const shelter = openShelter(workspace, folder, backups);
   utimesSync(folder, new Date(), new Date());
   return {

@@ -7,7 +7,8 @@ export const JOB_VARIABLE = 'QUIVER_JOB';
 export function killStrays(id: string): void {
   for (const pid of existsSync('/proc/self') ? readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : []) {
     try {
-      if (readFileSync(`/proc/${pid}/environ`).includes(`${JOB_VARIABLE}=${id}\0`)) process.kill(Number(pid), 'SIGKILL');
+      if (readFileSync(`/proc/${pid}/environ`).includes(`${JOB_VARIABLE}=${id}\0`))
+        process.kill(Number(pid), 'SIGKILL');
     } catch {
       // It is gone, or is someone else's.
     }

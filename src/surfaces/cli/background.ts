@@ -6,6 +6,7 @@ import { BACKGROUND_JOB, CANCELLED, type Work } from '../../core/background.ts';
 import { messageOf } from '../../core/errors.ts';
 import { eventsOf, type Post } from '../../core/event.ts';
 import { inert } from '../../core/inert.ts';
+import { JOB_LABEL } from '../../core/job-label.ts';
 import type { Worker } from '../../core/jobs.ts';
 import type { Model } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
@@ -92,6 +93,11 @@ export class Backstage {
     return (await Promise.all([...this.#announced.keys()].map((id) => background.list(id)))).flat();
   }
 
+  /** The shell jobs that are running. Their supervisors do them, so nothing here waits for one. */
+  jobs(): Work[] {
+    return [...this.#announced.keys()].flatMap((id) => this.#talk().app.jobs.running(id));
+  }
+
   async cancel(): Promise<void> {
     for (const { id } of await this.going()) await this.#talk().app.background.end(id, CANCELLED);
   }
@@ -101,6 +107,7 @@ export class Backstage {
     const { app, options } = this.#talk();
     const posts: Post[] = [];
     for (const session of this.#announced.keys()) {
+      await app.jobs.report(session);
       const events = await app.sessions.events(session, { after: this.#announced.get(session), types: ['post'] });
       // Another call may have announced them meanwhile.
       const fresh = events.filter(({ seq }) => seq > (this.#announced.get(session) ?? 0));
@@ -156,7 +163,7 @@ export class Backstage {
       if (document) print(`\n${process.stdout.isTTY ? inert(document.state.content) : document.state.content}`);
     }
     if (stop) return EXIT.interrupted;
-    return posts.some(({ outcome }) => outcome !== 'done') ? EXIT.failed : EXIT.done;
+    return posts.some(({ outcome, label }) => outcome !== 'done' && label !== JOB_LABEL) ? EXIT.failed : EXIT.done;
   }
 
   /** Stops working, and says what becomes of the rest. */
@@ -172,6 +179,10 @@ export class Backstage {
             : `It goes on while \`quiver serve\` runs, or with: quiver continue --id ${session}`;
         note(`${label} "${oneLine(title, 40)}" is unfinished. ${fate}`);
       }
+    }
+    for (const { id, title } of this.jobs()) {
+      const stop = `quiver tools call bg_stop '{"job_id":"${id}"}'`;
+      note(`Job ${id}, "${oneLine(title, 40)}", goes on in the background. To stop it: ${stop}`);
     }
   }
 }

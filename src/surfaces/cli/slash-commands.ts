@@ -2,7 +2,8 @@ import { isFinished } from '../../agent/history.ts';
 import type { Ending } from '../../agent/loop.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { eventsOf, type LoggedEvent } from '../../core/event.ts';
-import { count } from '../../core/text.ts';
+import { describeJob } from '../../core/shell-job.ts';
+import { count, oneLine } from '../../core/text.ts';
 import { spendingOf } from '../../core/usage.ts';
 import { spendingLine } from '../report/spending.ts';
 import { statusOf } from './background.ts';
@@ -98,12 +99,24 @@ export const SLASH_COMMANDS: Map<string, SlashCommand> = new Map(
     background: {
       argument: '[cancel]',
       description: 'Show what is going on in the background, such as research, or cancel it',
-      async run({ backstage }, argument) {
+      async run({ app, backstage }, argument) {
         if (argument && argument !== 'cancel') throw new QuiverError('Use /background, or /background cancel.');
         const going = await backstage.going();
-        if (going.length === 0) note('Nothing is going on in the background.');
-        else if (argument) await backstage.cancel();
+        if (app.jobs.running().length > 0) note('Commands are running in the background; /jobs shows them.');
+        else if (going.length === 0) note('Nothing is going on in the background.');
+        if (argument) await backstage.cancel();
         else for (const work of going) note(statusOf(work));
+      },
+    },
+    jobs: {
+      argument: '[stop ID]',
+      description: 'List the commands that run in the background, or stop one',
+      async run({ app: { jobs } }, argument) {
+        const id = /^stop\s+(\S+)$/.exec(argument)?.[1];
+        if (argument && !id) throw new QuiverError('Use /jobs, or /jobs stop ID.');
+        const shown = id ? [await jobs.stop(id, 'by the user')] : jobs.list().filter(({ end }) => !end);
+        if (shown.length === 0) note('No job is running.');
+        for (const job of shown) note(`${job.id}  ${oneLine(job.command, 60)}  (${describeJob(job)})`);
       },
     },
     grants: { description: 'List what you have allowed for a session or always', run: ({ app }) => showGrants(app) },

@@ -1,3 +1,4 @@
+import type { UserJobs } from '../../app/shell-jobs.ts';
 import type { Bus } from '../../core/bus.ts';
 import type { LiveEvent } from '../../core/event.ts';
 import type { UserStore } from '../../store/index.ts';
@@ -6,13 +7,15 @@ import { entriesOf, type SessionState } from './entry.ts';
 /** A terminal's run is on no bus of this process, so the log is also looked at this often. */
 const POLL_MS = 2000;
 
-async function stateOf(own: UserStore, sessionId: string): Promise<SessionState | undefined> {
+async function stateOf(own: UserStore, sessionId: string, jobs?: UserJobs): Promise<SessionState | undefined> {
+  const running = jobs?.running(sessionId) ?? [];
+  await jobs?.report(sessionId);
   const [session, entries] = [await own.sessions.get(sessionId), await entriesOf(own, sessionId)];
   const pending = entries.flatMap(({ id, message }) =>
     message ? { id, text: message.text, attachments: message.attachments.map(({ name }) => name) } : [],
   );
   const [background, posts] = [await own.background.list(sessionId), await own.posts.waiting(sessionId)];
-  return session && { type: 'state', status: session.status, pending, background, posts };
+  return session && { type: 'state', status: session.status, pending, background: [...background, ...running], posts };
 }
 
 /** Deltas that wait for a slow reader are joined, so they take no more room than their text. */
@@ -32,7 +35,7 @@ function enqueue(queue: LiveEvent[], event: LiveEvent): void {
 export async function* follow(
   bus: Bus,
   own: UserStore,
-  { sessionId, after, signal }: { sessionId: string; after: number; signal: AbortSignal },
+  { sessionId, after, signal, jobs }: { sessionId: string; after: number; signal: AbortSignal; jobs?: UserJobs },
 ): AsyncGenerator<LiveEvent | SessionState> {
   const queue: LiveEvent[] = [];
   let [sent, stale, shown] = [after, true, ''];
@@ -56,7 +59,7 @@ export async function* follow(
       if (stale) {
         [stale, last] = [false, signal.aborted];
         // Read before the events and sent after them, so that "idle" never comes before the end of a run.
-        const state = await stateOf(own, sessionId);
+        const state = await stateOf(own, sessionId, jobs);
         if (!state) return;
         for (const event of await own.sessions.events(sessionId, { after: sent })) {
           sent = event.seq;

@@ -1,9 +1,12 @@
 import type { Logger } from 'pino';
+import { openJobs, type UserJobs } from '../../app/shell-jobs.ts';
 import { type App, type AppOptions, createApp } from '../../app.ts';
 import type { Flags } from '../../config/layers.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
+import { dataFolder, privateFolder } from '../../config/paths.ts';
 import { createRedactor, type Redactor } from '../../core/secrets.ts';
 import { OWNER, type User } from '../../core/user.ts';
+import { jobsFolder } from '../../host/jobs/files.ts';
 import { makeUserFolder } from '../../host/workspace.ts';
 import { createModelPool, type ModelPool } from '../../models/pool.ts';
 import type { Store } from '../../store/index.ts';
@@ -28,6 +31,7 @@ export interface Services {
   config(): Config;
   /** Knows the secrets of the latest configuration that could be read. */
   redactor(): Redactor;
+  jobsOf(userId: string): UserJobs;
   /** Where the user's new sessions work. */
   folderOf(user: User): Promise<string>;
   open(user: User, options?: OpenOptions): Promise<App>;
@@ -49,8 +53,10 @@ export function createServices({
     return config;
   }
   const indexing = createIndexing(store.jobs);
+  const redactor = (): Redactor => createRedactor(secrets, process.env);
   return {
-    redactor: () => createRedactor(secrets, process.env),
+    redactor,
+    jobsOf: (userId) => openJobs(jobsFolder(privateFolder(dataFolder(), userId)), store.of(userId).posts, redactor()),
     ...{ store, log, flags, indexing, folderOf },
     models: createModelPool(),
     config: () => load({ projectFolders: [startedIn] }),

@@ -24,6 +24,7 @@ export async function stopSession({ store }: Services, userId: string, sessionId
 export async function stopAllOf(services: Services, userId: string): Promise<void> {
   const sessionIds = new Set(await services.store.of(userId).inbox.sessionIds());
   await Promise.all([...sessionIds].map((id) => stopSession(services, userId, id)));
+  await services.jobsOf(userId).stopAll('because the account was changed');
   const { background } = services.store.of(userId);
   for (const { id } of await background.list()) await background.end(id, CANCELLED);
 }

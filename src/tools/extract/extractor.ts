@@ -1,9 +1,9 @@
-import { builtFile } from '../../host/built-file.ts';
 import { createHash } from 'node:crypto';
 import type * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { orAbort } from '../../core/or-abort.ts';
 import { byteSize } from '../../core/text.ts';
+import { builtFile } from '../../host/built-file.ts';
 import { runLimited } from '../data/isolate.ts';
 import type { Task } from './child/main.ts';
 import { MAX_DOCUMENT_BYTES } from './limits.ts';

@@ -1,11 +1,11 @@
-import { jobTools } from './jobs/index.ts';
-import jobExamples from './jobs/examples.json' with { type: 'json' };
-import { markedForBackground, start } from './jobs/start.ts';
 import * as z from 'zod';
 import { count, head, oneLine, tail } from '../../core/text.ts';
 import { defineFamily, defineTool, type Tool, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import examples from './examples.json' with { type: 'json' };
 import { execute, type Limits, network, OUTPUT_CHARS, source, timeout } from './execute.ts';
+import jobExamples from './jobs/examples.json' with { type: 'json' };
+import { jobTools } from './jobs/index.ts';
+import { markedForBackground, start } from './jobs/start.ts';
 
 const MAX_PARALLEL = 8;
 

@@ -69,7 +69,7 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
   const completer = (typed: string): [string[], string] => complete(typed, app.workspace.root, skills);
   const news: News = async (clear) => {
     await backstage.announce(clear);
-    return (await backstage.going()).map(statusOf).join(' · ');
+    return [...(await backstage.going()), ...backstage.jobs()].map(statusOf).join(' · ');
   };
   for await (const line of readMessages(history, completer, inbox, news)) {
     if (!line.trim()) continue;

@@ -63,6 +63,8 @@ export function remove(ids: string[], options: Options): Promise<void> {
   return withApp({ ...options, quiet: true }, async (app) => {
     const sessions = await Promise.all(ids.map((id) => findSession(app, id)));
     for (const [id, title] of new Map(sessions.map((session) => [session.id, session.title]))) {
+      for (const job of app.jobs.running(id)) note(`Stopping its job ${job.id}.`);
+      await app.jobs.stopAll('because its chat was deleted', id);
       await app.sessions.delete(id);
       note(`Deleted ${id}, "${title}".`);
     }

@@ -47,6 +47,7 @@ export const sessionHandlers: Handlers<
   async 'DELETE /api/sessions/{id}'({ server, user, own, session }) {
     refuseIfElsewhere(session);
     await stopSession(server, user.id, session.id);
+    await server.jobsOf(user.id).stopAll('because its chat was deleted', session.id);
     await own.sessions.delete(session.id);
     server.store.bus.signals.publish(session.id, { type: 'changed' });
   },
@@ -60,10 +61,11 @@ export const sessionHandlers: Handlers<
     };
   },
   async 'GET /api/sessions/{id}/stream'(request) {
-    const { server, context, own, session, query } = request;
+    const { server, context, user, own, session, query } = request;
+    const jobs = server.jobsOf(user.id);
     const after = Number(/^\d{1,9}$/.exec(context.req.header('last-event-id') ?? '')?.[0] ?? query.after);
     return eventStream(request, async function* (signal) {
-      for await (const event of follow(server.store.bus, own, { sessionId: session.id, after, signal })) {
+      for await (const event of follow(server.store.bus, own, { sessionId: session.id, after, signal, jobs })) {
         yield { data: JSON.stringify(event), id: 'seq' in event ? String(event.seq) : undefined };
       }
     });

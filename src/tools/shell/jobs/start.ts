@@ -28,5 +28,10 @@ export async function start(
   const job = await context.jobs.wait(id, { ms: FIRST_LOOK_MS, signal: context.signal });
   const { text, data } = showBriefly(job, context);
   const fate = `[It goes on in the background for up to ${timeout} s, even if Quiver exits. You will be told when it ends.]`;
-  return { ok: !job.end || job.end.exitCode === 0, text: job.end ? text : `${text}\n${fate}`, data, offer: JOB_HELPERS };
+  return {
+    ok: !job.end || job.end.exitCode === 0,
+    text: job.end ? text : `${text}\n${fate}`,
+    data,
+    offer: JOB_HELPERS,
+  };
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { Work } from '../../../../src/core/background.ts';
 import type { Post } from '../../../../src/core/event.ts';
 import { inert } from '../../../../src/core/inert.ts';
+import { JOB_LABEL } from '../../../../src/core/job-label.ts';
 import { api } from '../../api/client.ts';
 import { ItemLinks } from '../../items/links.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -46,14 +47,15 @@ function Card({ icon, heading, title, action, children }: CardProps): ReactNode 
 
 /** Work that is going on in the background. */
 export function WorkCard({ work: { id, label, title, progress } }: { work: Work }): ReactNode {
+  const isJob = label === JOB_LABEL;
   const cancel = useMutation({
-    mutationFn: () => api('DELETE /api/background/{id}', { params: { id } }),
+    mutationFn: () => api(isJob ? 'DELETE /api/shell-jobs/{id}' : 'DELETE /api/background/{id}', { params: { id } }),
     onSuccess: focusComposer,
     onError: toastError,
   });
   const action = (
     <Button size="sm" busy={cancel.isPending} onClick={() => cancel.mutate()}>
-      Cancel
+      {isJob ? 'Stop' : 'Cancel'}
     </Button>
   );
   return (
@@ -66,10 +68,12 @@ export function WorkCard({ work: { id, label, title, progress } }: { work: Work 
 export function PostCard({ post: { label, title, outcome, text, items = [] } }: { post: Post }): ReactNode {
   const { icon: Icon, colour, word } = OUTCOMES[outcome];
   const { id } = useChat();
+  const heading = `${label} ${label === JOB_LABEL && outcome === 'cancelled' ? 'stopped' : word}`;
+  const detail = label === JOB_LABEL ? 'font-mono text-muted text-xs' : 'text-muted';
   return (
-    <Card icon={<Icon className={colour} />} heading={`${label} ${word}`} title={title}>
+    <Card icon={<Icon className={colour} />} heading={heading} title={title}>
       {text.split('\n\n').map((paragraph, index) => (
-        <p key={index} dir="auto" className={`wrap-anywhere whitespace-pre-wrap ${index > 0 ? 'text-muted' : ''}`}>
+        <p key={index} dir="auto" className={`wrap-anywhere whitespace-pre-wrap ${index > 0 ? detail : ''}`}>
           {inert(paragraph)}
         </p>
       ))}
