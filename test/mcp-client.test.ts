@@ -1,0 +1,127 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { callOf, EVERYTHING, everythingOver, installed, isRunning } from './support/mcp-client.ts';
+import { call, runScript } from './support/model.ts';
+import { needsProgram } from './support/programs.ts';
+import { scratch } from './support/quiver.ts';
+import { site } from './support/site.ts';
+
+const resultsOf = ({ events }) => events.filter(({ type }) => type === 'call_finished');
+
+test('server-everything works through the agent on stdio, and gets none of the keys', async () => {
+  const machine = scratch({ 'bin/node': '#!/bin/sh\nexit 9' });
+  chmodSync(machine.path('bin/node'), 0o755);
+  Object.assign(machine.env, { PATH: `${machine.path('bin')}:${process.env.PATH}`, OPENAI_API_KEY: 'for-quiver' });
+  const every = { command: 'node', args: [EVERYTHING], env: { COLOUR: 'teal' }, trust: 'all' };
+  machine.configure({ mcp_servers: { every } });
+  const app = await machine.app();
+  expect(app.warnings).toEqual([]);
+  const run = await runScript(app, 'Get the sum of two numbers, 2 and 40', [
+    call('every__get-sum', { a: 2, b: 40 }),
+    call('every__get-tiny-image'),
+    call('every__get-structured-content', { location: 'Chicago' }),
+    call('every__get-resource-links', { count: 2 }),
+    call('every__get-resource-reference', { resourceType: 'Blob', resourceId: 1 }),
+    call('every__get-env'),
+    call('every__get-roots-list'),
+    call('every__resources'),
+    call('every__resources', { uri: 'demo://resource/dynamic/text/7' }),
+    call('every__prompts'),
+    call('every__prompts', { name: 'args-prompt', arguments: { city: 'Oslo' } }),
+    'Done.',
+  ]);
+  const [sum, image, structured, links, embedded, env, roots, resources, resource, prompts, prompt] = resultsOf(run);
+  expect(run.outcomes).toEqual(Array(11).fill('ok'));
+  expect(run.events.find(({ type }) => type === 'offer').tools.map(({ name }) => name)).toContain('every__get-sum');
+  expect(sum).toMatchObject({ text: expect.stringContaining('42'), marks: ['outside', 'private'] });
+  expect(image.pictures).toMatchObject([{ type: 'image/png' }]);
+  expect(structured.data.structured).toHaveProperty('temperature');
+  expect(structured.text.match(/temperature/g)).toHaveLength(1);
+  expect(links.text).toContain('Resource demo://resource/dynamic/');
+  expect(embedded.text).toContain('Resource 1');
+  expect(env.text).toContain('COLOUR');
+  expect(env.text).not.toMatch(/OPENAI|QUIVER_|project/);
+  expect(roots.text).toContain(`file://${machine.workspace}`);
+  expect(resources.text).toContain('demo://resource/dynamic/text/{resourceId}');
+  expect(resource.text).toContain('Resource 7');
+  expect(prompts.text).toContain('args-prompt(city, state?)');
+  expect(prompt.text).toContain('Oslo');
+});
+
+test.for(['streamableHttp', 'sse'])('server-everything works over %s, also after it was killed', async (transport) => {
+  const machine = scratch();
+  let server = await everythingOver(transport);
+  machine.configure({ mcp_servers: { every: { url: server.url, trust: 'all' } } });
+  const app = await machine.app();
+  const run = await runScript(app, 'Echo hello', [call('every__echo', { message: 'hello' }), 'Done.']);
+  expect(resultsOf(run)).toMatchObject([{ outcome: 'ok', text: 'Echo: hello' }]);
+
+  const long = callOf(app, 'every__trigger-long-running-operation', { duration: 60, steps: 600 });
+  await callOf(app, 'every__echo', { message: 'meanwhile' });
+  await server.kill();
+  expect((await long).text).toMatch(/^The MCP server every was lost during the call: .*not repeated/);
+  expect((await callOf(app, 'every__echo', { message: 'x' })).text).toContain('nothing was run: connection refused');
+
+  for (const message of ['back', 'and back with a session that it has forgotten']) {
+    server = await everythingOver(transport, server.port);
+    expect((await callOf(app, 'every__echo', { message })).text).toBe(`Echo: ${message}`);
+    await server.kill();
+  }
+});
+
+test('headers are sent, and a server that refuses them is named without them', async () => {
+  const machine = scratch();
+  const server = await site({ '/mcp': { status: 403, body: 'Unknown key opensesame' } });
+  machine.configure({ mcp_servers: { locked: { url: `${server.url}/mcp`, headers: { 'X-Api-Key': 'opensesame' } } } });
+  const { warnings } = await machine.app();
+  expect(server.requests[0].headers['x-api-key']).toBe('opensesame');
+  expect(warnings).toEqual([expect.stringMatching(/^The MCP server locked is left out .*403/)]);
+  expect(warnings[0]).not.toContain('opensesame');
+});
+
+test('server-filesystem reads unasked on its hints, and asks to write', async () => {
+  const machine = scratch({ 'a.txt': 'Grüße\u2028世界' });
+  const args = [installed('@modelcontextprotocol/server-filesystem/dist/index.js'), machine.workspace];
+  machine.configure({ mcp_servers: { fs: { command: process.execPath, args, trust: 'read_only' } } });
+  const write = call('fs__write_file', { path: machine.path('b.txt'), content: 'new' });
+  const read = (path) => call('fs__read_text_file', { path });
+  const script = [read(machine.path('a.txt')), read(machine.path('none.txt')), write, 'Done.'];
+  const run = await runScript(await machine.app(), 'Copy it', script);
+  expect(run.outcomes).toEqual(['ok', 'failed', 'unattended']);
+  expect(resultsOf(run)[0].text).toBe('Grüße\u2028世界');
+
+  const allowed = await runScript(await machine.app({ allow: ['fs__write_file'] }), 'Write it', [write, 'Done.']);
+  expect(machine.read('b.txt')).toBe('new');
+  expect(JSON.stringify(allowed.receipt)).toContain('whatever the MCP server fs did');
+});
+
+test('@playwright/mcp opens a page and takes a screenshot, and its browser ends with Quiver', async (context) => {
+  needsProgram(context, 'chromium', 'Install it with `apt-get install chromium`.');
+  const machine = scratch();
+  const { url } = await site({ '/': '<title>Tides</title><h1>High water at noon</h1>' });
+  const profile = join(machine.root, 'profile');
+  const launchOptions = {
+    executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+    args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
+  };
+  machine.write({ '../browser.json': { browser: { browserName: 'chromium', launchOptions, userDataDir: profile } } });
+  const args = [installed('@playwright/mcp/cli.js'), '--headless', '--no-sandbox'];
+  args.push('--config', machine.path('../browser.json'));
+  machine.configure({ mcp_servers: { pw: { command: process.execPath, args, trust: 'all' } } });
+  const app = await machine.app();
+  const run = await runScript(app, 'Look at the tides', [
+    call('pw__browser_navigate', { url }),
+    call('pw__browser_snapshot'),
+    call('pw__browser_take_screenshot'),
+    'Noon.',
+  ]);
+  const [opened, snapshot, screenshot] = resultsOf(run);
+  expect(opened.text).toContain('Tides');
+  expect(snapshot.text).toContain('High water at noon');
+  expect(screenshot).toMatchObject({ pictures: [{ type: 'image/png' }] });
+  expect(isRunning(profile)).toBe(true);
+  await app.close();
+  await vi.waitFor(() => expect(isRunning(profile)).toBe(false), 10_000);
+}, 60_000);
