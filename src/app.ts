@@ -37,6 +37,7 @@ import { createToolbox } from './selection/toolbox.ts';
 import { openStore, type Store } from './store/index.ts';
 import { builtinTools } from './tools/catalog.ts';
 
+export { serverWarnings } from './app/catalog.ts';
 export type { App, AppOptions, RunResult } from './app/contract.ts';
 
 /** The families of the built-in tools. */

@@ -81,6 +81,44 @@ test('headers are sent, and a server that refuses them is named without them', a
   expect(warnings[0]).not.toContain('opensesame');
 });
 
+test('a server that wants a sign-in is left out, and says how to sign in', async () => {
+  const machine = scratch();
+  const server = await site({ '/mcp': { status: 401, headers: { 'www-authenticate': 'Bearer' }, body: '' } });
+  machine.configure({ mcp_servers: { locked: { url: `${server.url}/mcp` } } });
+  expect((await machine.app()).warnings).toEqual([expect.stringContaining('quiver mcp login "locked"')]);
+});
+
+/** Speaks only the protocol of 2026, which has no handshake and no sessions. */
+const MODERN = `import { createMcpHandler, McpServer } from '${installed('@modelcontextprotocol/server/dist/index.mjs')}';
+import { serveStdio } from '${installed('@modelcontextprotocol/server/dist/stdio.mjs')}';
+function make() {
+  const server = new McpServer({ name: 'modern', version: '1' });
+  server.registerTool('hello', {}, () => ({ content: [{ type: 'text', text: 'Hello' }] }));
+  return server;
+}
+export const handler = () => createMcpHandler(make, { legacy: 'reject' });
+if (process.argv[2] === 'stdio') serveStdio(make, { legacy: 'reject' });`;
+
+test('a server of the newest protocol works on stdio and over HTTP', async () => {
+  const machine = scratch({ '../modern.mjs': MODERN });
+  const handler = (await import(machine.path('../modern.mjs'))).handler();
+  const { url } = await site({
+    async '/'({ method, headers, body }, response) {
+      const reply = await handler.fetch(new Request(url, { method, headers, body: body || undefined }));
+      response.writeHead(reply.status, Object.fromEntries(reply.headers));
+      for await (const chunk of reply.body ?? []) response.write(chunk);
+      response.end();
+    },
+  });
+  const near = { command: process.execPath, args: [machine.path('../modern.mjs'), 'stdio'] };
+  machine.configure({ mcp_servers: { near, far: { url } } });
+  const app = await machine.app({ approveAll: true });
+  expect(app.warnings).toEqual([]);
+  for (const name of ['near__hello', 'far__hello']) expect((await callOf(app, name)).text).toBe('Hello');
+  await app.close();
+  await handler.close();
+});
+
 test('server-filesystem reads unasked on its hints, and asks to write', async () => {
   const machine = scratch({ 'a.txt': 'Grüße\u2028世界' });
   const args = [installed('@modelcontextprotocol/server-filesystem/dist/index.js'), machine.workspace];

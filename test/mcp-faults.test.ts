@@ -56,6 +56,8 @@ test('tools of the same name go to their own servers, and a member gets only a U
   expect((await callOf(app, 'notes__look')).text).toContain('notes.journal');
   expect((await callOf(app, 'other__look')).text).toContain('other.journal');
 
+  expect((await machine.run(['user', 'add', 'bo', '--family', 'mcp-notes'])).stderr).toContain('no family "mcp-notes"');
+  expect((await machine.run(['user', 'add', 'bo', '--family', 'mcp-documents'])).code).toBe(0);
   const member = await app.store.users.add('ada', { role: 'member', families: [] });
   expect(namesIn(await nextRun(machine, app, member))).toEqual([]);
   const given = await nextRun(machine, app, { ...member, families: ['mcp-notes', 'mcp-documents'] });
@@ -94,7 +96,13 @@ test.for(['SIGINT', 'SIGKILL'])('a stubborn server behind a wrapper ends after %
 test('a call is cancelled when it is stopped or silent for too long, but not while it makes progress', async () => {
   const { machine, server } = withServer([], { timeout: 1 });
   const app = await machine.app();
-  const [slow, silent] = await Promise.all([callOf(app, 'odd__slow'), callOf(app, 'odd__hang')]);
+  const seen = [];
+  const watched = { signal: new AbortController().signal, onEvent: ({ text }) => seen.push(text) };
+  const [slow, silent] = await Promise.all([
+    app.call({ name: 'odd__slow', arguments: {} }, watched),
+    callOf(app, 'odd__hang'),
+  ]);
+  expect(seen).toContain('odd__slow: 0%');
   expect([slow.outcome, silent.text]).toEqual(['ok', expect.stringContaining('no answer within 1 s')]);
   const stop = new AbortController();
   const stopped = callOf(app, 'odd__hang', {}, stop.signal);

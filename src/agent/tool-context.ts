@@ -21,6 +21,7 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, checkpoint?
     session: sessionView(scope),
     signal,
     maxChars: scope.maxChars(),
+    notify: (text) => log.show({ kind: 'notice', text: scope.redact.all(text) }),
     settings: scope.settings,
     registry: { status: () => toolbox.status, find: toolbox.find },
     confine: (argv, network) => scope.sandbox.confine(argv, { network, readOnly: checkpoint?.readOnly ?? [] }),

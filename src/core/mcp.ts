@@ -53,3 +53,9 @@ export function targetOf(server: Pick<McpServer, 'address' | 'secrets'>): string
   if ('url' in address) return masked(server, address.url);
   return address.command && [address.command, ...address.args].map((word) => quoted(masked(server, word))).join(' ');
 }
+
+/** The family of a server's tools. The prefix keeps a server called "notes" from being every member's. */
+export const mcpFamily = ({ name }: McpServer): { name: string; summary: string } => ({
+  name: `mcp-${name.toLowerCase().replace(/[\s,*]/g, '_')}`,
+  summary: `tools of the MCP server ${name}`,
+});

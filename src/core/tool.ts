@@ -72,6 +72,8 @@ export interface ToolContext {
   signal: AbortSignal;
   /** The most characters of a result that the model will be shown. A tool that pages should stay within it. */
   maxChars: number;
+  /** Shows the user a line that the model does not see. */
+  notify(text: string): void;
   /** The resolved configuration, which holds no secret. */
   settings(): Record<string, unknown>;
   registry: {

@@ -40,8 +40,5 @@ export const MEMBERS_TOOLS = ['web_search', 'web_fetch', 'math_eval'];
 export const hasFamily = ({ role, families }: Rights, family: string): boolean =>
   role === 'admin' || MEMBERS_FAMILIES.includes(family) || families.includes(family);
 
-/** The family of an MCP server's tools. The prefix keeps a server called "notes" from being every member's. */
-export const familyOf = (server: { name: string }): string => `mcp-${server.name.toLowerCase()}`;
-
 /** The preset for someone who shares a home with the owner. Each of these holds only that user's own data. */
 export const HOUSEHOLD = ['memory', 'skills', 'calendar', 'contacts', 'tasks', 'email'];

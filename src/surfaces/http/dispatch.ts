@@ -87,7 +87,7 @@ export function mount(
     if (route.body || route.upload) await withinLimit(context, route.maxBytes ?? MAX_BODY_BYTES[route.access]);
     const query = route.query && parse(route.query, context.req.query());
     const body = route.body && (await readBody(context, route.body));
-    const { data, outside } = (route.family && caller && (await server.open(caller.user))) || {};
+    const { data, outside } = (route.family && caller && (await server.open(caller.user, { chatOnly: true }))) || {};
     const request = { server, context, ...caller, data, outside, params, session, query, body };
     const result = await handler(request);
     if (result instanceof Response) return result;

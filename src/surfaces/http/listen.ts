@@ -48,7 +48,7 @@ export async function listen(services: Services): Promise<{ port: number; drain(
   http.on('request', getRequestListener(app.fetch));
   const index = services.indexing.handler(async (id) => {
     const user = await services.store.users.find({ id });
-    return user && (await services.open(user)).data;
+    return user && (await services.open(user, { chatOnly: true })).data;
   });
   const background = backgroundHandler({
     ...services,

@@ -4,7 +4,10 @@ import { rename, rm } from 'node:fs/promises';
 import { FAMILIES } from '../../app.ts';
 import { backupsFolder, privateFolder, workspacesFolder } from '../../config/paths.ts';
 import { Conflict, UsageError } from '../../core/errors.ts';
+import type { Facilities } from '../../core/facilities.ts';
+import { mcpFamily } from '../../core/mcp.ts';
 import { oneLine, suggestion } from '../../core/text.ts';
+import type { Family } from '../../core/tool.ts';
 import { HOUSEHOLD, MEMBERS_FAMILIES, OWNER, type User } from '../../core/user.ts';
 import { userFolder } from '../../host/workspace.ts';
 import type { Store } from '../../store/index.ts';
@@ -14,12 +17,18 @@ export const GIVEABLE: string[] = [...new Set([...FAMILIES.map(({ name }) => nam
   (name) => !MEMBERS_FAMILIES.includes(name),
 );
 
-export function checkedFamilies(typed: string[]): string[] {
+/** The MCP servers that a member can be given, which are those with a URL. */
+export const giveableServers = ({ mcp }: Facilities): Family[] =>
+  mcp.filter(({ address }) => 'url' in address).map(mcpFamily);
+
+/** `held` may name a server that has been removed since it was given. */
+export function checkedFamilies(typed: string[], facilities: Facilities, held: string[] = []): string[] {
+  const known = [...GIVEABLE, ...giveableServers(facilities).map(({ name }) => name)];
   const names = typed.map((name) => name.trim().toLowerCase()).filter((name) => !MEMBERS_FAMILIES.includes(name));
-  const unknown = names.find((name) => !GIVEABLE.includes(name));
+  const unknown = names.find((name) => !known.includes(name) && !held.includes(name));
   if (unknown === undefined) return [...new Set(names)];
   throw new UsageError(
-    `There is no family "${oneLine(unknown, 64)}".${suggestion(unknown, GIVEABLE)} They are: ${GIVEABLE.join(', ')}.`,
+    `There is no family "${oneLine(unknown, 64)}".${suggestion(unknown, known)} They are: ${known.join(', ')}.`,
   );
 }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Steering } from '../../agent/scope.ts';
-import type { App } from '../../app.ts';
+import { type App, serverWarnings } from '../../app.ts';
 import { messageOf, QuiverError } from '../../core/errors.ts';
 import type { JobContext, JobHandler } from '../../core/jobs.ts';
 import type { Model, Progress } from '../../core/model.ts';
@@ -93,6 +93,12 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
     chatOnly: entry.mode === 'chat',
     ...(entry.allow ? { allow: entry.allow } : { asker }),
   });
+  const { store } = services;
+  const text = serverWarnings(
+    { config: app.config, chatOnly: entry.mode === 'chat', shared: { store, user } },
+    app.outside,
+  ).join(' ');
+  if (text) store.bus.events.publish(sessionId, { type: 'delta', after: 0, kind: 'notice', text });
   const model = await lendModel(app, turn, signal);
   try {
     const fresh = recorded.has(entry.id) ? undefined : entry.message;

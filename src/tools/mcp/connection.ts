@@ -16,9 +16,10 @@ const CALL_SECONDS = 120;
 const LONGEST_CALL_MS = 3_600_000;
 const KEPT_ERRORS = 10;
 const KEPT_OUTPUT = 4000;
+const NEEDS_SIGN_IN = 'it needs a sign-in';
 
 export interface Health {
-  /** `idle` is not connected, with nothing known to be wrong. `sign_in` means that the server answered 401. */
+  /** `idle` is not connected, with nothing known to be wrong. `sign_in` means that it wants OAuth, and this user has no sign-in that works. */
   state: 'disabled' | 'idle' | 'connecting' | 'connected' | 'failed' | 'sign_in';
   /** Why, for `failed` and `sign_in`. */
   problem?: string;
@@ -112,6 +113,11 @@ export class Connection {
         await orAbort(this.#relisting.done, signal);
         return result;
       } catch (error) {
+        if ((await import('./session.ts')).wantsSignIn(error)) {
+          await session.close();
+          this.#note(NEEDS_SIGN_IN, { failure: { kind: 'sign_in', message: NEEDS_SIGN_IN } });
+          throw new QuiverError(`The MCP server ${name} refused the call. ${messageOf(error)}`);
+        }
         if (signal.aborted || (error instanceof QuiverError && !session.lost.aborted)) throw error;
         if (session.lost.aborted) {
           throw new QuiverError(
@@ -168,7 +174,7 @@ export class Connection {
     let changed = false;
     try {
       session = await openSession(this.server, {
-        ...{ workspace, signal, folder: this.#folder },
+        ...{ workspace, signal, folder: this.#folder, outside: this.#outside },
         printed: (text) => {
           this.#printed = tail(this.#printed + text, KEPT_OUTPUT);
         },
@@ -190,7 +196,7 @@ export class Connection {
       await session?.close();
       forget();
       const kind = late.aborted ? 'silence' : wantsSignIn(error) ? 'sign_in' : 'error';
-      const causes = { silence: `no answer within ${CONNECT_SECONDS} s`, sign_in: 'it wants a sign-in or another key' };
+      const causes = { silence: `no answer within ${CONNECT_SECONDS} s`, sign_in: NEEDS_SIGN_IN };
       const cause = kind === 'error' ? oneLine(this.#hide(messageOf(error)), 300) : causes[kind];
       const lastWords = oneLine(tail(this.#hide(this.#printed), 300), 300);
       const message = lastWords ? `${cause}, after printing: ${lastWords}` : cause;

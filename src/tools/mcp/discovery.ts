@@ -36,5 +36,6 @@ export function warningOf({ memo, server }: Connection): string | undefined {
   const { lists, failure } = memo.read();
   if (!failure) return undefined;
   const what = lists ? 'failed when it was last tried' : 'is left out';
-  return `The MCP server ${server.name} ${what} (${failure.message}). Try it with \`quiver mcp test ${server.name}\`.`;
+  const command = `quiver mcp ${failure.kind === 'sign_in' ? 'login' : 'test'} ${JSON.stringify(server.name)}`;
+  return `The MCP server ${server.name} ${what} (${failure.message}). See Settings → MCP servers, or run: ${command}`;
 }

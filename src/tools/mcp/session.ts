@@ -3,22 +3,21 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import {
-  type AuthProvider,
   Client,
-  type OAuthClientProvider,
   ProtocolError,
   SdkHttpError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Transport,
-  UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import manifest from '../../../package.json' with { type: 'json' };
 import { QuiverError } from '../../core/errors.ts';
 import type { McpServer } from '../../core/mcp.ts';
 import { once } from '../../core/once.ts';
 import { orAbort } from '../../core/or-abort.ts';
+import type { Outside } from '../../core/outside.ts';
 import { watchedFetch } from './http.ts';
+import { bearerFor, SignInNeeded } from './oauth/bearer.ts';
 import { type Place, startProgram } from './program.ts';
 import { stdioTransport } from './stdio.ts';
 import type { Watcher } from './watcher.ts';
@@ -35,7 +34,7 @@ export interface Session {
 }
 
 export interface SessionOptions extends Place, Pick<Watcher, 'printed'> {
-  authProvider?: AuthProvider | OAuthClientProvider;
+  outside: Outside;
   listChanged(): void;
   /** Gives up the handshake. */
   signal: AbortSignal;
@@ -46,7 +45,8 @@ const GOODBYE_MS = 1000;
 const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof SdkHttpError && statuses.includes(error.status);
 
-export const wantsSignIn = (error: unknown): boolean => error instanceof UnauthorizedError || hasStatus(error, 401);
+export const wantsSignIn = (error: unknown): boolean =>
+  error instanceof SignInNeeded || (error instanceof Error && wantsSignIn(error.cause));
 
 async function shakeHands(
   mode: 'auto' | 'legacy',
@@ -84,7 +84,8 @@ async function shakeHands(
   return { client, lost: lost.signal, isForgotten, close };
 }
 
-export async function openSession({ address }: McpServer, options: SessionOptions): Promise<Session> {
+export async function openSession(server: McpServer, options: SessionOptions): Promise<Session> {
+  const { address } = server;
   if ('command' in address) {
     const start = (watcher: Watcher): Transport => stdioTransport(startProgram(address, options), watcher);
     // Older programs exit or fall silent when asked for their versions, whereas a newer one refuses the old handshake.
@@ -93,7 +94,7 @@ export async function openSession({ address }: McpServer, options: SessionOption
     );
   }
   const url = new URL(address.url);
-  const common = { authProvider: options.authProvider, requestInit: { headers: address.headers } };
+  const common = { authProvider: bearerFor(server, options.outside), requestInit: { headers: address.headers } };
   const streamable = (watcher: Watcher): Transport =>
     new StreamableHTTPClientTransport(url, { ...common, fetch: watchedFetch(watcher, { repliesByGet: false }) });
   const older = (watcher: Watcher): Transport =>

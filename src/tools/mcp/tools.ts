@@ -2,12 +2,13 @@
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import { QuiverError } from '../../core/errors.ts';
 import { isRecord } from '../../core/json.ts';
-import { allowsTool, type McpServer } from '../../core/mcp.ts';
-import type { Family, Tool, ToolResult } from '../../core/tool.ts';
-import { familyOf } from '../../core/user.ts';
+import { allowsTool, type McpServer, mcpFamily } from '../../core/mcp.ts';
+import type { Tool, ToolResult } from '../../core/tool.ts';
 import type { Connection } from './connection.ts';
+import { relaxed } from './defaults.ts';
 import type { Listed, Lists } from './lists.ts';
 import { nameTools } from './names.ts';
+import { progressOf } from './progress.ts';
 import { describedBy } from './schema.ts';
 
 interface Offer {
@@ -19,8 +20,9 @@ const onlyReads = (listed: Listed): boolean => listed.annotations?.readOnlyHint 
 
 function serversOwn(listed: Listed, connection: Connection): Offer {
   const { name, inputSchema } = listed;
+  const { listed: shown, defaults } = relaxed(listed);
   return {
-    listed,
+    listed: shown,
     async request(client, input, options) {
       // The call was allowed on the word of a list that may have been cached long ago.
       const now = connection.memo.read().lists?.tools.find((tool) => tool.name === name);
@@ -31,7 +33,9 @@ function serversOwn(listed: Listed, connection: Connection): Offer {
       const { resultOf } = await import('./result.ts');
       // With no output schema, a call that has taken effect is not reported as failed for the shape of its result.
       const toolDefinition = { name, inputSchema: { ...inputSchema, type: 'object' as const } };
-      return resultOf(await client.callTool({ name, arguments: input }, { ...options, toolDefinition }));
+      return resultOf(
+        await client.callTool({ name, arguments: { ...defaults, ...input } }, { ...options, toolDefinition }),
+      );
     },
   };
 }
@@ -65,8 +69,12 @@ function offersOf(connection: Connection, lists: Lists): Offer[] {
 
 /** What all of a server's tools share. A program runs outside the sandbox, where it could read every user's data. */
 export function commonTo(server: McpServer): Pick<Tool, 'family' | 'adminOnly' | 'marks' | 'examples'> {
-  const family: Family = { name: familyOf(server), summary: `tools of the MCP server ${server.name}` };
-  return { family, adminOnly: 'command' in server.address, marks: ['outside', 'private'], examples: [] };
+  return {
+    family: mcpFamily(server),
+    adminOnly: 'command' in server.address,
+    marks: ['outside', 'private'],
+    examples: [],
+  };
 }
 
 /** `reserved` are the tools whose names none of them may take. */
@@ -94,9 +102,9 @@ export function toolsOf(servers: { connection: Connection; lists: Lists }[], res
           const trusted = reads || trust === 'all';
           return [{ kind: 'foreign', server, tool: naming.name, text: JSON.stringify(input, null, 2), trusted, reads }];
         },
-        run: (input, { workspace, signal }) =>
+        run: (input, { workspace, signal, notify }) =>
           connection.use({ workspace: workspace.root, signal }, (client, options) =>
-            request(client, isRecord(input) ? input : {}, { ...options, onprogress: () => undefined }),
+            request(client, isRecord(input) ? input : {}, { ...options, onprogress: progressOf(naming.name, notify) }),
           ),
       };
       return [tool];

@@ -26,14 +26,11 @@ export function add(name: string, options: Options): Promise<void> {
   const problem = problemWith(UserName, name);
   if (problem) throw new UsageError(`A user's name ${problem}.`);
   const typed = options.family?.flatMap((names) => names.split(/[\s,]+/)).filter(Boolean) ?? [];
-  const families = checkedFamilies([...typed, ...(options.household ? HOUSEHOLD : [])]);
-  return withStore(async (store, config) =>
-    printLink(
-      store,
-      config,
-      await store.users.add(UserName.parse(name), { role: options.admin ? 'admin' : 'member', families }),
-    ),
-  );
+  return withStore(async (store, config) => {
+    const families = checkedFamilies([...typed, ...(options.household ? HOUSEHOLD : [])], config.facilities);
+    const user = await store.users.add(UserName.parse(name), { role: options.admin ? 'admin' : 'member', families });
+    return printLink(store, config, user);
+  });
 }
 
 export function list(options: Options): Promise<void> {

@@ -1,7 +1,14 @@
 import { FAMILIES } from '../../../app.ts';
 import { Conflict, NotFound } from '../../../core/errors.ts';
 import { HOUSEHOLD, OWNER, type User } from '../../../core/user.ts';
-import { checkedFamilies, GIVEABLE, passwordLink, refuseOwner, removeUser } from '../../server/accounts.ts';
+import {
+  checkedFamilies,
+  GIVEABLE,
+  giveableServers,
+  passwordLink,
+  refuseOwner,
+  removeUser,
+} from '../../server/accounts.ts';
 import { stopAllOf } from '../../server/stop.ts';
 import type { RouteKey } from '../api/index.ts';
 import { HttpError } from '../failure.ts';
@@ -20,17 +27,24 @@ export const userHandlers: Handlers<Extract<RouteKey, `${string} /api/users${str
       summary: FAMILIES.find((family) => family.name === name)?.summary ?? null,
       household: HOUSEHOLD.includes(name),
     }));
-    return { users: await server.store.users.list(), families };
+    const servers = giveableServers(server.config().facilities).map(({ name, summary }) => ({
+      name,
+      summary,
+      household: false,
+    }));
+    return { users: await server.store.users.list(), families: [...families, ...servers] };
   },
   async 'POST /api/users'(request) {
     const { server, body } = request;
-    const user = await server.store.users.add(body.name, { role: body.role, families: checkedFamilies(body.families) });
+    const families = checkedFamilies(body.families, server.config().facilities);
+    const user = await server.store.users.add(body.name, { role: body.role, families });
     return { user, ...(await passwordLink(server.store, user, linkOrigin(request))) };
   },
   async 'PATCH /api/users/{id}'(request) {
     const { server, body } = request;
     const user = await named(request);
-    const rights = { role: body.role ?? user.role, families: checkedFamilies(body.families ?? user.families) };
+    const families = checkedFamilies(body.families ?? user.families, server.config().facilities, user.families);
+    const rights = { role: body.role ?? user.role, families };
     if (rights.role === 'member') refuseOwner(user);
     await server.store.users.update(user.id, rights);
     const lostSome = user.role === 'admin' || user.families.some((name) => !rights.families.includes(name));
