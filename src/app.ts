@@ -177,6 +177,7 @@ export async function createApp(options: AppOptions): Promise<App> {
 
   return {
     ...{ config, workspace, toolbox, sandbox, store, sessions, background, jobs, data, outside, grants, modelFacts },
+    blobs,
     warnings: [
       ...config.warnings,
       ...warnings,
@@ -210,7 +211,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     },
     async callIn(log, call, { signal, asker, model }) {
       const scope = model ? runScopeFor(log, signal, model) : scopeFor(log, signal);
-      const [result] = await runCalls([resolveCall(call, toolbox)], { ...scope, asker });
+      const [result] = await runCalls([call], { ...scope, asker });
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },

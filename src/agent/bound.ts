@@ -1,3 +1,4 @@
+import { isLoneCall } from '../core/event.ts';
 import { byteSize, count, head, tail } from '../core/text.ts';
 import type { CallScope } from './scope.ts';
 
@@ -21,7 +22,7 @@ export async function bound(
   const amount = dropped > 0 ? byteSize(dropped + missing) : `${count(missing)} characters`;
   // A lone call has no next round in which to read on.
   const reader =
-    scope.log.events.some(({ type }) => type === 'system') &&
+    !isLoneCall(scope.log.events) &&
     scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
   const advice = reader
     ? ` Read on with ${reader.name} ${JSON.stringify({ id: artifact, offset: start.length })}.`

@@ -2,11 +2,13 @@ import type { CallResult } from '../agent/call.ts';
 import type { Ending } from '../agent/loop.ts';
 import type { OfferPreview, PastTurn } from '../agent/preview.ts';
 import type { Receipt } from '../agent/receipt.ts';
+import type { ResolvedCall } from '../agent/resolve-call.ts';
 import type { Steering } from '../agent/scope.ts';
 import type { UserMessage } from '../agent/turn.ts';
 import type { WorkResult } from '../agent/work.ts';
 import type { Config } from '../config/load.ts';
 import type { Background } from '../core/background.ts';
+import type { BlobStore } from '../core/blobs.ts';
 import type { Embedding } from '../core/embedding.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import type { LiveEvent, LoggedEvent, SessionLog } from '../core/event.ts';
@@ -41,6 +43,8 @@ export interface AppOptions {
   ephemeral?: boolean;
   /** Added to the built-in catalog. */
   tools?: Tool[];
+  /** Leaves out the MCP servers' tools, and starts none of them. */
+  builtinOnly?: boolean;
   /** Permits no tool at all. */
   chatOnly?: boolean;
   /** For what another run started. It narrows the tools and the limits. */
@@ -83,6 +87,7 @@ export interface App {
   data: UserData;
   outside: Outside;
   grants: Grants;
+  blobs: BlobStore;
   modelFacts: ModelFacts;
   /** What was odd in the configuration, though not wrong enough to stop for. */
   warnings: string[];
@@ -95,7 +100,7 @@ export interface App {
   /** One call from another agent, in a session that the caller holds. `model` serves the tools that need one. */
   callIn(
     log: SessionLog,
-    call: RawCall,
+    call: ResolvedCall,
     options: { signal: AbortSignal; asker: Asker | undefined; model: Model | undefined },
   ): Promise<CallResult>;
   /** Does the background work of `call` in the session `id`. Once `signal` aborts it logs no more, and rejects. */

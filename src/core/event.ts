@@ -236,6 +236,10 @@ export interface SessionLog {
   release(): Promise<void>;
 }
 
+/** Whether a call stands alone, as from the command line, with no model that has read earlier results or will read on. */
+export const isLoneCall = (events: readonly SessionEvent[]): boolean =>
+  !events.some(({ type }) => type === 'system' || type === 'input');
+
 export const nextSeq = (events: readonly LoggedEvent[]): number => (events.at(-1)?.seq ?? 0) + 1;
 
 export function eventsOf<Type extends SessionEvent['type']>(

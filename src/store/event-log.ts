@@ -6,6 +6,9 @@ import type { Database } from './database.ts';
 import { LEASE_MS, leaseEnd, takeLease } from './lease.ts';
 import { deliverPosts } from './posts.ts';
 
+/** In events. It bounds the search for the plan. */
+const PLAN_LASTS = 5000;
+
 /** Both ends are left out. With `last`, only that many of the latest events that fit. */
 export interface EventRange {
   after?: number;
@@ -32,11 +35,24 @@ export async function readEvents(
   return rows.map((row) => ({ seq: row.seq, at: row.created_at, ...SessionEvent.parse(JSON.parse(row.payload)) }));
 }
 
+/** A result is never parted from its call, by which an echoed link is known for one. The last event is always there. */
+async function readRecent(db: Database, userId: string, id: string, last: number): Promise<LoggedEvent[]> {
+  const latest = await readEvents(db, userId, id, { last });
+  if (latest.length < last) return latest;
+  const recent = latest.slice(latest.findIndex(({ type }) => type === 'input'));
+  const before = recent[0]?.seq;
+  return [
+    ...(await readEvents(db, userId, id, { before: 2, types: ['origin'] })),
+    ...(await readEvents(db, userId, id, { before, after: (before ?? 0) - PLAN_LASTS, types: ['plan'], last: 1 })),
+    ...recent,
+  ];
+}
+
 /** Makes the caller the session's one runner until it calls `release`. */
-export async function holdSession(db: Database, bus: Bus, userId: string, id: string): Promise<SessionLog> {
+export async function holdSession(db: Database, bus: Bus, userId: string, id: string, recent?: number): Promise<SessionLog> {
   await deliverPosts(db, bus, userId, id);
   const lease = await takeLease(db, userId, id);
-  const history = await readEvents(db, userId, id);
+  const history = await (recent ? readRecent(db, userId, id, recent) : readEvents(db, userId, id));
   const events = conversationOf(history);
   const mine = { id, user_id: userId, lease };
   const held = db.updateTable('sessions').where((where) => where.and(mine));

@@ -28,6 +28,8 @@ export interface SessionFilter {
   idPrefix?: string;
   archived?: boolean;
   pinnedFirst?: boolean;
+  /** Leaves out the sessions of MCP clients. */
+  ownOnly?: boolean;
   limit: number;
   offset?: number;
 }
@@ -56,7 +58,8 @@ export interface Sessions {
   redeemTicket(ticket: string): Promise<string | undefined>;
   /** From the whole log, so with those that a rewind took back. */
   events(id: string, range?: EventRange): Promise<LoggedEvent[]>;
-  hold(id: string): Promise<SessionLog>;
+  /** With `recent`, the log has only the whole runs among that many latest events, and the origin and the plan. */
+  hold(id: string, recent?: number): Promise<SessionLog>;
   /** Whether any process, this one too, holds it now. */
   isHeld(id: string): Promise<boolean>;
   /** Deletes the session with its events and blobs, unless it is running. */
@@ -80,7 +83,8 @@ function conversations(db: Database, userId: string) {
         .limit(1)
         .as('last'),
     ])
-    .where((where) => where.and({ user_id: userId, kind: 'conversation' }));
+    .where('user_id', '=', userId)
+    .where('kind', 'in', ['conversation', 'mcp']);
 }
 
 type Row = Awaited<ReturnType<ReturnType<typeof conversations>['execute']>>[number];
@@ -111,13 +115,14 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
         .execute();
       return id;
     },
-    async list({ workspace, idPrefix, archived, pinnedFirst, limit, offset = 0 }) {
+    async list({ workspace, idPrefix, archived, pinnedFirst, ownOnly, limit, offset = 0 }) {
       let query = conversations(db, userId);
       if (workspace !== undefined) query = query.where('workspace', '=', workspace);
       if (archived !== undefined) query = query.where('archived', '=', +archived);
       if (idPrefix !== undefined) {
         query = query.where(({ fn, val }) => fn('substr', ['id', val(1), val(idPrefix.length)]), '=', idPrefix);
       }
+      if (ownOnly) query = query.where('kind', '=', 'conversation');
       if (pinnedFirst) query = query.orderBy('pinned', 'desc');
       return (await query.orderBy('updated_at', 'desc').limit(limit).offset(offset).execute()).map(infoOf);
     },
@@ -150,7 +155,7 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
       return (await query.returning('id').executeTakeFirst())?.id;
     },
     events: (id, range) => readEvents(db, userId, id, range),
-    hold: (id) => holdSession(db, bus, userId, id),
+    hold: (id, recent) => holdSession(db, bus, userId, id, recent),
     async isHeld(id) {
       const row = await rowOf(id);
       return row !== undefined && isHeld(row);

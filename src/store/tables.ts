@@ -27,7 +27,7 @@ export interface Tables {
     id: string;
     user_id: string;
     /** A `call` session records one `tools call`, and a `child` the steps of background work. */
-    kind: 'conversation' | 'call' | 'child';
+    kind: 'conversation' | 'mcp' | 'call' | 'child';
     parent_id: string | null;
     title: string;
     workspace: string;

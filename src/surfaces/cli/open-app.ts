@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type App, createApp } from '../../app.ts';
+import { type App, type AppOptions, createApp } from '../../app.ts';
 import { type Config, loadConfig } from '../../config/load.ts';
 import { OWNER } from '../../core/user.ts';
 import { defaultRoot, expandHome } from '../../host/workspace.ts';
@@ -17,20 +17,23 @@ export function configFor(options: Options, workspace: string): Config {
   return loadConfig({ projectFolders: [process.cwd(), workspace], flags: configFlags(options) });
 }
 
+export async function appOptionsFor(options: Options): Promise<AppOptions> {
+  const workspace = await workspaceFolder(options);
+  return {
+    config: configFor(options, workspace),
+    workspace,
+    approveAll: options.yes,
+    allow: options.allow?.flatMap((names) => names.split(/[\s,]+/)).filter(Boolean),
+    ephemeral: options.session === false,
+  };
+}
+
 /** Lends a command the app as its flags describe it. */
 export async function withApp<Result>(
   options: Options & { quiet?: boolean },
   work: (app: App) => Promise<Result>,
 ): Promise<Result> {
-  const workspace = await workspaceFolder(options);
-  const app = await createApp({
-    config: configFor(options, workspace),
-    workspace,
-    asker: hasTty() ? terminalAsker : undefined,
-    approveAll: options.yes,
-    allow: options.allow?.flatMap((names) => names.split(/[\s,]+/)).filter(Boolean),
-    ephemeral: options.session === false,
-  });
+  const app = await createApp({ ...(await appOptionsFor(options)), asker: hasTty() ? terminalAsker : undefined });
   try {
     if (!options.quiet) for (const warning of app.warnings) warn(warning);
     return await work(app);

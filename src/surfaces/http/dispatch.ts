@@ -18,7 +18,7 @@ export type AnyHandler = { handle(request: Anonymous): Promise<unknown> }['handl
 export async function admit(
   context: Context,
   server: Server,
-  route: Pick<Route, 'access' | 'cookieOnly' | 'family'>,
+  route: Pick<Route, 'access' | 'cookieOnly' | 'tokenOnly' | 'family'>,
 ): Promise<Omit<SignedIn, keyof Anonymous>> {
   const caller = await callerOf(context, server);
   if (!caller)
@@ -30,6 +30,8 @@ export async function admit(
   if (route.access === 'admin' && user.role !== 'admin') throw new HttpError(403, 'Only an admin can do this.');
   if (route.cookieOnly && by === 'token')
     throw new HttpError(403, 'An API token cannot do this. Sign in with your password.');
+  if (route.tokenOnly && by !== 'token')
+    throw new HttpError(403, 'This needs an API token, sent as "Authorization: Bearer …".');
   const families = [route.family ?? []].flat();
   if (route.family && !families.some((family) => hasFamily(user, family)))
     throw new HttpError(403, `An admin has not given you the ${families.join(' or ')} tools.`);

@@ -10,12 +10,15 @@ const COOKIE_SECONDS = 400 * 24 * 60 * 60;
 /** Cookies know nothing of ports, so without this two servers on one machine would sign each other out. */
 export const cookieName = (server: Server): string => `quiver_${server.port}`;
 
+export const tokenOf = (context: Context): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
+
 /** Who made the request, and by which credential. An Authorization header that is wrong is not made good by a cookie. */
 export async function callerOf(
   context: Context,
   server: Server,
 ): Promise<{ user: User; by: 'token' | 'browser' } | undefined> {
-  const token = /^Bearer +(\S+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
+  const token = tokenOf(context);
   const by = token ? 'token' : 'browser';
   const secret = token ?? getCookie(context, cookieName(server));
   const id = secret && (await server.store.credentials.holderOf(by, secret));

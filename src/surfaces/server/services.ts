@@ -12,7 +12,7 @@ import { createModelPool, type ModelPool } from '../../models/pool.ts';
 import type { Store } from '../../store/index.ts';
 import { createIndexing, type Indexing } from './indexing.ts';
 
-export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'chatOnly' | 'parent'> & {
+export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'builtinOnly' | 'chatOnly' | 'parent'> & {
   /** Default: the user's own folder. */
   workspace?: string;
   /** A session's model. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UsageError } from '../../core/errors.ts';
+import { isLoneCall } from '../../core/event.ts';
 import { head, plural } from '../../core/text.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import { roomIn } from '../files/lines.ts';
@@ -70,7 +71,7 @@ const isOwn = ({ before, after }: Changed<Document>): boolean => (after?.revisio
 
 /** A call from the command line has no model behind it, and no conversation in which to have read anything. */
 export const mayRewrite = (item: DocumentItem, { session }: ToolContext): boolean =>
-  !session.events.some(({ type }) => type === 'system') || hasSeen(session.visible, item);
+  isLoneCall(session.events) || hasSeen(session.visible, item);
 
 const BLANK = 'Nothing was changed: content is blank. Give the whole new text, or remove text with edit_document.';
 const UNSEEN = 'Nothing was changed: you have not seen the present text, and the user may have just edited it.';

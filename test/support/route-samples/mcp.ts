@@ -1,1 +1,5 @@
-export default async (_owner) => ({ ids: {}, inputs: {}, reads: [] });
+export default async (_owner) => ({
+  ids: {},
+  inputs: { 'POST /mcp': { jsonrpc: '2.0', id: 1, method: 'tools/list' } },
+  reads: [],
+});

@@ -1,3 +1,15 @@
-import type { RouteTable } from './route.ts';
+import * as z from 'zod';
+import type { Route, RouteTable } from './route.ts';
 
-export const mcpRoutes = {} satisfies RouteTable;
+const PROTOCOL = { access: 'user', tokenOnly: true, produces: ['application/json', 'text/event-stream'] } satisfies Partial<Route>;
+
+export const mcpRoutes = {
+  'POST /mcp': {
+    summary: 'Your tools, for another agent: MCP over streamable HTTP',
+    ...PROTOCOL,
+    body: z.unknown().describe('A JSON-RPC message'),
+    maxBytes: 10_000_000,
+  },
+  'GET /mcp': { summary: 'Answers 405, since Quiver sends nothing outside a request', ...PROTOCOL },
+  'DELETE /mcp': { summary: 'End the MCP session that Mcp-Session-Id names', ...PROTOCOL },
+} satisfies RouteTable;

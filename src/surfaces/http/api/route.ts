@@ -11,6 +11,8 @@ export interface Route {
   summary: string;
   access: Access;
   cookieOnly?: boolean;
+  /** A cookie will not do, so that no page in a signed-in browser can use it. */
+  tokenOnly?: boolean;
   /** The family of tools whose data it serves. The caller must have that right, or of several at least one. */
   family?: string | string[];
   query?: z.ZodObject;
