@@ -67,7 +67,9 @@ export async function createApp(options: AppOptions): Promise<App> {
   const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
   const data = own.data(timeZone, embedder ? { embedder } : options.shared?.embedding);
   const outside = outsideFor(store, user, config);
-  const { catalog, warnings } = await catalogFor(options, { data, outside });
+  const { catalog, warnings } = options.builtinOnly
+    ? { catalog: builtinTools, warnings: [] }
+    : await catalogFor(options, { data, outside });
   const restrictions = {
     filter: config.filter,
     user,
@@ -209,9 +211,9 @@ export async function createApp(options: AppOptions): Promise<App> {
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },
-    async callIn(log, call, { signal, asker, model }) {
+    async callIn(log, call, { signal, asker, model, inTurn }) {
       const scope = model ? runScopeFor(log, signal, model) : scopeFor(log, signal);
-      const [result] = await runCalls([call], { ...scope, asker });
+      const [result] = await runCalls([call], { ...scope, asker, checkpoint: inTurn(scope.checkpoint) });
       if (!result) throw new Error('A call ended without a result.');
       return result;
     },

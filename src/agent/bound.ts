@@ -21,9 +21,7 @@ export async function bound(
   const missing = text.length - start.length - end.length;
   const amount = dropped > 0 ? byteSize(dropped + missing) : `${count(missing)} characters`;
   // A lone call has no next round in which to read on.
-  const reader =
-    !isLoneCall(scope.log.events) &&
-    scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
+  const reader = !isLoneCall(scope.log.events) && scope.toolbox.permitted.find((tool) => tool.appears === 'cut');
   const advice = reader
     ? ` Read on with ${reader.name} ${JSON.stringify({ id: artifact, offset: start.length })}.`
     : '';

@@ -3,7 +3,7 @@ import type { Ending } from '../agent/loop.ts';
 import type { OfferPreview, PastTurn } from '../agent/preview.ts';
 import type { Receipt } from '../agent/receipt.ts';
 import type { ResolvedCall } from '../agent/resolve-call.ts';
-import type { Steering } from '../agent/scope.ts';
+import type { CallScope, Steering } from '../agent/scope.ts';
 import type { UserMessage } from '../agent/turn.ts';
 import type { WorkResult } from '../agent/work.ts';
 import type { Config } from '../config/load.ts';
@@ -101,7 +101,13 @@ export interface App {
   callIn(
     log: SessionLog,
     call: ResolvedCall,
-    options: { signal: AbortSignal; asker: Asker | undefined; model: Model | undefined },
+    options: {
+      signal: AbortSignal;
+      asker: Asker | undefined;
+      model: Model | undefined;
+      /** Keeps the calls that change files from overlapping. */
+      inTurn(checkpoint: CallScope['checkpoint']): CallScope['checkpoint'];
+    },
   ): Promise<CallResult>;
   /** Does the background work of `call` in the session `id`. Once `signal` aborts it logs no more, and rejects. */
   work(

@@ -49,7 +49,13 @@ async function readRecent(db: Database, userId: string, id: string, last: number
 }
 
 /** Makes the caller the session's one runner until it calls `release`. */
-export async function holdSession(db: Database, bus: Bus, userId: string, id: string, recent?: number): Promise<SessionLog> {
+export async function holdSession(
+  db: Database,
+  bus: Bus,
+  userId: string,
+  id: string,
+  recent?: number,
+): Promise<SessionLog> {
   await deliverPosts(db, bus, userId, id);
   const lease = await takeLease(db, userId, id);
   const history = await (recent ? readRecent(db, userId, id, recent) : readEvents(db, userId, id));

@@ -5,7 +5,12 @@ import type { SessionInfo } from '../../store/sessions.ts';
 /** The session that `id` or a unique start of it names; with no id, this workspace's latest. */
 export async function findSession(app: App, id: string | undefined): Promise<SessionInfo> {
   if (id === undefined) {
-    const [latest] = await app.sessions.list({ workspace: app.workspace.root, archived: false, limit: 1 });
+    const [latest] = await app.sessions.list({
+      workspace: app.workspace.root,
+      archived: false,
+      ownOnly: true,
+      limit: 1,
+    });
     if (latest) return latest;
     throw new QuiverError(`There is no conversation in ${app.workspace.root} yet. Start one with \`quiver run\`.`);
   }

@@ -57,7 +57,10 @@ export function openApiDocument(cookie: string): Record<string, unknown> {
       operationId: `${method}${path.replace(/[\W_]+(\w?)/g, (_, letter: string) => letter.toUpperCase())}`,
       summary,
       ...(access === 'admin' && { description: 'For admins.' }),
-      security: access === 'public' ? [] : [...(route.tokenOnly ? [] : [{ cookie: [] }]), ...(cookieOnly ? [] : [{ token: [] }])],
+      security:
+        access === 'public'
+          ? []
+          : [...(route.tokenOnly ? [] : [{ cookie: [] }]), ...(cookieOnly ? [] : [{ token: [] }])],
       parameters: parametersOf(path, route),
       ...(sent && { requestBody: { required: true, content: sent } }),
       responses: {

@@ -36,7 +36,8 @@ export class McpEndpoint {
     const legacy = await isLegacyRequest(request, parsedBody);
     const begins = legacy && isInitializeRequest(parsedBody);
     const id = begins ? randomUUID() : request.headers.get('mcp-session-id');
-    if (legacy && !id) throw new HttpError(400, 'Send initialize first, and then its Mcp-Session-Id with each request.');
+    if (legacy && !id)
+      throw new HttpError(400, 'Send initialize first, and then its Mcp-Session-Id with each request.');
     const key = legacy ? `session ${id}` : `token ${bearer.token}`;
     for (const [other, { usedAt, guest }] of this.#open)
       if (Date.now() - usedAt > IDLE_MS && !guest.busy) void this.#end(other);

@@ -10,6 +10,7 @@ import { type Elicit, formFor, verdictOf } from './question.ts';
 import { failure, resultFor } from './result.ts';
 import { RoundTrips } from './round-trips.ts';
 import { ClientSession } from './session.ts';
+import { takingTurns } from './turns.ts';
 
 const MAX_CALLS_AT_ONCE = 64;
 const RECHECK_MS = 1000;
@@ -42,6 +43,7 @@ export class Guest {
   readonly host: Host;
   readonly roundTrips = new RoundTrips();
   readonly #session = new ClientSession();
+  readonly #inTurn = takingTurns();
   readonly #going = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
 
@@ -101,7 +103,7 @@ export class Guest {
     try {
       return await this.#session.during(app, { client, call }, async (log) => {
         await host.enter?.(app, log.id);
-        return resultFor(await app.callIn(log, resolved, { signal, asker, model }), {
+        return resultFor(await app.callIn(log, resolved, { signal, asker, model, inTurn: this.#inTurn }), {
           blob: (id) => app.blobs.get(log.id, id),
           posts: signal.aborted ? [] : this.#session.news(log),
           howToAllow: `This MCP client cannot ask its user (it has no elicitation). ${host.howToAllow(call.name)}`,

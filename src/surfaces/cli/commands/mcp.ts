@@ -29,7 +29,8 @@ export async function serve(options: Options): Promise<void> {
   const host: Host = {
     // Only once the client has said who it is.
     open: (client) => (opening ??= open(client)),
-    lend: ({ config, modelFacts: facts }, signal) => models.lend(config, { signal, facts, onProgress: () => undefined }),
+    lend: ({ config, modelFacts: facts }, signal) =>
+      models.lend(config, { signal, facts, onProgress: () => undefined }),
     async enter(app, sessionId) {
       const model = !backstage && lazyModel(app.config, () => host.lend(app, closing.signal));
       if (model) backstage = new Backstage(() => ({ app, model, options }));

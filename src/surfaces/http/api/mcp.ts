@@ -1,7 +1,11 @@
 import * as z from 'zod';
 import type { Route, RouteTable } from './route.ts';
 
-const PROTOCOL = { access: 'user', tokenOnly: true, produces: ['application/json', 'text/event-stream'] } satisfies Partial<Route>;
+const PROTOCOL = {
+  access: 'user',
+  tokenOnly: true,
+  produces: ['application/json', 'text/event-stream'],
+} satisfies Partial<Route>;
 
 export const mcpRoutes = {
   'POST /mcp': {

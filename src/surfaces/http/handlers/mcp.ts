@@ -38,7 +38,9 @@ function hostFor(server: Server, userId: string, token: string): Host {
       if (JSON.stringify(before) === JSON.stringify(now)) return;
       // A call may have handed its rights down, so the loss of any tool stops it.
       const { toolbox } = await server.open(now, { builtinOnly: true });
-      const lost = app.toolbox.permitted.some(({ name }) => toolbox.status.some((it) => it.name === name && !it.permitted));
+      const lost = app.toolbox.permitted.some(({ name }) =>
+        toolbox.status.some((it) => it.name === name && !it.permitted),
+      );
       if (lost || before?.role !== now.role || now.toolsOff.some((entry) => !before.toolsOff.includes(entry)))
         throw new QuiverError("The user's rights were narrowed during the call.");
       openedAs.set(app, now);
@@ -54,7 +56,11 @@ async function speak({ server, context, user }: SignedIn, body?: unknown): Promi
   const endpoint = endpoints.get(server) ?? openEndpoint(server);
   endpoints.set(server, endpoint);
   const token = tokenOf(context) ?? '';
-  return (await endpoint).handle(context.req.raw, body, { userId: user.id, token, host: hostFor(server, user.id, token) });
+  return (await endpoint).handle(context.req.raw, body, {
+    userId: user.id,
+    token,
+    host: hostFor(server, user.id, token),
+  });
 }
 
 export const mcpHandlers: Handlers<keyof typeof mcpRoutes> = {
