@@ -117,6 +117,24 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     (await import('./commands/mcp.ts')).serve(options),
   );
 
+  const servers = () => import('./commands/mcp-servers.ts');
+  does(add(mcp, 'list', 'connect to each server, and say how it is').option('--json', 'as JSON'), async (_, options) =>
+    (await servers()).list(options),
+  );
+  does(
+    add(mcp, 'add [name] [target...]', 'add NAME URL, NAME -- COMMAND ARGS…, playwright, or the JSON on stdin'),
+    async (words, options) => (await servers()).add(words, options),
+  );
+  for (const [verb, description] of [
+    ['remove', 'remove a server'],
+    ['login', 'sign in to a server with OAuth'],
+    ['logout', 'forget the sign-in to a server'],
+  ] as const) {
+    const command = add(mcp, `${verb} <name>`, description);
+    if (verb !== 'remove') command.option('--user <name>', 'for this user, not the owner');
+    does(command, async ([name = ''], options) => (await servers())[verb](name, options));
+  }
+
   const user = add(program, 'user', "add, list and remove the web app's users, and set passwords");
   const users = () => import('./commands/user.ts');
   const invited = add(user, 'add <name>', 'add a member, and print the link with which they set a password')

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import { manageMcp } from '../mcp/manage/tool.ts';
 import examples from './examples.json' with { type: 'json' };
 import { listTools } from './list-tools.ts';
 
@@ -16,6 +17,6 @@ const configView = defineTool({
 
 export const adminTools: Tool[] = defineFamily(
   { name: 'admin', summary: "Quiver's settings" },
-  [configView, listTools],
+  [configView, listTools, manageMcp],
   examples,
 );

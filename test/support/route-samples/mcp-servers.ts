@@ -1,1 +1,14 @@
-export default async (_owner) => ({ ids: {}, inputs: {}, reads: [] });
+export default async (owner) => {
+  const json = (name) => JSON.stringify({ [name]: { command: 'true', disabled: true } });
+  // With its name taken, the preset fetches nothing.
+  for (const name of ['PRIVATE', 'playwright']) await owner.call('POST /api/mcp-servers', { json: json(name) });
+  return {
+    ids: { 'mcp-servers': 'PRIVATE' },
+    inputs: {
+      'POST /api/mcp-servers': { json: json('another') },
+      'POST /api/mcp-servers/oauth/finish': { code: 'a', state: 'b' },
+      'PATCH /api/mcp-servers/{name}': { trust: 'read_only' },
+    },
+    reads: [],
+  };
+};

@@ -7,6 +7,7 @@ import { Page } from '../ui/page.tsx';
 import { Account } from './account.tsx';
 import { Accounts } from './accounts/accounts.tsx';
 import { Grants } from './grants.tsx';
+import { McpServers } from './mcp/servers.tsx';
 import { Models } from './models/models.tsx';
 import { SearchSettings } from './search/search.tsx';
 import { SpeechSettings } from './speech.tsx';
@@ -29,6 +30,7 @@ const SECTIONS = [
   { id: 'models', label: 'Models', Content: Models, adminOnly: true },
   { id: 'web', label: 'Web & voice', Content: WebAndVoice, adminOnly: true },
   { id: 'tools', label: 'Agent Tools', Content: Tools },
+  { id: 'mcp', label: 'MCP servers', Content: McpServers, adminOnly: true },
   { id: 'grants', label: 'Grants', Content: Grants },
   { id: 'tokens', label: 'API tokens', Content: Tokens },
   { id: 'users', label: 'Users', Content: Users, adminOnly: true },
@@ -66,7 +68,7 @@ export function Settings(): ReactNode {
     <Page title="Settings">
       <nav
         aria-label="Settings"
-        className={`mb-1 grid gap-0.5 rounded-xl border bg-side p-0.75 lg:flex ${allowed.length === 5 ? 'grid-cols-3' : 'grid-cols-[repeat(4,auto)]'}`}
+        className={`mb-1 grid gap-0.5 rounded-xl border bg-side p-0.75 lg:flex ${allowed.length === 4 ? 'grid-cols-[repeat(4,auto)]' : 'grid-cols-3'}`}
       >
         {allowed.map(({ id, label }) => (
           <Link

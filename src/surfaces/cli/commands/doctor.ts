@@ -5,6 +5,7 @@ import type { Config } from '../../../config/load.ts';
 import { configPath } from '../../../config/paths.ts';
 import { messageOf, QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
+import { once } from '../../../core/once.ts';
 import { byteSize, count, nearest, oneLine, plural } from '../../../core/text.ts';
 import { defaultModel } from '../../../models/builtin/default-model.ts';
 import { engineStatus } from '../../../models/builtin/install.ts';
@@ -108,6 +109,17 @@ function refuse(message: string): never {
   throw new QuiverError(message);
 }
 
+/** The servers are tried together, once the first of their lines is due. */
+function mcpChecks({ facilities }: Config, options: Options): Record<string, Check> {
+  const tried = once(async () => (await import('./mcp-servers.ts')).tryAll(options));
+  const check = async (name: string): ReturnType<Check> => {
+    const { state, status = '' } = (await tried()).find((server) => server.name === name) ?? {};
+    if (state === 'failed') refuse(status);
+    return state === 'sign_in' ? { advice: status } : status;
+  };
+  return Object.fromEntries(facilities.mcp.map(({ name }) => [`MCP     ${inert(name)}: `, () => check(name)]));
+}
+
 function checksFor(config: Config, options: Options): Record<string, Check> {
   const path = configPath(config.home);
   return {
@@ -145,6 +157,7 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
     Search: async () =>
       (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??
       refuse('The bundled ripgrep does not run. Install Quiver again.'),
+    ...mcpChecks(config, options),
   };
 }
 

@@ -5,7 +5,7 @@ export function noteReturn(): void {
   const query = new URLSearchParams(location.search);
   if (!query.has('state')) return;
   returned = query;
-  history.replaceState(history.state, '', '/#/settings/accounts');
+  history.replaceState(history.state, '', `/#/settings/${query.get('state')?.startsWith('mcp.') ? 'mcp' : 'accounts'}`);
 }
 
 /** What the provider sent, given once. */

@@ -1,0 +1,110 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Globe, Info, Plug, Plus } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { oneLine } from '../../../../src/core/text.ts';
+import { api } from '../../api/client.ts';
+import { Button } from '../../ui/button.tsx';
+import { Callout } from '../../ui/callout.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { EmptyState, ErrorNote } from '../../ui/notes.tsx';
+import { Loading } from '../../ui/progress.tsx';
+import { toast } from '../../ui/toast.tsx';
+import { takeReturn } from '../accounts/sign-in-return.ts';
+import { Row, Rows, Section } from '../layout.tsx';
+import { AddForm } from './add-form.tsx';
+import { refreshServers, serversQuery } from './queries.ts';
+import { ServerRow } from './server-row.tsx';
+
+async function finishSignIn(returned: URLSearchParams): Promise<void> {
+  const code = returned.get('code');
+  // Anyone can make a link with this in it, so only a code word is repeated.
+  const why = /^\w*/.exec(returned.get('error') ?? '')?.[0];
+  if (!code) throw new Error(`The sign-in was not completed (${oneLine(why || 'no code came back', 40)}).`);
+  const body = { code, state: returned.get('state') ?? '', iss: returned.get('iss') ?? undefined };
+  const { name } = await api('POST /api/mcp-servers/oauth/finish', { body }).finally(refreshServers);
+  toast(`Signed in to ${name}`);
+}
+
+function Preset(): ReactNode {
+  const add = useMutation({ mutationFn: () => api('POST /api/mcp-servers/presets/playwright').finally(refreshServers) });
+  const title = (
+    <>
+      <Globe className="text-muted" /> Playwright browser
+    </>
+  );
+  const button = (
+    <Button size="sm" aria-label="Add Playwright browser" busy={add.isPending} onClick={() => add.mutate()}>
+      Add
+    </Button>
+  );
+  return (
+    <Rows>
+      <Row title={title} actions={button}>
+        Microsoft's server for driving web pages, on this machine's Chromium. It is fetched from npm, and unlike the
+        built-in browser it can reach private addresses.
+        <ErrorNote error={add.error} />
+      </Row>
+    </Rows>
+  );
+}
+
+export function McpServers(): ReactNode {
+  const query = useQuery(serversQuery);
+  const [adding, setAdding] = useState(false);
+  const [notes, setNotes] = useState<string[]>([]);
+  const { mutate: finish, ...signIn } = useMutation({ mutationFn: finishSignIn });
+  useEffect(() => {
+    const returned = takeReturn();
+    if (returned) finish(returned);
+  }, [finish]);
+  const close = (left: string[]): void => {
+    setAdding(false);
+    setNotes(left);
+  };
+  return (
+    <Section
+      title="MCP servers"
+      description="Tools from other programs and services. They ask before they run, unless you trust them."
+      action={
+        !adding && (
+          <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
+            Add server
+          </Button>
+        )
+      }
+    >
+      {signIn.isPending && <Loading label="Signing in" />}
+      <ErrorNote error={signIn.error} />
+      {notes.map((note) => (
+        <Callout key={note} icon={Info} tone="warn">
+          {note}
+        </Callout>
+      ))}
+      <Loaded query={query}>
+        {({ servers, redirectUri }) => (
+          <>
+            {adding && <AddForm redirectUri={redirectUri} onClose={close} />}
+            {servers.length > 0 && (
+              <Rows>
+                {servers.map((server) => (
+                  <ServerRow key={server.name} server={server} />
+                ))}
+              </Rows>
+            )}
+            {servers.length === 0 && !adding && (
+              <Card>
+                <EmptyState icon={Plug} title="No servers">
+                  Add one by its command or address, or paste the JSON that you use in another app.
+                </EmptyState>
+              </Card>
+            )}
+            {!servers.some(({ name, target }) => name === 'playwright' || target.includes('@playwright/mcp')) && (
+              <Preset />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
