@@ -65,7 +65,8 @@ export async function createApp(options: AppOptions): Promise<App> {
   const journal = own.journal(workspace.root);
   const timeZone = config.timezone ?? user.timezone ?? undefined;
   const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
-  const data = own.data(timeZone, embedder ? { embedder } : options.shared?.embedding);
+  const embedding = embedder ? { embedder } : options.shared?.embedding;
+  const data = own.data(timeZone, embedding);
   const outside = outsideFor(store, user, config);
   const { catalog, warnings } = options.builtinOnly
     ? { catalog: builtinTools, warnings: [] }
@@ -243,6 +244,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       const system = await systemPrompt(workspace, maxCharsFor(assumedWindow));
       return previewOffer(request, history, { toolbox, contextWindow: assumedWindow, system });
     },
+    reopen: (next) => createApp({ ...options, config: next, shared: { store, user, embedding } }),
     async close() {
       await embedder?.close();
       if (!options.shared) await store.close();

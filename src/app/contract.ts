@@ -122,5 +122,7 @@ export interface App {
     signal: AbortSignal;
   }): Promise<{ id: string; request?: string; report: UndoReport } | undefined>;
   previewOffer(request: string, history: PastTurn[]): Promise<OfferPreview>;
+  /** The same app under another configuration. It lasts until this one is closed, and needs no closing itself. */
+  reopen(config: Config): Promise<App>;
   close(): Promise<void>;
 }

@@ -45,7 +45,7 @@ export const allowsTool = ({ include, exclude }: McpServer, tool: string): boole
 export const masked = ({ secrets }: Pick<McpServer, 'secrets'>, text: string): string =>
   secrets.toSorted((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, '•••'), text);
 
-const quoted = (word: string): string => (/^[\w@%+=:,./~•-]+$/.test(word) ? word : JSON.stringify(word));
+export const quoted = (word: string): string => (/^[\w@%+=:,./~•-]+$/.test(word) ? word : JSON.stringify(word));
 
 /** The command line or the URL, fit to be shown. */
 export function targetOf(server: Pick<McpServer, 'address' | 'secrets'>): string {

@@ -126,6 +126,7 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     async (words, options) => (await servers()).add(words, options),
   );
   for (const [verb, description] of [
+    ['test', 'connect to one server, and show what it printed if that fails'],
     ['remove', 'remove a server'],
     ['login', 'sign in to a server with OAuth'],
     ['logout', 'forget the sign-in to a server'],

@@ -1,9 +1,10 @@
 export default async (owner) => {
   const json = (name) => JSON.stringify({ [name]: { command: 'true', disabled: true } });
   // With its name taken, the preset fetches nothing.
-  for (const name of ['PRIVATE', 'playwright']) await owner.call('POST /api/mcp-servers', { json: json(name) });
+  await owner.call('POST /api/mcp-servers', { json: json('playwright') });
   return {
-    ids: { 'mcp-servers': 'PRIVATE' },
+    // The servers are all the admins', like the endpoints.
+    ids: { 'mcp-servers': 'none' },
     inputs: {
       'POST /api/mcp-servers': { json: json('another') },
       'POST /api/mcp-servers/oauth/finish': { code: 'a', state: 'b' },

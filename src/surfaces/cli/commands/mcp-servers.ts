@@ -81,6 +81,16 @@ export function add(words: string[], options: Options): Promise<number> {
   });
 }
 
+export function test(name: string, options: Options): Promise<number> {
+  return asUser(options, async (place) => {
+    const server = serverNamed(place.outside.facilities.mcp, name);
+    await report([server], place);
+    const { state, stderr } = connectionTo(server, place.outside).health();
+    if (state === 'failed' && stderr) note(inert(createRedactor(server.secrets, process.env).all(stderr)));
+    return state === 'connected' ? EXIT.done : EXIT.failed;
+  });
+}
+
 export function remove(name: string, options: Options): Promise<void> {
   return asUser(options, async ({ home, outside }) => {
     const server = serverNamed(outside.facilities.mcp, name);

@@ -9,6 +9,7 @@ import { statusOf } from '../background.ts';
 import { askOnFirstUse, type Conversation, withModel } from '../conversation.ts';
 import { EXIT, EXIT_BY_REASON } from '../exit-codes.ts';
 import type { Options } from '../flags.ts';
+import { followServers } from '../follow-servers.ts';
 import { announceWorkspace, withApp } from '../open-app.ts';
 import { type Chat, SLASH_COMMANDS, send } from '../slash-commands.ts';
 import { Inbox } from '../terminal/inbox.ts';
@@ -71,8 +72,10 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
     await backstage.announce(clear);
     return [...(await backstage.going()), ...backstage.jobs()].map(statusOf).join(' · ');
   };
+  const catchUp = followServers(state);
   for await (const line of readMessages(history, completer, inbox, news)) {
     if (!line.trim()) continue;
+    await catchUp();
     const outcome = await handle(line.trim(), state).catch((error: unknown) => {
       if (!(error instanceof QuiverError)) throw error;
       fail(error.message);

@@ -14,7 +14,9 @@ const Server = z
     problem: z.string().optional(),
     notes: z.array(z.string()),
     signedIn: z.boolean().optional().describe('Absent where OAuth does not apply.'),
-    tools: z.array(z.object({ name: z.string(), description: z.string(), readOnly: z.boolean(), allowed: z.boolean() })),
+    tools: z.array(
+      z.object({ name: z.string(), description: z.string(), readOnly: z.boolean(), allowed: z.boolean() }),
+    ),
     errors: z.array(z.object({ at: z.string(), message: z.string() })),
     stderr: z.string(),
   })

@@ -70,7 +70,7 @@ function list(context: ToolContext): ToolResult {
     ({ server, health }) => `${server.name} (${targetOf(server)}), trust ${server.trust}: ${statusOf(server, health)}`,
   );
   const quotesServer = rows.some(({ server, health }) => health.problem && !server.problem);
-  return { text: lines.join('\n') || 'No MCP servers are configured.', marks: quotesServer ? ['untrusted'] : [] };
+  return { text: lines.join('\n') || 'No MCP servers are configured.', marks: quotesServer ? ['outside'] : [] };
 }
 
 async function started(done: string, name: string, context: ToolContext): Promise<ToolResult> {
@@ -78,7 +78,7 @@ async function started(done: string, name: string, context: ToolContext): Promis
   const connection = connectionTo(server, context.outside);
   const health = await orAbort(connection.restart(context.workspace.root), context.signal);
   const status = `${done} ${name}: ${statusOf(server, health)}`;
-  if (health.state !== 'connected') return { ok: false, text: status, marks: ['untrusted'] };
+  if (health.state !== 'connected') return { ok: false, text: status, marks: ['outside'] };
   return { text: `${status}. Its new tools can be used from the user's next message, not in this turn.` };
 }
 

@@ -25,7 +25,10 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
 export function Details({ server, onTrust }: { server: ShownServer; onTrust(trust: Trust): void }): ReactNode {
   const { tools, errors, stderr, settings, local, trust } = server;
   const [open, setOpen] = useState(false);
-  const counts = [tools.length > 0 && plural(tools.length, 'tool'), errors.length > 0 && plural(errors.length, 'error')];
+  const counts = [
+    tools.length > 0 && plural(tools.length, 'tool'),
+    errors.length > 0 && plural(errors.length, 'error'),
+  ];
   return (
     <>
       <button

@@ -71,7 +71,10 @@ export function ServerRow({ server }: { server: ShownServer }): ReactNode {
             </MenuItem>
           )}
           {signedIn && (
-            <MenuItem icon={LogOut} onSelect={() => act.mutate(() => api('POST /api/mcp-servers/{name}/logout', { params }))}>
+            <MenuItem
+              icon={LogOut}
+              onSelect={() => act.mutate(() => api('POST /api/mcp-servers/{name}/logout', { params }))}
+            >
               Sign out
             </MenuItem>
           )}

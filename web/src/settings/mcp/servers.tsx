@@ -27,7 +27,9 @@ async function finishSignIn(returned: URLSearchParams): Promise<void> {
 }
 
 function Preset(): ReactNode {
-  const add = useMutation({ mutationFn: () => api('POST /api/mcp-servers/presets/playwright').finally(refreshServers) });
+  const add = useMutation({
+    mutationFn: () => api('POST /api/mcp-servers/presets/playwright').finally(refreshServers),
+  });
   const title = (
     <>
       <Globe className="text-muted" /> Playwright browser
