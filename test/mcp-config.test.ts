@@ -111,6 +111,10 @@ test('saving seals secrets, keeps variables, lists and comments, and adds all or
     expect(entriesInPasted(`// copied\n${JSON.stringify(pasted)}`)).toEqual(servers);
   }
   expect(entriesInPasted(`${JSON.stringify(servers).slice(1, -1)},`)).toEqual(servers);
+  expect(entriesInPasted(JSON.stringify({ mcpServers: servers, mcp: { excluded: ['crm'] } })).crm).toMatchObject({
+    disabled: true,
+  });
+  expect(() => entriesInPasted(JSON.stringify({ mcp: servers, tools: { 'crm_*': false } }))).toThrow('may restrict');
   await expect(addServers(machine.data, { ...servers, OLD: { url } })).rejects.toThrow('already');
   const added = await addServers(machine.data, servers);
   await changeServer(machine.data, 'old', { enabled: true, trust: 'read_only' });

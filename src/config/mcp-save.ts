@@ -14,6 +14,10 @@ import { isSealed, seal } from './secret-box.ts';
 const KEYS = McpSections.keyof().options;
 const WRAPPERS = ['mcp', 'servers', ...KEYS];
 
+const RULE_SECTIONS = ['tools', 'permission', 'permissions', 'excludeTools'];
+/** Gemini CLI's. */
+const ServerRules = z.object({ allowed: z.array(z.string()), excluded: z.array(z.string()) }).partial();
+
 const sectionsIn = (home: string): McpSections => readConfigFile(configPath(home), McpSections)?.values ?? {};
 
 /** As the file is now. */
@@ -32,14 +36,26 @@ const isEntry = (value: unknown): boolean =>
 /** The servers in what was copied from another client's file: the whole of it, a section, or `"name": {…}`. */
 export function entriesInPasted(pasted: string): McpSection {
   const text = pasted.trim().startsWith('"') ? `{${pasted}\n}` : pasted;
-  let found: McpSection = parseConfig(text, 'The JSON', z.looseObject({}), { foreign: true })?.values ?? {};
+  const file: McpSection = parseConfig(text, 'The JSON', z.looseObject({}), { foreign: true })?.values ?? {};
+  const rules = RULE_SECTIONS.find((key) => Object.hasOwn(file, key) && !isEntry(file[key]));
+  if (rules) {
+    throw new UsageError(
+      `The JSON's "${rules}" may restrict tools, and cannot be carried over. Leave it out, and give each server its "disabled_tools".`,
+    );
+  }
+  let found = file;
   for (;;) {
     const outer = found;
     const wrapper = WRAPPERS.findLast((key) => Object.hasOwn(outer, key) && !isEntry(outer[key]));
     if (!wrapper) break;
     found = McpSection.safeParse(outer[wrapper]).data ?? {};
   }
-  if (Object.values(found).some(isEntry)) return found;
+  const { allowed, excluded } = ServerRules.safeParse(file.mcp).data ?? {};
+  const ruled = Object.entries(found).map(([name, entry]) => {
+    const isOut = excluded?.includes(name) || allowed?.includes(name) === false;
+    return [name, isOut ? { ...Object(entry), disabled: true } : entry];
+  });
+  if (Object.values(found).some(isEntry)) return Object.fromEntries(ruled);
   throw new UsageError('The JSON names no server. Write {"NAME": {"command": …}} or {"NAME": {"url": …}}.');
 }
 

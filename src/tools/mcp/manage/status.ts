@@ -2,7 +2,7 @@ import { allowsTool, type McpServer } from '../../../core/mcp.ts';
 import type { Outside } from '../../../core/outside.ts';
 import { plural } from '../../../core/text.ts';
 import type { Health } from '../connection.ts';
-import { oauthAddress, signInAdvice } from '../oauth/bearer.ts';
+import { oauthAddress, SignInNeeded } from '../oauth/bearer.ts';
 import { forgetCredentials } from '../oauth/credentials.ts';
 import { connectionsTo } from '../pool.ts';
 
@@ -17,7 +17,7 @@ const STATES: Record<Health['state'], string> = {
 
 /** One line on how a server is, and what to do about it. */
 export function statusOf(server: McpServer, { state, problem, tools }: Health): string {
-  if (state === 'sign_in' && oauthAddress(server)) return signInAdvice(server);
+  if (state === 'sign_in' && oauthAddress(server)) return new SignInNeeded(server).message;
   if (problem) return `${STATES[state]}: ${problem}`;
   const usable = tools.filter(({ name }) => allowsTool(server, name)).length;
   return state === 'connected' || usable > 0 ? `${STATES[state]}, ${plural(usable, 'tool')}` : STATES[state];

@@ -1,6 +1,6 @@
 /** The tokens of a connection. It refreshes them, but never starts a sign-in, so no run waits for one. */
 import type { AuthProvider } from '@modelcontextprotocol/client';
-import { messageOf, QuiverError } from '../../../core/errors.ts';
+import { Fixable, messageOf, QuiverError } from '../../../core/errors.ts';
 import { type HttpAddress, type McpServer, quoted } from '../../../core/mcp.ts';
 import type { Outside } from '../../../core/outside.ts';
 import { oneLine } from '../../../core/text.ts';
@@ -10,12 +10,14 @@ import { guardedFetch } from './guarded-fetch.ts';
 const LOCK_WAIT_MS = 45_000;
 const FINAL = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
-export const signInAdvice = ({ name }: McpServer): string =>
-  `It needs a sign-in. Sign in under Settings → MCP servers, or run: quiver mcp login ${quoted(name)}`;
-
-async function signInNeeded(server: McpServer): Promise<Error> {
-  const { UnauthorizedError } = await import('@modelcontextprotocol/client');
-  return new UnauthorizedError(signInAdvice(server));
+export class SignInNeeded extends Fixable {
+  constructor({ name }: McpServer) {
+    const app = 'Sign in under Settings → MCP servers';
+    super('It needs a sign-in', {
+      terminal: `${app}, or run: quiver mcp login ${quoted(name)}`,
+      app: `${app}.`,
+    });
+  }
 }
 
 /** The address of a server that OAuth applies to, which one with an Authorization header of its own is not. */
@@ -27,7 +29,7 @@ export function oauthAddress({ address, problem }: McpServer): HttpAddress | und
 async function refresh(server: McpServer, address: HttpAddress, outside: Outside, refused?: string): Promise<void> {
   const credentials = credentialsOf(server, outside);
   if (credentials && credentials.tokens.access_token !== refused) return;
-  if (!credentials?.tokens.refresh_token) throw await signInNeeded(server);
+  if (!credentials?.tokens.refresh_token) throw new SignInNeeded(server);
   const { refreshAuthorization, OAuthError } = await import('@modelcontextprotocol/client');
   const { discovery, client } = credentials;
   try {
@@ -44,7 +46,7 @@ async function refresh(server: McpServer, address: HttpAddress, outside: Outside
       throw new QuiverError(`Its sign-in could not be renewed: ${oneLine(messageOf(error), 200)}`);
     }
     forgetCredentials(server, outside);
-    throw await signInNeeded(server);
+    throw new SignInNeeded(server);
   }
 }
 
@@ -59,7 +61,7 @@ export function bearerFor(server: McpServer, outside: Outside): AuthProvider | u
     },
     async onUnauthorized() {
       const refused = sent;
-      if (!credentialsOf(server, outside)) throw await signInNeeded(server);
+      if (!credentialsOf(server, outside)) throw new SignInNeeded(server);
       // A refresh token may work only once, and other processes share it.
       const { lockFile } = await import('../../../host/file-lock.ts');
       const release = await lockFile(`${credentialsPath(server, outside)}.lock`, AbortSignal.timeout(LOCK_WAIT_MS));
