@@ -23,7 +23,6 @@ test('servers are added, signed in to, trusted, turned off and removed in Settin
   await field('Name').fill('crm');
   await field('Address').fill(guarded.url);
   await expectSound(page);
-  //SHOT form
   await button('Add and connect').click();
   await button('Sign in').click();
   await row('crm').getByText('Connected', { exact: true }).waitFor();
@@ -51,7 +50,6 @@ test('servers are added, signed in to, trusted, turned off and removed in Settin
   for (const { viewport } of [PHONE, DESKTOP]) {
     await page.setViewportSize(viewport);
     await expectSound(page);
-    //SHOT list
   }
 
   await page.getByRole('switch', { name: 'Use my/files' }).click();
