@@ -18,6 +18,8 @@ test('server-everything works through the agent on stdio, and gets none of the k
   machine.configure({ mcp_servers: { every } });
   const app = await machine.app();
   expect(app.warnings).toEqual([]);
+  // It runs only as a task, so it could be offered but never called.
+  expect(app.toolbox.status.map(({ name }) => name)).not.toContain('every__simulate-research-query');
   const run = await runScript(app, 'Get the sum of two numbers, 2 and 40', [
     call('every__get-sum', { a: 2, b: 40 }),
     call('every__get-tiny-image'),

@@ -72,5 +72,6 @@ export async function listsOf(client: Client): Promise<Lists> {
     hasAny(offered.resources, TEMPLATES),
     hasAny(offered.prompts, PROMPTS),
   ]);
-  return { tools: tools.sort((a, b) => (a.name < b.name ? -1 : 1)), resources: resources || templates, prompts };
+  const callable = tools.filter(({ execution }) => execution?.taskSupport !== 'required');
+  return { tools: callable.sort((a, b) => (a.name < b.name ? -1 : 1)), resources: resources || templates, prompts };
 }

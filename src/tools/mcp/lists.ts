@@ -6,6 +6,7 @@ export const Listed = z.object({
   title: z.string().optional().catch(undefined),
   description: z.string().optional().catch(undefined),
   inputSchema: z.record(z.string(), z.unknown()).catch({}),
+  execution: z.object({ taskSupport: z.string().optional() }).optional().catch(undefined),
   annotations: z.object({ readOnlyHint: z.boolean().optional() }).optional().catch(undefined),
 });
 export type Listed = z.infer<typeof Listed>;
