@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { describe, expect, test, vi } from 'vitest';
+import { EVERYTHING, isRunning } from './support/mcp-client.ts';
 import { connect, says } from './support/mcp-guest.ts';
-import { scripted } from './support/model.ts';
+import { call as calling, scripted } from './support/model.ts';
 import { jsonLines, MAIN, scratch } from './support/quiver.ts';
 import { clientOf, serveScripted } from './support/server.ts';
 
@@ -143,6 +144,79 @@ test('stdout has only protocol, and closing stdin ends the command and all that 
   expect(await once(child, 'exit')).toEqual([0, null]);
   await ended();
   expect(jsonLines((await stdout).join('')).map(({ id }) => id)).toEqual([1]);
+});
+
+test("its own servers' tools pass through with their pictures, also where Quiver is one of them", async () => {
+  const machine = scratch({ 'a.txt': 'hello' });
+  const everything = { command: process.execPath, args: [EVERYTHING, 'stdio', machine.root], trust: 'all' };
+  const self = { command: process.execPath, args: [MAIN, 'mcp', '--workspace', machine.workspace], trust: 'all' };
+  machine.configure({ mcp_servers: { everything, self } });
+  const { client, call, names } = await connect(2, { machine });
+  const offered = await names();
+  expect(offered.filter((name) => /__.*__/.test(name))).toEqual([]);
+  expect((await call('self__read_file', { path: 'a.txt' })).text).toContain('hello');
+  const { content } = await call(offered.find((name) => /tiny.image/.test(name)));
+  expect(content).toContainEqual({ type: 'image', mimeType: 'image/png', data: expect.stringMatching(/^iVBOR/) });
+  await client.close();
+  await vi.waitFor(() => expect(isRunning(machine.root)).toBe(false), LONG);
+}, 60_000);
+
+test('the end of a job is told with a later result, and a job ends when the client leaves', async () => {
+  const machine = scratch();
+  const { client, call } = await connect(1, { machine, args: ['--yes'] });
+  await call('bg_start', { command: 'echo built' });
+  await vi.waitFor(async () => expect((await call('get_workspace')).content[1].text).toContain('built'), LONG);
+  await call('bg_start', { command: `exec -a ${machine.root}/job sleep 300` });
+  await vi.waitFor(() => expect(isRunning(`${machine.root}/job`)).toBe(true), LONG);
+  await client.close();
+  await vi.waitFor(() => expect(isRunning(`${machine.root}/job`)).toBe(false), LONG);
+}, 60_000);
+
+test('a sub-agent uses the configured model, asks through the client, and has no shell under --no-tool shell', async () => {
+  const endpoint = await scripted([
+    calling('bash', { command: 'touch ran' }),
+    calling('write_file', { path: 'AGENTS.md', content: 'Be brief.' }),
+    'All done.',
+  ]);
+  const machine = scratch();
+  machine.configure({ base_url: endpoint.url, model: 'scripted' });
+  const { call, asked } = await connect(2, { machine, args: ['--no-tool', 'shell'], answers: [says('once')] });
+  await call('get_workspace');
+  expect(endpoint.requests).toEqual([]);
+  expect((await call('delegate_tasks', { tasks: [{ goal: 'Set things up' }] })).text).toContain('All done.');
+  expect(JSON.stringify(endpoint.requests)).toContain('bash is not permitted');
+  expect(existsSync(machine.path('ran'))).toBe(false);
+  expect(asked).toEqual([expect.stringContaining('after reading whatever the MCP client has read')]);
+  expect(machine.read('AGENTS.md')).toBe('Be brief.');
+}, 60_000);
+
+test('without a connection, an answer counts once, and only for the call that was asked about', async () => {
+  const { server, owner, machine, path } = await serveScripted([]);
+  const { secret } = await tokenOf(owner);
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': { elicitation: {} },
+  };
+  const agent = clientOf(server.url, {
+    authorization: `Bearer ${secret}`,
+    accept: 'application/json, text/event-stream',
+    'content-type': 'application/json',
+    'mcp-protocol-version': '2026-07-28',
+    'mcp-method': 'tools/call',
+    'mcp-name': 'write_file',
+  });
+  async function write(content, more = {}) {
+    const params = { name: 'write_file', arguments: { path: 'AGENTS.md', content }, _meta, ...more };
+    const { body } = await agent.send('POST /mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params });
+    return JSON.parse(/^data: (.*)/m.exec(body)[1]).result;
+  }
+  const inputResponses = { approval: says('once') };
+  const { requestState } = await write('shown', { inputResponses });
+  expect((await write('other', { requestState, inputResponses })).isError).toBe(true);
+  expect(existsSync(path('AGENTS.md'))).toBe(false);
+  expect((await write('shown', { requestState, inputResponses })).isError).toBe(false);
+  expect((await write('shown', { requestState, inputResponses })).isError).toBe(true);
+  expect(machine.read(path('AGENTS.md'))).toBe('shown');
 });
 
 test('/mcp wants a token, acts as its user, and stops when a right or the token goes', async () => {

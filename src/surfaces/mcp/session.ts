@@ -67,9 +67,11 @@ export class ClientSession {
   }
 
   /** Undefined where the user has deleted the session, or is using it. */
-  async #resume({ sessions }: App): Promise<SessionLog | undefined> {
+  async #resume({ sessions, jobs }: App): Promise<SessionLog | undefined> {
+    if (this.#id === undefined) return undefined;
     try {
-      return this.#id === undefined ? undefined : await sessions.hold(this.#id, RECENT_EVENTS);
+      await jobs.report(this.#id);
+      return await sessions.hold(this.#id, RECENT_EVENTS);
     } catch (error) {
       if (error instanceof NotFound || error instanceof Conflict) return undefined;
       throw error;

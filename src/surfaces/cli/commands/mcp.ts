@@ -18,6 +18,7 @@ export async function serve(options: Options): Promise<void> {
   const models = createModelPool();
   const closing = new AbortController();
   let opening: Promise<App> | undefined;
+  const sessions = new Set<string>();
   let backstage: Backstage | undefined;
 
   async function open(client: string): Promise<App> {
@@ -32,6 +33,7 @@ export async function serve(options: Options): Promise<void> {
     lend: ({ config, modelFacts: facts }, signal) =>
       models.lend(config, { signal, facts, onProgress: () => undefined }),
     async enter(app, sessionId) {
+      sessions.add(sessionId);
       const model = !backstage && lazyModel(app.config, () => host.lend(app, closing.signal));
       if (model) backstage = new Backstage(() => ({ app, model, options }));
       await backstage?.join(sessionId);
@@ -55,8 +57,10 @@ export async function serve(options: Options): Promise<void> {
   closing.abort();
   await guest.close();
   await connection.close();
+  const app = await opening?.catch(() => undefined);
+  for (const id of sessions) await app?.jobs.stopAll('when its MCP client left', id);
   await backstage?.close();
   await models.close();
-  await (await opening?.catch(() => undefined))?.close();
+  await app?.close();
   process.stdin.destroy();
 }
