@@ -1,4 +1,13 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
@@ -187,4 +196,30 @@ test("undo takes a job's writes for no other run's, and stops the job with its o
   await undo(app, true);
   await undo(app, true);
   expect([readdirSync(machine.workspace), machine.read('old.txt')]).toEqual([['old.txt'], 'old']);
+});
+
+test('a file tool does not follow a link that was laid after its call was decided on', async () => {
+  const machine = scratch({ '../outside/.envrc': 'theirs' });
+  async function approve() {
+    symlinkSync(machine.path('../outside'), machine.path('folder'));
+    return { kind: 'once' };
+  }
+  const app = await machine.app({ asker: { approve } });
+  const { text } = await app.call(
+    { name: 'write_file', arguments: { path: 'folder/.envrc', content: 'x' } },
+    { signal },
+  );
+  expect([text, machine.read('../outside/.envrc')]).toEqual([expect.stringContaining('leads elsewhere'), 'theirs']);
+});
+
+test('a ninth job is refused, and so is a member', async () => {
+  const machine = scratch();
+  const app = await machine.app({ approveAll: true });
+  const begin = (by) => by.call({ name: 'bash', arguments: { command: '#!bg\nsleep 600' } }, { signal });
+  for (let count = 0; count < 8; count++) await begin(app);
+  expect((await begin(app)).text).toContain('8 jobs are running');
+  await app.jobs.stopAll('by the test');
+  const user = { ...(await app.store.users.list())[0], role: 'member', families: ['shell'] };
+  const member = await machine.app({ approveAll: true, shared: { store: app.store, user } });
+  expect((await begin(member)).text).toContain('#!bg needs');
 });

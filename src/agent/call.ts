@@ -13,6 +13,7 @@ import { askUser, decideCall, locate, situationOf } from './permission.ts';
 import { holdsCut } from './pieces.ts';
 import type { ResolvedCall } from './resolve-call.ts';
 import type { CallScope } from './scope.ts';
+import { withSteadyPaths } from './steady-paths.ts';
 import { contextFor } from './tool-context.ts';
 
 export type CallResult = EventOf<'call_finished'>;
@@ -85,7 +86,8 @@ async function permitAndRun(ready: ReadyCall, scope: CallScope): Promise<Outcome
   }
 }
 
-async function assess(resolved: ResolvedCall, scope: CallScope): Promise<Step> {
+async function assess(resolved: ResolvedCall, outer: CallScope): Promise<Step> {
+  const scope = { ...outer, workspace: withSteadyPaths(outer.workspace) };
   const settled = (outcome: Outcome): Step => ({ concurrent: true, run: async () => outcome });
   if (scope.signal.aborted) return settled(NOT_RUN);
   if ('problem' in resolved) return settled({ outcome: resolved.outcome, text: resolved.problem });
