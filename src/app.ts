@@ -8,12 +8,14 @@ import { systemPrompt } from './agent/prompt.ts';
 import { receiptOf } from './agent/receipt.ts';
 import { resolveCall } from './agent/resolve-call.ts';
 import { type CallScope, maxCharsFor, type RunScope } from './agent/scope.ts';
+import { runSubagents } from './agent/subagents/run.ts';
 import { catalogFor } from './app/catalog.ts';
 import type { App, AppOptions, Watched } from './app/contract.ts';
 import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
 import { openJobs } from './app/shell-jobs.ts';
 import { storedIndex } from './app/tool-index.ts';
+import { createOutfitter } from './app/subagents.ts';
 import { publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
 import { CANCELLED } from './core/background.ts';
@@ -105,6 +107,15 @@ export async function createApp(options: AppOptions): Promise<App> {
       cancelWork: (id) => background.end(id, CANCELLED),
     }),
   );
+  const outfitter = createOutfitter({
+    config,
+    user,
+    catalog,
+    restrictions,
+    sessions,
+    modelFacts,
+    workspace: workspace.root,
+  });
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
   const { enabled, disabled } = config.filter;
 
@@ -149,17 +160,19 @@ export async function createApp(options: AppOptions): Promise<App> {
 
   function runScopeFor(log: SessionLog, signal: AbortSignal, model: Model): RunScope {
     const limits = limitsUnder(options.parent, config);
-    return {
+    const scope: RunScope = {
       ...scopeFor(log, signal, model),
       ...{ model, limits, timeZone },
       price: config.prices[`${config.endpoint}/${model.name}`] ?? config.prices[model.name],
       takeSteering: async () => [],
       waitingPosts: () => jobs.report(log.id).then(() => own.posts.waiting(log.id)),
-      async startWork(work) {
-        const inheritance = await inheritanceOf({ toolbox, workspace, log }, { config, limits, model });
+      async startWork(work, from) {
+        const inheritance = await inheritanceOf(from, { config, limits, model });
         return background.start({ ...work, parent: log.id, inheritance });
       },
+      delegate: (order, from) => runSubagents(order, { ...scope, ...from }, outfitter),
     };
+    return scope;
   }
 
   async function holding<Result>(

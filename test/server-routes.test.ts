@@ -16,7 +16,6 @@ import research from './support/route-samples/research.ts';
 import shellJob from './support/route-samples/shell-jobs.ts';
 import skills from './support/route-samples/skills.ts';
 import speech from './support/route-samples/speech.ts';
-import subagent from './support/route-samples/subagents.ts';
 import webSearch from './support/route-samples/web-search.ts';
 import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
 
@@ -26,7 +25,6 @@ import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
  */
 const SAMPLES = [
   shellJob,
-  subagent,
   mcp,
   mcpServer,
   notes,

@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import type { EventOf } from '../core/event.ts';
 import { once } from '../core/once.ts';
 import type { SessionView } from '../core/tool.ts';
-import { cutsOf, visibleEvents } from './history.ts';
+import { cutsOf, runOf, visibleEvents } from './history.ts';
 import { piecesOf } from './pieces.ts';
 import type { CallScope } from './scope.ts';
 
@@ -11,6 +11,7 @@ export function sessionView({ log }: CallScope): SessionView {
   const cuts = once(() => cutsOf(log.events));
   return {
     id: log.id,
+    chat: runOf(log).sessionId,
     isCut: (event) => piecesOf(event).some(({ id }) => cuts().has(id)),
     events: log.events,
     get visible() {

@@ -5,7 +5,7 @@ import type { Call } from '../core/model.ts';
 import type { Concern } from '../core/question.ts';
 import { holdsPlaceholder } from '../core/secrets.ts';
 import type { Checkpoint } from '../core/undo.ts';
-import { isGuarded } from '../policy/concerns.ts';
+import { isGuarded, type Situation } from '../policy/concerns.ts';
 import { barredFromFiles } from '../policy/permit.ts';
 import { execute, type Outcome, type ReadyCall, redactDiffs } from './execute.ts';
 import { runOf } from './history.ts';
@@ -14,6 +14,7 @@ import { holdsCut } from './pieces.ts';
 import type { ResolvedCall } from './resolve-call.ts';
 import type { CallScope } from './scope.ts';
 import { withSteadyPaths } from './steady-paths.ts';
+import { hasMoved, turnFor } from './subagents/lineage.ts';
 import { contextFor } from './tool-context.ts';
 
 export type CallResult = EventOf<'call_finished'>;
@@ -25,6 +26,11 @@ interface Step {
   run(): Promise<Outcome>;
 }
 
+interface Unsettled {
+  open: Concern[];
+  situation: Situation;
+}
+
 const NOT_RUN: Outcome = { outcome: 'skipped', text: 'Not run: the run was stopped.' };
 const HIDDEN_SECRET: Outcome = {
   outcome: 'failed',
@@ -34,6 +40,11 @@ const HIDDEN_SECRET: Outcome = {
 const CUT_TEXT: Outcome = {
   outcome: 'failed',
   text: 'Not run: it holds the notice of a cut in place of the text that was cut. Read that text first, and write it out.',
+};
+
+const MOVED: Outcome = {
+  outcome: 'failed',
+  text: 'Not run: its files changed while it waited for another sub-agent. Look again, and then repeat it.',
 };
 
 export function refusal(reason: string): Outcome {
@@ -63,6 +74,27 @@ function checkpointFor({ effects, situation }: ReadyCall, scope: CallScope): Pro
   return scope.checkpoint({ effects, origin: runOf(scope.log), isGuarded: guard, signal: scope.signal });
 }
 
+/** Runs the call if nothing about it is left to ask, and else gives what is. */
+async function attempt(ready: ReadyCall, answered: Set<string>, scope: CallScope): Promise<Outcome | Unsettled> {
+  const { call, tool, input, effects } = ready;
+  const leave = scope.lineage && (await turnFor(effects, scope.lineage, scope.signal));
+  try {
+    if (leave && (await hasMoved(effects, () => tool.effects(input, contextFor(call, tool, scope))))) return MOVED;
+    const checkpoint = await checkpointFor(ready, scope);
+    const situation = { ...ready.situation, noSnapshot: checkpoint?.problem };
+    const decision = await decideCall(tool, effects, situation, scope).catch(async (error: unknown) => {
+      await checkpoint?.finish();
+      throw error;
+    });
+    const open = decision.verdict === 'ask' ? decision.concerns.filter(({ grant }) => !answered.has(grant.rule)) : [];
+    if (open.length === 0) return await execute(ready, checkpoint, scope);
+    await checkpoint?.finish();
+    return { open, situation };
+  } finally {
+    leave?.();
+  }
+}
+
 /**
  * Whether a call can be undone is known only by saving the files, and that is part of what the user is asked. But
  * files may change, and other runs must go on, while a question waits, so after each answer they are saved anew.
@@ -71,18 +103,18 @@ async function permitAndRun(ready: ReadyCall, scope: CallScope): Promise<Outcome
   const answered = new Set<string>();
   for (;;) {
     scope.signal.throwIfAborted();
-    const checkpoint = await checkpointFor(ready, scope);
-    const situation = { ...ready.situation, noSnapshot: checkpoint?.problem };
-    const decision = await decideCall(ready.tool, ready.effects, situation, scope).catch(async (error: unknown) => {
-      await checkpoint?.finish();
-      throw error;
-    });
-    const open = decision.verdict === 'ask' ? decision.concerns.filter(({ grant }) => !answered.has(grant.rule)) : [];
-    if (open.length === 0) return execute(ready, checkpoint, scope);
-    await checkpoint?.finish();
-    const outcome = await ask(ready, open, scope);
-    if (outcome) return outcome;
-    for (const { grant } of open) answered.add(grant.rule);
+    const tried = await attempt(ready, answered, scope);
+    if ('outcome' in tried) return tried;
+    const leave = await scope.lineage?.team.questions(scope.signal);
+    try {
+      // Sub-agents ask one at a time, and the answer to another may have covered this call.
+      if (leave && (await decideCall(ready.tool, ready.effects, tried.situation, scope)).verdict === 'allow') continue;
+      const outcome = await ask(ready, tried.open, scope);
+      if (outcome) return outcome;
+    } finally {
+      leave?.();
+    }
+    for (const { grant } of tried.open) answered.add(grant.rule);
   }
 }
 

@@ -1,5 +1,6 @@
 // The web app lists an answer's sources with this file too.
 import { Lexer, marked } from 'marked';
+import { unfolded } from '../core/delegated.ts';
 import type { SessionEvent } from '../core/event.ts';
 import type { Source } from '../core/source.ts';
 
@@ -41,7 +42,10 @@ function givenIn(event: SessionEvent): string[] {
 
 function unseenOf(links: string[], events: readonly SessionEvent[]): string[] {
   if (links.length === 0) return [];
-  const words = events.flatMap(givenIn).flatMap((text) => text.match(/[^\s<>"`[\]]+/g) ?? []);
+  // What sub-agents read counts, but not their summaries, which a model wrote.
+  const delegations = new Set(events.flatMap((event) => (event.type === 'subagent' ? event.callId : [])));
+  const read = unfolded(events).filter((event) => event.type !== 'call_finished' || !delegations.has(event.callId));
+  const words = read.flatMap(givenIn).flatMap((text) => text.match(/[^\s<>"`[\]]+/g) ?? []);
   const withoutScheme = (url: string): string => keyOf(url).replace(/^https?:\/\//, '');
   const given = new Set(
     words
@@ -58,12 +62,17 @@ export function citationsOf(events: readonly SessionEvent[]): Citations {
   const start = events.findLastIndex(({ type }) => type === 'input');
   const run = events.slice(Math.max(0, start));
   const known = new Map<string, Source>();
-  for (const source of events.flatMap(sourcesIn)) {
+  for (const source of unfolded(events).flatMap(sourcesIn)) {
     if (source.read || !known.has(keyOf(source.url))) known.set(keyOf(source.url), source);
   }
   const links = run.flatMap((event) => (event.type === 'reply' ? linksIn(event.text) : []));
   const cited = new Map(links.map((link) => [keyOf(link), link]));
-  const keys = new Set([...cited.keys(), ...run.flatMap(sourcesIn).map(({ url }) => keyOf(url))]);
+  const keys = new Set([
+    ...cited.keys(),
+    ...unfolded(run)
+      .flatMap(sourcesIn)
+      .map(({ url }) => keyOf(url)),
+  ]);
   const pages = [...keys].flatMap((key) => {
     const source = known.get(key);
     return source ? { ...source, cited: cited.has(key) } : [];

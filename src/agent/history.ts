@@ -25,8 +25,8 @@ export function sinceLastWord(events: readonly LoggedEvent[]): readonly LoggedEv
   return events.slice(events.findLastIndex(({ type }) => type === 'input' || type === 'steer' || type === 'end') + 1);
 }
 
-export function runOf({ id, events }: SessionLog): RunRef {
-  return { sessionId: id, run: events.findLast((event) => event.type === 'input')?.seq ?? 0 };
+export function runOf({ id, events, partOf }: SessionLog): RunRef {
+  return partOf ?? { sessionId: id, run: events.findLast((event) => event.type === 'input')?.seq ?? 0 };
 }
 
 /** Whether the session has nothing to resume. */

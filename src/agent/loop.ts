@@ -3,6 +3,7 @@ import { type EventOf, eventsOf } from '../core/event.ts';
 import type { Verdict } from '../core/question.ts';
 import { plural } from '../core/text.ts';
 import { tokensSpent } from '../core/usage.ts';
+import { openAllowance, spend, tightest } from './allowance.ts';
 import { finishCall, runCalls } from './call.ts';
 import { answerOf, lastTurns } from './history.ts';
 import { NUDGE_AT, repetitionNudge, repetitionOf, STOP_AT, stallNudge } from './nudges.ts';
@@ -18,20 +19,21 @@ type Stop = Omit<Ending, 'type'>;
 
 const UNITS = { max_rounds: 'round', max_tool_calls: 'tool call', max_tokens: 'token', max_seconds: 'second' };
 
-function atLimit(reason: keyof typeof UNITS, { limits }: RunScope): Stop {
+function atLimit(reason: keyof typeof UNITS, limit = 0): Stop {
   return {
     reason,
-    message: `Stopped unfinished at the limit of ${plural(limits[reason] ?? 0, UNITS[reason])} (${reason}).`,
+    message: `Stopped unfinished at the limit of ${plural(limit, UNITS[reason])} (${reason}).`,
   };
 }
 
 /** Rounds of one model reply and its calls, until the model answers, is stuck, or a limit is reached. */
-async function rounds(scope: RunScope): Promise<Stop> {
+async function rounds(outer: RunScope): Promise<Stop> {
+  const scope = { ...outer, allowance: openAllowance(outer.limits, outer.allowance) };
   const { log, limits, signal } = scope;
-  let [callsLeft, tokensLeft] = [limits.max_tool_calls, limits.max_tokens ?? Infinity];
+  const { max_tool_calls: callQuotas, max_tokens: tokenQuotas } = scope.allowance;
   for (let round = 0; round < limits.max_rounds; round++) {
     signal.throwIfAborted();
-    if (tokensLeft <= 0) return atLimit('max_tokens', scope);
+    if (tightest(tokenQuotas).left <= 0) return atLimit('max_tokens', tightest(tokenQuotas).limit);
     for (const { id, text } of await scope.takeSteering()) {
       await log.append({ type: 'steer', id, text: scope.redact.known(text) });
     }
@@ -40,7 +42,7 @@ async function rounds(scope: RunScope): Promise<Stop> {
 
     const start = log.events.length;
     const { calls, ...reply } = await nextReply(scope);
-    tokensLeft -= tokensSpent(log.events.slice(start));
+    spend(tokenQuotas, tokensSpent(log.events.slice(start)));
     if (calls.length === 0) {
       if (reply.cutOff)
         return { reason: 'max_output', message: 'The model ran out of room before it finished its answer.' };
@@ -53,13 +55,14 @@ async function rounds(scope: RunScope): Promise<Stop> {
       continue;
     }
 
-    tokensLeft -= tokensSpent(await runCalls(calls.slice(0, callsLeft), scope));
-    for (const { call } of calls.slice(callsLeft)) {
+    const granted = Math.min(calls.length, tightest(callQuotas).left);
+    spend(callQuotas, granted);
+    spend(tokenQuotas, tokensSpent(await runCalls(calls.slice(0, granted), scope)));
+    for (const { call } of calls.slice(granted)) {
       await finishCall(call, { outcome: 'skipped', text: 'Not run: the limit on tool calls was reached.' }, scope);
     }
     signal.throwIfAborted();
-    callsLeft -= calls.length;
-    if (callsLeft < 0) return atLimit('max_tool_calls', scope);
+    if (granted < calls.length) return atLimit('max_tool_calls', tightest(callQuotas).limit);
 
     const repeated = repetitionOf(log.events);
     if (repeated && repeated.times >= NUDGE_AT) await log.append({ type: 'nudge', text: repetitionNudge(repeated) });
@@ -70,7 +73,7 @@ async function rounds(scope: RunScope): Promise<Stop> {
       };
     }
   }
-  return atLimit('max_rounds', scope);
+  return atLimit('max_rounds', limits.max_rounds);
 }
 
 /** Puts the plan of a planning run to the user. Returns the message to go on with, or else how the run ends. */
@@ -127,7 +130,7 @@ export async function runAgent(
     await settleOpenCalls(scope, false);
     if (outer.signal.aborted) return { reason: 'interrupted' };
     return deadline?.aborted
-      ? atLimit('max_seconds', scope)
+      ? atLimit('max_seconds', max_seconds)
       : { reason: 'failed', message: scope.redact.all(messageOf(error)) };
   });
   const ending: Ending = { type: 'end', ...stop };

@@ -43,6 +43,7 @@ function needOf(events: readonly LoggedEvent[], toolbox: Toolbox): Need {
       ?.briefs?.flatMap((brief) => brief.tools ?? []) ?? [];
   const outputs = [
     ...eventsOf(visible, 'call_finished'),
+    ...eventsOf(visible, 'subagent'),
     ...eventsOf(visible, 'input').flatMap((it) => it.attachments),
   ];
   return {

@@ -10,6 +10,7 @@ import { mayLeak, type Situation } from '../policy/concerns.ts';
 import { type Decision, decide } from '../policy/decide.ts';
 import { exposureOf, urlKey } from '../policy/exposure.ts';
 import { urlsClosed } from '../policy/permit.ts';
+import { runOf } from './history.ts';
 import { isPlanning } from './planning.ts';
 import type { CallScope } from './scope.ts';
 
@@ -29,7 +30,7 @@ export async function situationOf(effects: Effect[], scope: CallScope): Promise<
     guidanceFile: effects.every(onlyReads) ? '' : await workspace.resolve('AGENTS.md').catch(() => ''),
     folders,
     member: scope.member,
-    planning: isPlanning(log.events),
+    planning: scope.lineage?.planning ?? isPlanning(log.events),
     hasSandbox: wantsSandbox && !(await scope.sandbox.problem()),
     exposure: exposureOf(log.events),
     allowHosts,
@@ -61,11 +62,12 @@ export async function decideCall(
   const wholeTool = scope.preapproved(tool);
   const decision = decide(effects, situation, { wholeTool, grants: [] });
   if (decision.verdict !== 'ask') return decision;
+  const { sessionId } = runOf(scope.log);
   const grants = (await scope.grants.list()).filter(
     (grant) =>
       grant.tool === tool.name &&
       grant.workspace === scope.workspace.root &&
-      (grant.sessionId ?? scope.log.id) === scope.log.id,
+      (grant.sessionId ?? sessionId) === sessionId,
   );
   return decide(effects, situation, { wholeTool, grants });
 }
@@ -98,7 +100,7 @@ export async function askUser(
   for (const grant of new Map(concerns.map(({ grant }) => [JSON.stringify(grant), grant])).values()) {
     // Typing into a page takes many calls, so it asks once for a site.
     if (answer.kind === 'once' && grant.rule !== 'type') continue;
-    const sessionId = answer.kind === 'always' ? null : log.id;
+    const sessionId = answer.kind === 'always' ? null : runOf(log).sessionId;
     await grants.add({ ...grant, tool: call.name, workspace: workspace.root, sessionId });
   }
   return answer;

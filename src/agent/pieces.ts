@@ -1,4 +1,5 @@
-import type { LoggedEvent } from '../core/event.ts';
+import { unfolded } from '../core/delegated.ts';
+import { eventsOf, type LoggedEvent } from '../core/event.ts';
 import type { Mark } from '../core/mark.ts';
 import { count, head, tail } from '../core/text.ts';
 
@@ -51,6 +52,16 @@ export function piecesOf(event: LoggedEvent): Piece[] {
     default:
       return [];
   }
+}
+
+/** The artifacts that sub-agents left. Each has the marks of all that was read under its call. */
+export function reportsOf(events: readonly LoggedEvent[]): Piece[] {
+  const relayed = eventsOf(events, 'subagent');
+  return relayed.flatMap(({ callId, artifact }) => {
+    if (!artifact) return [];
+    const results = eventsOf(unfolded(relayed.filter((it) => it.callId === callId)), 'call_finished');
+    return { id: artifact, text: '', artifact, marks: [...new Set(results.flatMap(({ marks = [] }) => marks))] };
+  });
 }
 
 /** Keeps about `chars` of a text, most of them from its start, since the end of a result often says how it went. */

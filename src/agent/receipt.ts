@@ -1,5 +1,6 @@
-// The web app builds its receipts with this file too, so it imports only types.
+// The web app builds its receipts with this file too, so it imports only types and files that are shared too.
 import type { Change } from '../core/change.ts';
+import { unfolded } from '../core/delegated.ts';
 import type { EventOf, SessionEvent } from '../core/event.ts';
 import type { Call } from '../core/model.ts';
 import type { PlanStep } from '../core/plan.ts';
@@ -39,7 +40,24 @@ function netChanges(changes: Change[]): Receipt['changes'] {
   return [...net.values()];
 }
 
-/** The receipt of the last run in `events`. */
+/** A sub-agent that did not finish stands in the receipt like a call that failed. */
+function unfinished(run: readonly SessionEvent[]): Receipt['failed'] {
+  const goals = new Map<string, string>();
+  return run.flatMap((it) => {
+    if (it.type !== 'subagent') return [];
+    const { callId, agent, event } = it;
+    if (event.type === 'task') goals.set(agent, event.goal);
+    if (event.type !== 'end' || event.reason === 'done') return [];
+    const name = `sub-agent ${agent}`;
+    return {
+      call: { id: callId, name, arguments: { goal: goals.get(agent) } },
+      result: { type: 'call_finished', callId, name, outcome: 'failed', text: event.message ?? '' },
+      recovered: false,
+    };
+  });
+}
+
+/** The receipt of the last run in `events`, with all that its sub-agents did. */
 export function receiptOf(events: readonly SessionEvent[]): Receipt {
   const run = events.slice(
     Math.max(
@@ -47,10 +65,11 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
       events.findLastIndex((event) => event.type === 'input'),
     ),
   );
+  const all = unfolded(run);
   const calls = new Map(
-    run.flatMap((event) => (event.type === 'reply' ? event.calls : [])).map((call) => [call.id, call]),
+    all.flatMap((event) => (event.type === 'reply' ? event.calls : [])).map((call) => [call.id, call]),
   );
-  const results = run
+  const results = all
     .filter((event) => event.type === 'call_finished')
     .map((result) => ({ call: calls.get(result.callId), result }));
   const having = (...outcomes: string[]): CallRecord[] =>
@@ -61,7 +80,10 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
   return {
     changes: netChanges(results.flatMap(({ result }) => result.changes ?? [])),
     moreChanges: results.reduce((sum, { result }) => sum + (result.moreChanges ?? 0), 0),
-    failed: having('failed').map((record) => ({ ...record, recovered: lastOutcome.get(keyOf(record)) === 'ok' })),
+    failed: [
+      ...having('failed').map((record) => ({ ...record, recovered: lastOutcome.get(keyOf(record)) === 'ok' })),
+      ...unfinished(run),
+    ],
     succeeded: having('ok'),
     unwatched: results.some(({ result }) => result.unwatched),
     refused: having('refused', 'unattended'),

@@ -11,11 +11,14 @@ import type { Sandbox } from '../core/sandbox.ts';
 import type { Redactor } from '../core/secrets.ts';
 import type { UserData } from '../core/shelf.ts';
 import type { JobRequest, ShellJob, ShellJobs } from '../core/shell-job.ts';
+import type { Task, TaskReport } from '../core/subagents.ts';
 import type { Family, Tool } from '../core/tool.ts';
 import type { Checkpoint, CheckpointRequest, Journal } from '../core/undo.ts';
 import { costOf } from '../core/usage.ts';
 import type { Workspace } from '../core/workspace.ts';
 import type { Toolbox } from '../selection/toolbox.ts';
+import type { Allowance } from './allowance.ts';
+import type { Lineage } from './subagents/lineage.ts';
 
 /** All that a call needs around it, whoever makes it. */
 export interface CallScope {
@@ -38,7 +41,13 @@ export interface CallScope {
   /** Absent for a call that no model made. */
   model?: Model;
   /** Starts background work that inherits from this run, and gives its id. Absent for a call that no model made. */
-  startWork?(work: Pick<Assignment, 'label' | 'title' | 'call'>): Promise<string>;
+  startWork?(work: Pick<Assignment, 'label' | 'title' | 'call'>, from: CallScope): Promise<string>;
+  /** Runs sub-agents under `from`, which is this scope as the call has it. Absent for a call that no model made. */
+  delegate?(order: { callId: string; tasks: Task[] }, from: CallScope): Promise<TaskReport[]>;
+  /** Present in a sub-agent. */
+  lineage?: Lineage;
+  /** What the run may still use. Absent outside its rounds. */
+  allowance?: Allowance;
   /** The `vision_model` or else the configured model, for the caller to close. Undefined for the built-in engine. */
   openVisionModel(): Promise<Model | undefined>;
   price?: Price;

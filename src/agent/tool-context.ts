@@ -7,7 +7,7 @@ import { sessionView } from './briefing.ts';
 import { runOf } from './history.ts';
 import { look } from './look.ts';
 import { untrusted } from './messages.ts';
-import { piecesOf } from './pieces.ts';
+import { piecesOf, reportsOf } from './pieces.ts';
 import { isPlanning, planOf } from './planning.ts';
 import type { CallScope } from './scope.ts';
 
@@ -39,7 +39,9 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, checkpoint?
       write: (steps) => log.append({ type: 'plan', steps }),
     },
     async readArtifact(id) {
-      const piece = log.events.flatMap(piecesOf).find((it) => it.id === id || it.artifact === id);
+      const piece = [...log.events.flatMap(piecesOf), ...reportsOf(log.events)].find(
+        (it) => it.id === id || it.artifact === id,
+      );
       const whole = piece?.artifact && (await scope.blobs.get(log.id, piece.artifact));
       return piece && { text: whole ? Buffer.from(whole).toString() : piece.text, marks: piece.marks };
     },
@@ -59,7 +61,11 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, checkpoint?
         throw new QuiverError(
           `${tool.name} needs a model and a chat to report to. Ask for it with \`quiver run "…"\`.`,
         );
-      return scope.startWork({ label, title: scope.redact.all(title), call });
+      return scope.startWork({ label, title: scope.redact.all(title), call }, scope);
+    },
+    async delegate(tasks) {
+      if (!scope.delegate) throw new QuiverError(`${tool.name} needs a model. Ask for it with \`quiver run "…"\`.`);
+      return scope.delegate({ callId: call.id, tasks }, scope);
     },
     async clarify(text, options) {
       const earlier = eventsOf(log.events, 'answer').find((event) => event.callId === call.id)?.answer;

@@ -24,6 +24,7 @@ export interface UserMessage {
   open?: EventOf<'input'>['open'];
   /** More for the model to be told beside it. */
   notes?: string[];
+  delegated?: boolean;
 }
 
 /** However many attachments share a message, each keeps this much. */
@@ -77,7 +78,7 @@ export async function recordMessage(
     ...(undone.length > 0 ? [`The user has undone your earlier work: ${undone.join(', ')}.`] : []),
     ...planNotes(message.mode, log.events, toolbox),
   ];
-  const { id, text, mode, open } = message;
+  const { id, text, mode, open, delegated } = message;
   const briefs = [...postBriefs(log.events), ...(await briefsFor(message, scope))];
   await log.append({
     type: 'input',
@@ -87,6 +88,7 @@ export async function recordMessage(
     notes,
     mode,
     open,
+    delegated,
     ...(briefs.length > 0 && { briefs }),
   });
 }

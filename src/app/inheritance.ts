@@ -5,7 +5,7 @@ import type { Model } from '../core/model.ts';
 import { marksToInherit } from '../policy/exposure.ts';
 
 /** The lower of each limit. */
-export function limitsUnder(parent: Inheritance | undefined, own: RunLimits): RunLimits {
+export function limitsUnder(parent: Pick<Inheritance, 'limits'> | undefined, own: RunLimits): RunLimits {
   const limits = RunLimits.parse(own);
   for (const key of RunLimits.keyof().options) {
     const limit = parent?.limits[key];

@@ -9,7 +9,7 @@ import { StoredPicture } from './picture.ts';
 import { PlanStep } from './plan.ts';
 import { Answer, Approval, Clarification, PlanReview } from './question.ts';
 import { Source } from './source.ts';
-import { Leftover } from './undo.ts';
+import { Leftover, type RunRef } from './undo.ts';
 
 const System = z.object({ type: z.literal('system'), text: z.string() });
 
@@ -39,6 +39,8 @@ const Input = z.object({
   open: z.array(Opened).optional(),
   /** `plan`: its run may only read, and ends with a plan. `approved`: it is the user's yes to that plan. */
   mode: z.enum(['plan', 'approved']).optional(),
+  /** It is a sub-agent's task. A model wrote it, so nothing in it is the user's word. */
+  delegated: z.boolean().optional(),
 });
 
 const Offer = z.object({
@@ -189,6 +191,20 @@ const End = z.object({
   message: z.string().optional(),
 });
 
+/** A sub-agent's task is logged when it is given, and again when its turn has come. */
+const Task = z.object({ type: z.literal('task'), goal: z.string(), profile: z.string(), started: z.boolean() });
+
+/** What a sub-agent under the call `callId` did, at any depth, with long texts cut. The model never sees it. */
+const Subagent = z.object({
+  type: z.literal('subagent'),
+  callId: z.string(),
+  /** Its place among the tasks, after that of any sub-agent above it: "2", or "2.1". */
+  agent: z.string(),
+  event: z.discriminatedUnion('type', [Task, Reply, CallStarted, CallFinished, Compaction, End]),
+  /** With its end: its whole answer and steps. */
+  artifact: z.string().optional(),
+});
+
 /** What a session is made of. This is a stored format: a change that old rows do not satisfy needs a migration. */
 export const SessionEvent = z.discriminatedUnion('type', [
   System,
@@ -208,6 +224,7 @@ export const SessionEvent = z.discriminatedUnion('type', [
   Rewind,
   Trim,
   Post,
+  Subagent,
   End,
 ]);
 export type SessionEvent = z.infer<typeof SessionEvent>;
@@ -225,6 +242,8 @@ export type LiveEvent = LoggedEvent | LiveDelta;
 /** A session that one runner holds. */
 export interface SessionLog {
   readonly id: string;
+  /** For a sub-agent: the user's run, to which its changes and grants belong. */
+  readonly partOf?: RunRef;
   /** The conversation as it stands, which is without the events that a rewind took back. */
   readonly events: readonly LoggedEvent[];
   /** Every event, also those that were taken back. */

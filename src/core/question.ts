@@ -12,6 +12,8 @@ export const Approval = z.object({
   tool: z.string(),
   concerns: z.array(Concern),
   changes: z.array(Change),
+  /** The sub-agent that asks, if one does. */
+  agent: z.object({ name: z.string(), goal: z.string() }).optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 

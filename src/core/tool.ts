@@ -15,6 +15,7 @@ import type { Launch } from './sandbox.ts';
 import type { UserData } from './shelf.ts';
 import type { JobRequest, ShellJob, ShellJobs } from './shell-job.ts';
 import type { Source } from './source.ts';
+import type { Task, TaskReport } from './subagents.ts';
 import type { Reverser } from './undo.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -56,6 +57,8 @@ export interface ToolStatus {
 /** The conversation that a call or a message belongs to. */
 export interface SessionView {
   id: string;
+  /** The session that the user sees: `id`, or for a sub-agent the one at the top. */
+  chat: string;
   events: readonly LoggedEvent[];
   /** Those that the model still sees. */
   readonly visible: readonly LoggedEvent[];
@@ -96,6 +99,8 @@ export interface ToolContext {
   look(pictures: Picture[], question: string): Promise<string>;
   /** Has the tool's `work` done in the background with this call's input, and gives its id. The result is posted to the session. */
   startWork(work: { label: string; title: string }): Promise<string>;
+  /** Has a sub-agent do each task, and waits for them all. One that fails or is stopped is reported like any other. */
+  delegate(tasks: Task[]): Promise<TaskReport[]>;
   /** Puts a question to the user. Undefined means that no answer came. */
   clarify(question: string, options: string[]): Promise<string | undefined>;
 }

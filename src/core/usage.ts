@@ -1,3 +1,4 @@
+import { unfolded } from './delegated.ts';
 import type { Price } from './endpoint.ts';
 import type { SessionEvent } from './event.ts';
 import type { Usage } from './model.ts';
@@ -33,9 +34,9 @@ export function openBill(): {
   };
 }
 
-/** What the requests behind these events used, with those of tools, summaries and background work. Undefined when none reported anything. */
+/** What the requests behind these events used, with those of tools, summaries, sub-agents and background work. Undefined when none reported anything. */
 export function spendingOf(events: readonly SessionEvent[]): Spending | undefined {
-  const requests = events.flatMap((event) =>
+  const requests = unfolded(events).flatMap((event) =>
     event.type === 'reply' || ('usage' in event && event.usage) ? event : [],
   );
   if (!requests.some(({ usage }) => usage)) return undefined;

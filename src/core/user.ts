@@ -42,3 +42,9 @@ export const hasFamily = ({ role, families }: Rights, family: string): boolean =
 
 /** The preset for someone who shares a home with the owner. Each of these holds only that user's own data. */
 export const HOUSEHOLD = ['memory', 'skills', 'calendar', 'contacts', 'tasks', 'email'];
+
+/**
+ * A member's command could swap a folder for a link just as a file tool of their other run follows it, so the runs of
+ * a member who has commands take turns, and so do their sub-agents.
+ */
+export const takesTurns = ({ role, families }: User): boolean => role === 'member' && families.includes('shell');

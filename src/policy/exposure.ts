@@ -1,3 +1,4 @@
+import { unfolded } from '../core/delegated.ts';
 import { type EventOf, eventsOf, type SessionEvent } from '../core/event.ts';
 import type { InheritedMarks } from '../core/inheritance.ts';
 import { oneLine } from '../core/text.ts';
@@ -50,7 +51,10 @@ function urlsIn(text: string): string[] {
     .flatMap(formsOf);
 }
 
-export function exposureOf(events: readonly SessionEvent[]): Exposure {
+/** What its sub-agents read and wrote counts as its own. */
+export function exposureOf(log: readonly SessionEvent[]): Exposure {
+  const events = unfolded(log);
+  const delegations = new Set(eventsOf(log, 'subagent').map(({ callId }) => callId));
   const exposure: Exposure = {
     outside: undefined,
     sources: new Map(),
@@ -65,6 +69,7 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
   const written: Written = { texts: [], urls: [] };
   for (const event of events) {
     const before = exposure.outside;
+    if (event.type === 'input' && event.delegated) continue;
     if (event.type === 'input' || event.type === 'steer') {
       exposure.typed = event.text;
       for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
@@ -92,7 +97,7 @@ export function exposureOf(events: readonly SessionEvent[]): Exposure {
       calls.set(event.call.id, event.call.arguments);
       for (const text of hasLinks ? stringsIn(event.call.arguments) : [])
         noteWritten(written, ownText(text, results.get(event.call.id), exposure));
-    } else if (event.type === 'call_finished') {
+    } else if (event.type === 'call_finished' && !delegations.has(event.callId)) {
       const given = Object.values(calls.get(event.callId) ?? {});
       const subject = given.find((value) => typeof value === 'string') ?? '';
       if (event.marks?.includes('outside')) exposure.outside = oneLine(`${event.name} ${subject.slice(0, 200)}`, 80);

@@ -108,6 +108,15 @@ export function permit(catalog: Tool[], restrictions: Restrictions): ToolStatus[
   });
 }
 
+/** `own`, less all that `above` does not permit. That a tool was disabled is kept over other reasons, as it may close URLs. */
+export function narrowed(above: readonly ToolStatus[], own: ToolStatus[]): ToolStatus[] {
+  const refused = new Map(above.flatMap((status) => (status.permitted ? [] : [[status.name, status] as const])));
+  return own.map((status) => {
+    const outer = refused.get(status.name);
+    return outer && (status.permitted || outer.reason.startsWith('disabled ')) ? outer : status;
+  });
+}
+
 /** Why a call of a permitted tool may not read the file that it names, if it may not. */
 export function barredFromFiles(
   { name, readsFilesAs }: Tool,

@@ -78,7 +78,7 @@ function conversations(db: Database, userId: string) {
       selectFrom('events')
         .select('type')
         .whereRef('session_id', '=', 'sessions.id')
-        .where('type', '!=', 'post')
+        .where('type', 'not in', ['post', 'subagent'])
         .orderBy('seq', 'desc')
         .limit(1)
         .as('last'),

@@ -29,7 +29,6 @@ import { sessionHandlers } from './handlers/sessions.ts';
 import { shellJobHandlers } from './handlers/shell-jobs.ts';
 import { skillHandlers } from './handlers/skills.ts';
 import { speechHandlers } from './handlers/speech.ts';
-import { subagentHandlers } from './handlers/subagents.ts';
 import { toolHandlers } from './handlers/tools.ts';
 import { userHandlers } from './handlers/users.ts';
 import { webSearchHandlers } from './handlers/web-search.ts';
@@ -74,7 +73,7 @@ export function createHttpApp(server: Server): Hono {
     ...{ ...noteHandlers, ...documentHandlers, ...memoryHandlers, ...skillHandlers },
     ...{ ...providerHandlers, ...mailHandlers, ...draftHandlers, ...calendarHandlers, ...contactHandlers },
     ...{ ...webSearchHandlers, ...researchHandlers, ...pictureHandlers, ...speechHandlers() },
-    ...{ ...mcpServerHandlers, ...mcpHandlers, ...subagentHandlers, ...shellJobHandlers },
+    ...{ ...mcpServerHandlers, ...mcpHandlers, ...shellJobHandlers },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

@@ -4,7 +4,7 @@ import { shortId } from '../../core/ids.ts';
 import { MAX_ATTACHMENTS, MAX_MESSAGE_BYTES, MAX_MESSAGE_CHARS } from '../../core/limits.ts';
 import { conversationOf } from '../../core/rewind.ts';
 import { byteSize, count } from '../../core/text.ts';
-import type { User } from '../../core/user.ts';
+import { takesTurns, type User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
 import { choosePin } from './endpoints.ts';
@@ -62,13 +62,7 @@ async function checkResumable({ id, status }: SessionInfo, own: UserStore): Prom
     throw new Conflict('There is no unfinished run.');
 }
 
-/**
- * A member's command could swap a folder for a link just as a file tool of their other run follows it, so the runs of
- * a member who has commands take turns.
- */
-const takesTurns = ({ role, families }: User): boolean => role === 'member' && families.includes('shell');
-
-/** Such a member's message would otherwise wait, with no sign of why, for as long as their other run does. */
+/** The message of a member whose runs take turns would otherwise wait, with no sign of why, for as long as their other run does. */
 async function checkNoneWaits(sessionId: string, own: UserStore): Promise<void> {
   for (const id of new Set(await own.inbox.sessionIds())) {
     const other = id === sessionId ? undefined : await own.sessions.get(id);

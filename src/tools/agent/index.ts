@@ -3,6 +3,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { count, head, oneLine, tail } from '../../core/text.ts';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
 import { specOf, specTokens } from '../../core/tool-spec.ts';
+import { delegateTasks, listSubagentProfiles } from './delegate.ts';
 import examples from './examples.json' with { type: 'json' };
 import { plan } from './plan.ts';
 
@@ -81,7 +82,7 @@ const artifactRead = defineTool({
 });
 
 export const agentTools: Tool[] = defineFamily(
-  { name: 'agent', summary: 'a checklist' },
-  [plan, findTools, clarify, artifactRead],
+  { name: 'agent', summary: 'a checklist, sub-agents' },
+  [plan, findTools, clarify, artifactRead, delegateTasks, listSubagentProfiles],
   examples,
 );

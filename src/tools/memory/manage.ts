@@ -40,9 +40,10 @@ type Input = z.infer<typeof Input>;
 const textIn = ({ text, content }: Input): string | undefined => [text, content].find((it) => it?.trim());
 
 /** A call that follows no message was made by hand, from the command line. */
-function sourceOf({ id, events }: SessionView): Source {
+function sourceOf({ chat, events }: SessionView): Source {
   const last = events.findLast(({ type }) => type === 'input' || type === 'steer');
-  return last && 'text' in last ? { kind: 'chat', session: id, said: head(last.text, SAID_CHARS) } : { kind: 'hand' };
+  if (last?.type === 'input' && last.delegated) return { kind: 'chat', session: chat, said: '' };
+  return last && 'text' in last ? { kind: 'chat', session: chat, said: head(last.text, SAID_CHARS) } : { kind: 'hand' };
 }
 
 const rendered = ({ text, pinned }: MemoryState): string => (pinned ? `${text}\n(pinned)` : text);

@@ -49,11 +49,12 @@ export function pose(lines: (paint: Paint) => string[], signal: AbortSignal): Pr
   });
 }
 
-function describe({ tool, concerns, changes }: Approval, paint: Paint): string[] {
+function describe({ tool, concerns, changes, agent }: Approval, paint: Paint): string[] {
   const reasons = new Map<string, string[]>();
   for (const { subject, reason } of concerns) reasons.set(subject, [...(reasons.get(subject) ?? []), reason]);
   const wider = new Set(concerns.flatMap(({ subject, grant }) => (grant.target === subject ? [] : grant.target)));
   return [
+    ...(agent ? [`${paint('bold', `Sub-agent ${agent.name} asks`)} ${paint('dim', `(${inert(agent.goal)})`)}`] : []),
     ...[...reasons].flatMap(([subject, why]) => [
       `${paint('yellow', '?')} ${paint('bold', tool)} wants to ${inert(why.join(', and to '))}:`,
       ...inert(subject)

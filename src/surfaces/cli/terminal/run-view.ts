@@ -1,6 +1,7 @@
 import type { CallResult } from '../../../agent/call.ts';
 import { PLAN_TOOL } from '../../../agent/planning.ts';
 import type { RunResult } from '../../../app.ts';
+import type { Change } from '../../../core/change.ts';
 import type { LiveEvent } from '../../../core/event.ts';
 import { inert } from '../../../core/inert.ts';
 import type { Call, Delta } from '../../../core/model.ts';
@@ -10,6 +11,7 @@ import type { AnswerWriter } from './answer.ts';
 import { callLine, diffLines, summaryOf } from './calls.ts';
 import { note, paint, tell } from './screen.ts';
 import { Spinner } from './spinner.ts';
+import { SubagentsView } from './subagents.ts';
 import { summarise } from './summary.ts';
 
 const DIFF_LINES = 40;
@@ -28,6 +30,9 @@ export class RunView {
   readonly #startedAt = Date.now();
   readonly #spinner: Spinner;
   readonly #options: ViewOptions;
+  readonly #subagents = new SubagentsView((change) => this.#showChange(change));
+  /** What has come in while a sub-agent's question is on the screen. */
+  #held: LiveEvent[] | undefined;
   #planning = false;
   #replied = false;
   #streaming = false;
@@ -37,11 +42,15 @@ export class RunView {
 
   constructor(options: ViewOptions) {
     this.#options = options;
-    this.#spinner = new Spinner(() => [...options.answer.frame(), ...options.extraRows()]);
+    this.#spinner = new Spinner(() => [...options.answer.frame(), ...this.#subagents.rows(), ...options.extraRows()]);
     this.#spinner.show('Thinking');
   }
 
   onEvent(event: LiveEvent): void {
+    if (this.#held && event.type !== 'answer') {
+      this.#held.push(event);
+      return;
+    }
     switch (event.type) {
       case 'delta':
         this.#streaming ||= event.kind === 'text';
@@ -66,6 +75,14 @@ export class RunView {
         break;
       case 'question':
         this.#endAnswer(false);
+        if (event.question.kind === 'approval' && event.question.agent) this.#held = [];
+        break;
+      case 'answer':
+        this.#catchUp();
+        break;
+      case 'subagent':
+        this.#subagents.onEvent(event);
+        this.#spinner.show('Waiting for sub-agents');
         break;
       case 'plan':
         this.#showPlan(event.steps);
@@ -94,6 +111,12 @@ export class RunView {
     this.#endAnswer(ending.reason === 'done' || ending.reason === 'planned');
     const seconds = (Date.now() - this.#startedAt) / 1000;
     summarise(result, { sessionId, replied: this.#replied, seconds, show: this.#options.workspace.show });
+  }
+
+  #catchUp(): void {
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    for (const event of held) this.onEvent(event);
   }
 
   #showDelta({ kind, text }: Delta): void {
@@ -144,9 +167,11 @@ export class RunView {
     // The checklist has just been shown in its place.
     if (result.name !== PLAN_TOOL || result.outcome !== 'ok')
       tell(callLine(this.#calls.get(result.callId), result, paint));
-    for (const change of result.changes?.filter(({ diff }) => diff) ?? []) {
-      tell(diffLines(change, this.#options.workspace.show(change.path), DIFF_LINES, paint).join('\n'));
-    }
+    for (const change of result.changes ?? []) this.#showChange(change);
     this.#spinner.show('Thinking');
+  }
+
+  #showChange(change: Change): void {
+    if (change.diff) tell(diffLines(change, this.#options.workspace.show(change.path), DIFF_LINES, paint).join('\n'));
   }
 }

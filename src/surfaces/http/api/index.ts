@@ -19,7 +19,6 @@ import { settingsRoutes } from './settings.ts';
 import { shellJobRoutes } from './shell-jobs.ts';
 import { skillRoutes } from './skills.ts';
 import { speechRoutes } from './speech.ts';
-import { subagentRoutes } from './subagents.ts';
 import { webSearchRoutes } from './web-search.ts';
 
 export const ROUTES = {
@@ -47,7 +46,6 @@ export const ROUTES = {
   ...speechRoutes,
   ...mcpServerRoutes,
   ...mcpRoutes,
-  ...subagentRoutes,
   ...shellJobRoutes,
   ...openAiRoutes,
 } satisfies RouteTable;

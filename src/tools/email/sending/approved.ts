@@ -33,6 +33,7 @@ export function asApproved<Input extends object>(
 /** Whether the user has spoken since. A call from the command line is itself their word. */
 function hasSpokenSince(time: string, { session }: ToolContext): boolean {
   const latest = session.events.findLast(({ type }) => type === 'input' || type === 'steer');
+  if (latest?.type === 'input' && latest.delegated) return false;
   return !latest || latest.at > time;
 }
 

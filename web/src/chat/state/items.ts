@@ -1,4 +1,5 @@
-import type { EventOf, LoggedEvent } from '../../../../src/core/event.ts';
+import { advance, type SubagentState } from '../../../../src/core/delegated.ts';
+import type { EventOf, SessionEvent } from '../../../../src/core/event.ts';
 import type { Call } from '../../../../src/core/model.ts';
 import type { Answer } from '../../../../src/core/question.ts';
 
@@ -11,12 +12,14 @@ export interface CallItem {
   question?: EventOf<'question'>['question'];
   answer?: Answer;
   result?: EventOf<'call_finished'>;
+  /** The sub-agents that it started. */
+  agents: SubagentState[];
 }
 
 /** One thing that a run shows. */
 export type Item = CallItem | { kind: 'reasoning' | 'text' | 'steer' | 'note'; key: string; text: string };
 
-function noteOf(event: LoggedEvent): string | undefined {
+function noteOf(event: SessionEvent): string | undefined {
   if (event.type === 'nudge') return `Quiver told the model: ${event.text}`;
   if (event.type === 'trim') return 'Earlier messages are hidden from the model from here on.';
   if (event.type !== 'compaction') return undefined;
@@ -24,7 +27,7 @@ function noteOf(event: LoggedEvent): string | undefined {
 }
 
 /** What the events of one run show, in order. */
-export function itemsOf(events: readonly LoggedEvent[]): Item[] {
+export function itemsOf(events: readonly (SessionEvent & { seq: number })[]): Item[] {
   const items: Item[] = [];
   const calls = new Map<string | undefined, CallItem>();
   const update = (id: string | undefined, fields: Partial<CallItem>): void =>
@@ -37,7 +40,7 @@ export function itemsOf(events: readonly LoggedEvent[]): Item[] {
       say('reasoning', event.reasoning);
       say('text', event.text);
       for (const [index, call] of event.calls.entries()) {
-        const item: CallItem = { kind: 'call', key: `${event.seq} ${index}`, call, started: false };
+        const item: CallItem = { kind: 'call', key: `${event.seq} ${index}`, call, started: false, agents: [] };
         calls.set(call.id, item);
         items.push(item);
       }
@@ -45,6 +48,7 @@ export function itemsOf(events: readonly LoggedEvent[]): Item[] {
     else if (event.type === 'call_finished') update(event.callId, { result: event });
     else if (event.type === 'question') update(event.callId, { question: event.question, answer: undefined });
     else if (event.type === 'answer') update(event.callId, { answer: event.answer });
+    else if (event.type === 'subagent') advance(calls.get(event.callId)?.agents ?? [], event);
     else if (event.type === 'steer') say('steer', event.text);
     else say('note', noteOf(event));
   }

@@ -1,3 +1,4 @@
+import { unfolded } from '../../../../src/core/delegated.ts';
 import type { EventOf, LoggedEvent, SessionEvent } from '../../../../src/core/event.ts';
 import type { PlanStep } from '../../../../src/core/plan.ts';
 
@@ -25,7 +26,7 @@ function add(turn: Turn, event: LoggedEvent): void {
   turn.events.push(event);
   if (event.type === 'offer') turn.offer = event;
   if (event.type === 'plan') turn.plan = event.steps;
-  if (event.type === 'call_finished' && event.changes?.length) turn.undo = undefined;
+  if (unfolded([event]).some((it) => it.type === 'call_finished' && it.changes?.length)) turn.undo = undefined;
   if (event.type !== 'trim') turn.end = event.type === 'end' ? event : undefined;
 }
 

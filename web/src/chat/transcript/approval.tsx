@@ -10,7 +10,7 @@ import { ReplyForm } from './reply-form.tsx';
 
 /** Shows exactly what will happen, with nothing folded or cut. It never takes the focus, so no stray key can allow it. */
 export function ApprovalCard({ seq, question }: { seq: number; question: Approval }): ReactNode {
-  const { tool, concerns, changes } = question;
+  const { tool, concerns, changes, agent } = question;
   const { mutate, locked, error } = useAnswer(seq);
   const [refusing, setRefusing] = useState<boolean>();
   const subjects = [...new Set(concerns.map(({ subject }) => subject))];
@@ -26,6 +26,11 @@ export function ApprovalCard({ seq, question }: { seq: number; question: Approva
         Your approval is needed
       </h3>
       <div className="flex flex-col gap-3 p-3.5">
+        {agent && (
+          <p className="wrap-anywhere text-muted text-sm">
+            <span className="font-medium text-ink">Sub-agent {agent.name} asks.</span> Its task: {inert(agent.goal)}
+          </p>
+        )}
         {subjects.map((subject) => (
           <div key={subject} className="wrap-anywhere">
             <p className="text-sm">

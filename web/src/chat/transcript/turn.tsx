@@ -16,6 +16,7 @@ import { Fold, Reasoning } from './fold.tsx';
 import { Bubble, UserMessage } from './message.tsx';
 import { hasEntries, nothingChanged, ReceiptCard } from './receipt.tsx';
 import { Sources } from './sources.tsx';
+import { Subagents } from './subagents.tsx';
 
 /** A plan that was only proposed has no steps to tick, and one that was approved comes from an earlier turn. */
 function receiptFor({ events, input, plan }: Turn): Receipt {
@@ -30,19 +31,27 @@ function describe(items: ItemRef[]): string {
   return new Intl.ListFormat('en').format([...new Set(items.map(({ kind }) => kind))].map(amount));
 }
 
-function ItemView({ item, asked }: { item: Item; asked?: Logged<'question'> }): ReactNode {
+function ItemView({ item, asked, going }: { item: Item; asked?: Logged<'question'>; going: boolean }): ReactNode {
   if (item.kind !== 'call') {
     if (item.kind === 'text') return <Markdown text={item.text} />;
     if (item.kind === 'reasoning') return <Reasoning text={item.text} />;
     if (item.kind === 'steer') return <Bubble text={item.text} caption="Sent during the run" />;
     return <p className="wrap-anywhere text-[0.8125rem] text-muted">{item.text}</p>;
   }
-  const open = asked?.callId === item.call.id ? asked : undefined;
+  const isDelegating = item.agents.length > 0 && !item.result;
+  const open = asked?.callId === item.call.id || isDelegating ? asked : undefined;
   if (open?.question.kind === 'clarify') return <ClarifyCard key={open.seq} seq={open.seq} question={open.question} />;
   if (item.question?.kind === 'clarify') return <Clarified question={item.question} answer={item.answer} />;
   return (
     <>
       <CallBubble item={item} />
+      {item.agents.length > 0 && (
+        <Subagents
+          agents={item.agents}
+          going={going && isDelegating}
+          asking={open?.question.kind === 'approval' ? open.question.agent?.name : undefined}
+        />
+      )}
       {open?.question.kind === 'approval' && <ApprovalCard key={open.seq} seq={open.seq} question={open.question} />}
     </>
   );
@@ -69,7 +78,7 @@ export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn;
         </Fold>
       )}
       {items.map((item) => (
-        <ItemView key={item.key} item={item} asked={asked} />
+        <ItemView key={item.key} item={item} asked={asked} going={going} />
       ))}
       {!going && <Sources turn={turn} />}
       {!going && <DraftsOfTurn events={events} chat={chat} />}

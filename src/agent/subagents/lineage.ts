@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Effect, onlyReads } from '../../core/effect.ts';
+import type { Seat, Turns } from './turns.ts';
+
+/** What all the sub-agents under one call share, at any depth. */
+export interface Team {
+  newSeat(): Seat;
+  /** For the calls that use files or change the user's data. */
+  work: Turns;
+  questions: Turns;
+}
+
+/** What makes a run a sub-agent's. */
+export interface Lineage {
+  /** Its place at each level, from the top. */
+  path: number[];
+  /** The run at the top is in plan mode. */
+  planning: boolean;
+  seat: Seat;
+  team: Team;
+}
+
+/**
+ * A change is made alone, so that it is saved and reported as its own, and no command can swap a folder for a link under
+ * another sub-agent's file tool. Reads of files overlap, and any other call needs no turn.
+ */
+export async function turnFor(effects: Effect[], { team }: Lineage, signal: AbortSignal): Promise<() => void> {
+  const local = effects.filter(({ kind }) =>
+    ['read_file', 'write_file', 'command', 'change', 'instruct'].includes(kind),
+  );
+  return local.length > 0 ? team.work(signal, local.every(onlyReads)) : () => undefined;
+}
+
+const pathsIn = (effects: Effect[]): string[] => effects.flatMap((effect) => ('path' in effect ? effect.path : []));
+
+/** Whether a call that was decided on for `effects` would now reach other files. */
+export async function hasMoved(effects: Effect[], effectsNow: () => Effect[] | Promise<Effect[]>): Promise<boolean> {
+  const paths = pathsIn(effects);
+  try {
+    return paths.length > 0 && !isDeepStrictEqual(paths, pathsIn(await effectsNow()));
+  } catch {
+    return true;
+  }
+}

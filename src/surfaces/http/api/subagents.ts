@@ -1,3 +1,0 @@
-import type { RouteTable } from './route.ts';
-
-export const subagentRoutes = {} satisfies RouteTable;

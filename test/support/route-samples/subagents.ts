@@ -1,1 +1,0 @@
-export default async (_owner) => ({ ids: {}, inputs: {}, reads: [] });
