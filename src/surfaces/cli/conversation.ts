@@ -85,7 +85,7 @@ export async function converse(
   });
   const drafts = new Set<string>();
   const onEvent = (event: LiveEvent): void => {
-    if (event.type === 'call_finished') for (const id of draftsWritten([event])) drafts.add(id);
+    if (event.type !== 'delta') for (const id of draftsWritten([event])) drafts.add(id);
     view.onEvent(event);
     if (event.type === 'question') inbox?.pause();
     if (event.type === 'answer') inbox?.listen();
