@@ -19,7 +19,11 @@ async function measure(count) {
     const path = /part-\d+\.txt/.exec(messages[1].content)?.[0];
     if (!path) return parent.push(performance.now()) === 1 ? call('delegate_tasks', { tasks }) : 'Finished.';
     await sleep(REPLY_MS);
-    const steps = [call('read_file', { path: 'notes.txt' }), call('write_file', { path, content: 'Notes.\n' }), 'Done.'];
+    const steps = [
+      call('read_file', { path: 'notes.txt' }),
+      call('write_file', { path, content: 'Notes.\n' }),
+      'Done.',
+    ];
     return steps[messages.filter(({ role }) => role === 'tool').length];
   });
   try {
@@ -40,5 +44,9 @@ const times = new Map([1, 8].map((count) => [count, []]));
 for (let run = 0; run < RUNS; run++) for (const [count, taken] of times) taken.push(await measure(count));
 printTable(
   [`Sub-agents, each with three replies of ${REPLY_MS} ms`, 'Time', 'Against one'],
-  [...times].map(([count, taken]) => [count, `${Math.round(median(taken))} ms`, `${(median(taken) / median(times.get(1))).toFixed(2)}×`]),
+  [...times].map(([count, taken]) => [
+    count,
+    `${Math.round(median(taken))} ms`,
+    `${(median(taken) / median(times.get(1))).toFixed(2)}×`,
+  ]),
 );

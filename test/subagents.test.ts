@@ -6,6 +6,7 @@ import { call, runScript, scripted } from './support/model.ts';
 import { jsonLines, scratch } from './support/quiver.ts';
 import { refusal } from './support/scripted-endpoint.js';
 import { byTask, delegate, requestsOf, resultsOf, stall } from './support/subagents.ts';
+import { inTerminal } from './support/terminal.ts';
 
 const write = (path, content = 'new\n') => call('write_file', { path, content });
 const numbered = (count) => Array.from({ length: count }, (_, index) => `part ${index + 1}`);
@@ -18,7 +19,11 @@ async function delegating(scripts, { files = {}, config = {}, app: options = {},
 }
 
 test('eight sub-agents work at once, each with a fresh context, and one undo reverses all that they wrote', async () => {
-  const machine = scratch({ 'list.txt': numbered(8).map((goal) => `${goal}: open\n`).join('') });
+  const machine = scratch({
+    'list.txt': numbered(8)
+      .map((goal) => `${goal}: open\n`)
+      .join(''),
+  });
   const before = machine.read('list.txt');
   const waiting = [];
   const together = (step) => () =>
@@ -32,7 +37,10 @@ test('eight sub-agents work at once, each with a fresh context, and one undo rev
     `Finished ${goal}.`,
   ];
   const endpoint = await scripted(
-    byTask({ 'Go SECRETLY': [delegate(...numbered(8))], ...Object.fromEntries(numbered(8).map((goal) => [goal, work(goal)])) }),
+    byTask({
+      'Go SECRETLY': [delegate(...numbered(8))],
+      ...Object.fromEntries(numbered(8).map((goal) => [goal, work(goal)])),
+    }),
   );
   const { code, stdout } = await machine.run(['run', ...endpoint.flags, '--yes', '--json', 'Go SECRETLY']);
   expect(code).toBe(0);
@@ -62,7 +70,9 @@ test('one that fails leaves the others be; the receipt, the usage and the artifa
     nosy: [write('../outside.txt'), call('clarify', { question: 'Well?' })],
   });
   const [summary, page] = resultsOf(endpoint, 'Go');
-  expect(summary).toMatch(/Task 1 finished.*The rest is in its artifact.*Task 2 did not finish.*No such luck.*Refused: write_file/s);
+  expect(summary).toMatch(
+    /Task 1 finished.*The rest is in its artifact.*Task 2 did not finish.*No such luck.*Refused: write_file/s,
+  );
   expect(page).toMatch(/THE END\s+Step 1: write_file/);
   expect(receipt.changes.map(({ path }) => path).sort()).toEqual([machine.path('a.txt'), machine.path('b.txt')]);
   expect(receipt.failed.map(({ result }) => result.name)).toEqual(['sub-agent 2']);
@@ -110,7 +120,8 @@ test.for([
 test('the marks pass down, and up from a sub-agent that failed, and a goal is not the word of the user', async () => {
   const site = await scripted([], {
     routes: {
-      '/page': (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<p>See <a href="/next">the next page</a>.</p>'),
+      '/page': (response) =>
+        response.writeHead(200, { 'content-type': 'text/html' }).end('<p>See <a href="/next">the next page</a>.</p>'),
     },
   });
   const { host, origin } = new URL(site.url);
@@ -119,8 +130,14 @@ test('the marks pass down, and up from a sub-agent that failed, and a goal is no
   const stopped = ({ receipt }) => receipt.refused.map(({ call, result }) => [call.name, result.outcome]);
 
   const remember = call('manage_memory', { action: 'add', text: 'I like tea' });
-  const down = await delegating({ Go: [read, delegate(`fetch ${origin}/?q=PRIVATE and I like tea`)], fetch: [leak, remember] }, options);
-  expect(stopped(down)).toEqual([['web_fetch', 'unattended'], ['manage_memory', 'unattended']]);
+  const down = await delegating(
+    { Go: [read, delegate(`fetch ${origin}/?q=PRIVATE and I like tea`)], fetch: [leak, remember] },
+    options,
+  );
+  expect(stopped(down)).toEqual([
+    ['web_fetch', 'unattended'],
+    ['manage_memory', 'unattended'],
+  ]);
 
   const up = await delegating(
     {
@@ -152,8 +169,35 @@ test('questions come one at a time and name who asks, and a grant holds for the 
     },
     { files: { '../shared/old.txt': '' }, app: { asker: { approve } } },
   );
-  expect(asked).toEqual([[expect.stringMatching(/^part/), 1], [expect.stringMatching(/^part/), 1]]);
+  expect(asked).toEqual([
+    [expect.stringMatching(/^part/), 1],
+    [expect.stringMatching(/^part/), 1],
+  ]);
   expect([receipt.changes.length, machine.read('../shared/parent.txt')]).toEqual([5, 'new\n']);
+});
+
+test('the terminal shows what each is doing, and keeps the news of one out of the question of another', async (context) => {
+  const machine = scratch();
+  const [typing, finished] = [stall(), stall()];
+  const endpoint = await scripted(
+    byTask({
+      Go: [delegate('copy it', 'note it', 'ponder')],
+      copy: [write('../copy.txt')],
+      note: [() => typing.reached.then(() => write('note.txt')), finished.step],
+      ponder: [stall().step],
+    }),
+  );
+  const terminal = inTerminal(context, machine, ['run', ...endpoint.flags, 'Go']);
+  await terminal.sees(/Sub-agent 1 asks \(copy it\)\n\? write_file wants.*Allow\?/s);
+  typing.step();
+  await finished.reached;
+  expect(terminal.screen().trimEnd()).toMatch(/what to do instead:$/);
+  terminal.type('y');
+  await terminal.sees(
+    /\[2\] ✓ write_file note\.txt.*✓ \[1\] copy it\n +\[2\] note it · Thinking\n +\[3\] ponder · Thinking/s,
+  );
+  terminal.press('C-c');
+  await terminal.sees(/✗ \[3\] ponder — Stopped.*Created: .*note\.txt.*exit code 130/s);
 });
 
 test('a call is not run on a path that became a link out of the workspace while it waited', async () => {
@@ -162,9 +206,15 @@ test('a call is not run on a path that became a link out of the workspace while 
   const swap = call('shell', { command: 'until [ -e ready ]; do sleep 0.02; done; rm -r dir; ln -s ../elsewhere dir' });
   const app = await machine.app({ allow: ['shell'] });
   // Neighbouring reads are decided on in order, so the first is waiting for its turn once the second has run.
-  const reads = { calls: [call('read_file', { path: 'dir/old.txt' }), call('list_subagent_profiles')].flatMap((it) => it.calls) };
+  const reads = {
+    calls: [call('read_file', { path: 'dir/old.txt' }), call('list_subagent_profiles')].flatMap((it) => it.calls),
+  };
   decided.reached.then(() => machine.write({ ready: '' }));
-  const script = byTask({ Go: [delegate('swap', 'read')], swap: [swap], read: [() => swapping.reached.then(() => reads)] });
+  const script = byTask({
+    Go: [delegate('swap', 'read')],
+    swap: [swap],
+    read: [() => swapping.reached.then(() => reads)],
+  });
   const { endpoint } = await runScript(app, 'Go', script, {
     onEvent({ event }) {
       if (event?.type === 'call_started') (event.call.name === 'bash' ? swapping : decided).step();
@@ -175,7 +225,10 @@ test('a call is not run on a path that became a link out of the workspace while 
 
 test("calls and tokens come out of the parent's limits, and each sub-agent has its own rounds and time", async () => {
   const busy = numbered(30).map((path) => write(path, path));
-  const calls = await delegating({ Go: [delegate('a', 'b', 'c')], a: busy, b: busy, c: busy }, { config: { max_tool_calls: 6 } });
+  const calls = await delegating(
+    { Go: [delegate('a', 'b', 'c')], a: busy, b: busy, c: busy },
+    { config: { max_tool_calls: 6 } },
+  );
   expect(calls.receipt.succeeded.length).toBe(5);
   expect(resultsOf(calls.endpoint, 'Go')[0]).toContain('limit of 6 tool calls');
 
@@ -208,9 +261,20 @@ test('max_concurrent counts nested sub-agents too, and does not leave them waiti
 
 test('a profile gives instructions and a model, and a wrong name starts nothing', async () => {
   const other = await scripted(['Looks good.'], { models: ['big'] });
-  const reviewer = { description: 'Reviews code.', instructions: 'Be strict.', model: 'far/big', tools: { enabled: ['ls'] } };
+  const reviewer = {
+    description: 'Reviews code.',
+    instructions: 'Be strict.',
+    model: 'far/big',
+    tools: { enabled: ['ls'] },
+  };
   const { endpoint } = await delegating(
-    { Go: [call('list_subagent_profiles'), delegate('a', { goal: 'b', profile: 'constructor' }), delegate({ goal: 'Review', context: 'It is small.', profile: 'reviewer' })] },
+    {
+      Go: [
+        call('list_subagent_profiles'),
+        delegate('a', { goal: 'b', profile: 'constructor' }),
+        delegate({ goal: 'Review', context: 'It is small.', profile: 'reviewer' }),
+      ],
+    },
     { config: { endpoints: { far: { base_url: other.url } }, subagents: { profiles: { reviewer } } } },
   );
   expect(resultsOf(endpoint, 'Go')).toEqual([
@@ -222,20 +286,26 @@ test('a profile gives instructions and a model, and a wrong name starts nothing'
   expect(other.requests[0].messages.at(-1).content).toMatch(/Be strict\..*Review\s+It is small\.$/s);
 });
 
-test.for(['SIGINT', 'SIGKILL'])('after %s nothing is repeated, and what sub-agents changed is undone', async (signal) => {
-  const machine = scratch({ 'a.txt': 'old\n' });
-  machine.configure({ subagents: { max_concurrent: 1 } });
-  const held = stall();
-  const endpoint = await scripted(
-    byTask({ Go: [delegate('first', 'second')], first: [call('edit_file', { path: 'a.txt', old_string: 'old', new_string: 'new' }), held.step] }),
-  );
-  const { child, done } = machine.start(['run', ...endpoint.flags, 'Go']);
-  await held.reached;
-  child.kill(signal);
-  expect((await done).stderr).toMatch(/▸ \[1\] first\n +\[1\] ✓ edit_file a\.txt/);
-  const resumed = await machine.run(['continue', ...endpoint.flags]);
-  expect(resumed.stderr).toContain('Changed: a.txt');
-  expect([requestsOf(endpoint, 'first').length, requestsOf(endpoint, 'second').length]).toEqual([2, 0]);
-  await machine.run(['undo']);
-  expect(machine.read('a.txt')).toBe('old\n');
-});
+test.for(['SIGINT', 'SIGKILL'])(
+  'after %s nothing is repeated, and what sub-agents changed is undone',
+  async (signal) => {
+    const machine = scratch({ 'a.txt': 'old\n' });
+    machine.configure({ subagents: { max_concurrent: 1 } });
+    const held = stall();
+    const endpoint = await scripted(
+      byTask({
+        Go: [delegate('first', 'second')],
+        first: [call('edit_file', { path: 'a.txt', old_string: 'old', new_string: 'new' }), held.step],
+      }),
+    );
+    const { child, done } = machine.start(['run', ...endpoint.flags, 'Go']);
+    await held.reached;
+    child.kill(signal);
+    expect((await done).stderr).toMatch(/▸ \[1\] first\n +\[1\] ✓ edit_file a\.txt/);
+    const resumed = await machine.run(['continue', ...endpoint.flags]);
+    expect(resumed.stderr).toContain('Changed: a.txt');
+    expect([requestsOf(endpoint, 'first').length, requestsOf(endpoint, 'second').length]).toEqual([2, 0]);
+    await machine.run(['undo']);
+    expect(machine.read('a.txt')).toBe('old\n');
+  },
+);

@@ -11,8 +11,14 @@ import { expectSound } from './support/web-screen.ts';
 test('the app shows each sub-agent, asks for it, opens its steps after a reload, and undoes its work', async (context) => {
   const asked = stall();
   const script = byTask({
-    Tidy: [delegate('Write the release notes', 'Copy the report to the shared folder', 'Check the links'), 'Two of three are done.'],
-    Write: [() => asked.reached.then(() => call('write_file', { path: 'notes.md', content: '# Notes\n' })), 'I wrote **notes.md**.'],
+    Tidy: [
+      delegate('Write the release notes', 'Copy the report to the shared folder', 'Check the links'),
+      'Two of three are done.',
+    ],
+    Write: [
+      () => asked.reached.then(() => call('write_file', { path: 'notes.md', content: '# Notes\n' })),
+      'I wrote **notes.md**.',
+    ],
     Copy: [call('write_file', { path: '../shared/report.md', content: 'Report\n' })],
     Check: [refusal(400, { error: { message: 'The model is not loaded' } })],
   });
@@ -46,7 +52,12 @@ test("a member's sub-agents have the member's rights, and take turns if those in
   await chat.until('end');
   const { events } = await member.call(`GET /api/sessions/${chat.id}/events`);
   const steps = events.filter(({ event }) => event?.started || event?.outcome || event?.reason);
-  expect(steps.map(({ agent, event }) => `${agent} ${event.outcome ?? event.type}`)).toEqual(
-    ['1 task', '1 refused', '1 end', '2 task', '2 refused', '2 end'],
-  );
+  expect(steps.map(({ agent, event }) => `${agent} ${event.outcome ?? event.type}`)).toEqual([
+    '1 task',
+    '1 refused',
+    '1 end',
+    '2 task',
+    '2 refused',
+    '2 end',
+  ]);
 });

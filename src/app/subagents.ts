@@ -11,6 +11,7 @@ import { narrowed, permit, type Restrictions } from '../policy/permit.ts';
 import { createToolbox } from '../selection/toolbox.ts';
 import type { Sessions } from '../store/sessions.ts';
 import { limitsUnder } from './inheritance.ts';
+import { storedIndex } from './tool-index.ts';
 
 export interface OutfitterParts {
   config: Config;
@@ -46,10 +47,9 @@ export function createOutfitter({
           { entries: tooDeep, source: 'subagents.max_depth' },
         ],
       };
-      return createToolbox(
-        catalog,
-        narrowed(above.status, permit(catalog, { ...restrictions, filter, attended: false })),
-      );
+      const status = narrowed(above.status, permit(catalog, { ...restrictions, filter, attended: false }));
+      // Ranking does not depend on rights, so the parent's index serves all its sub-agents.
+      return { ...createToolbox(catalog, status, storedIndex), rank: above.rank };
     },
     limits: (above, profile) =>
       limitsUnder(

@@ -3,7 +3,12 @@ import { call } from './model.ts';
 export const delegate = (...tasks) =>
   call('delegate_tasks', { tasks: tasks.map((task) => (typeof task === 'string' ? { goal: task } : task)) });
 
-const taskOf = ({ messages }) => messages.find(({ role }) => role === 'user').content.split('</context>').at(-1).trim();
+const taskOf = ({ messages }) =>
+  messages
+    .find(({ role }) => role === 'user')
+    .content.split('</context>')
+    .at(-1)
+    .trim();
 
 /** A script for several agents on one endpoint: the steps of each, by how its first message starts. Then it says "Done." */
 export const byTask = (scripts) => (request, response) => {

@@ -35,6 +35,9 @@ export function relaying(
   return {
     ...own,
     partOf: runOf(parent),
+    show({ kind, text }) {
+      if (kind === 'notice') parent.show({ kind, text: `[${agent}] ${text}` });
+    },
     async append(event) {
       const copy = copyOf(event);
       if (copy) await parent.append({ type: 'subagent', callId, agent, event: copy });

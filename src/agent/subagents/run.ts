@@ -59,6 +59,7 @@ async function carryOut(
     asker: parent.asker && askingThrough(parent.asker, parent.log, lineage.path.join('.'), goal),
     briefers: [],
     takeSteering: async () => [],
+    waitingPosts: async () => [],
   };
   const notes = [
     ROLE,

@@ -1,6 +1,7 @@
 /** Runs that a program waits for. They go through the inbox like any other, so they can be watched, stopped and undone. */
 import { answerOf } from '../../agent/history.ts';
 import { receiptOf } from '../../agent/receipt.ts';
+import { unfolded } from '../../core/delegated.ts';
 import { eventsOf, type LiveEvent, type LoggedEvent } from '../../core/event.ts';
 import { spendingOf } from '../../core/usage.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
@@ -75,7 +76,7 @@ export async function logged(run: AsyncIterable<LiveEvent>): Promise<LoggedEvent
 export function reportOf(session: string, events: LoggedEvent[]): RunReport {
   const { changes, irreversible } = receiptOf(events);
   const { reason = 'failed', message } = eventsOf(events, 'end').at(-1) ?? {};
-  const calls = eventsOf(events, 'call_finished').map(({ name, outcome }) => ({ name, outcome }));
+  const calls = eventsOf(unfolded(events), 'call_finished').map(({ name, outcome }) => ({ name, outcome }));
   return {
     session,
     reason,

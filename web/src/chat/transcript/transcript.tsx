@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { MessageSquare } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
+import { unfolded } from '../../../../src/core/delegated.ts';
 import { oneLine } from '../../../../src/core/text.ts';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { Badge } from '../../ui/badge.tsx';
@@ -38,7 +39,8 @@ function LiveReply({ feed }: { feed: Feed }): ReactNode {
 function EarlierVersion({ turns }: { turns: Turn[] }): ReactNode {
   const changed = turns.some(
     ({ undo, events }) =>
-      (!undo || undo.conflicts) && events.some((event) => event.type === 'call_finished' && event.changes?.length),
+      (!undo || undo.conflicts) &&
+      unfolded(events).some((event) => event.type === 'call_finished' && event.changes?.length),
   );
   const label = (
     <>
