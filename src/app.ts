@@ -170,7 +170,8 @@ export async function createApp(options: AppOptions): Promise<App> {
         const inheritance = await inheritanceOf(from, { config, limits, model });
         return background.start({ ...work, parent: log.id, inheritance });
       },
-      delegate: (order, from) => runSubagents(order, { ...scope, ...from }, outfitter),
+      // The call's own view of the workspace holds each path to where it first led, which is too strict for whole runs.
+      delegate: (order, from) => runSubagents(order, { ...scope, ...from, workspace }, outfitter),
     };
     return scope;
   }

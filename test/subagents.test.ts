@@ -152,6 +152,19 @@ test('the marks pass down, and up from a sub-agent that failed, and a goal is no
   expect(resultsOf(up.endpoint, 'Go')[0]).toMatch(/^<untrusted>/);
 });
 
+test('a disabled web_fetch closes URLs to a sub-agent too, whatever its profile', async () => {
+  const profiles = { web: { description: 'Browses.', tools: { enabled: ['family:web'] } } };
+  const site = await scripted([]);
+  const { endpoint } = await delegating(
+    {
+      Go: [delegate({ goal: 'open', profile: 'web' })],
+      open: [call('browser', { action: 'navigate', url: site.url })],
+    },
+    { config: { tools: { disabled: ['web_fetch'] }, subagents: { profiles } } },
+  );
+  expect(resultsOf(endpoint, 'open')[0]).toMatch(/No tool may open a URL|disabled with web_fetch/);
+});
+
 test('questions come one at a time and name who asks, and a grant holds for the others and the parent', async () => {
   const asked = [];
   let open = 0;
@@ -213,14 +226,18 @@ test('a call is not run on a path that became a link out of the workspace while 
   const script = byTask({
     Go: [delegate('swap', 'read')],
     swap: [swap],
-    read: [() => swapping.reached.then(() => reads)],
+    read: [() => swapping.reached.then(() => reads), call('read_file', { path: 'dir/old.txt' })],
   });
   const { endpoint } = await runScript(app, 'Go', script, {
     onEvent({ event }) {
       if (event?.type === 'call_started') (event.call.name === 'bash' ? swapping : decided).step();
     },
   });
-  expect(resultsOf(endpoint, 'read')[0]).toContain('its files changed while it waited');
+  const [first, , again] = resultsOf(endpoint, 'read');
+  expect([first, again]).toEqual([
+    expect.stringContaining('now leads elsewhere'),
+    expect.stringContaining("the user's approval"),
+  ]);
 });
 
 test("calls and tokens come out of the parent's limits, and each sub-agent has its own rounds and time", async () => {

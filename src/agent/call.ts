@@ -14,7 +14,7 @@ import { holdsCut } from './pieces.ts';
 import type { ResolvedCall } from './resolve-call.ts';
 import type { CallScope } from './scope.ts';
 import { withSteadyPaths } from './steady-paths.ts';
-import { hasMoved, turnFor } from './subagents/lineage.ts';
+import { turnFor } from './subagents/lineage.ts';
 import { contextFor } from './tool-context.ts';
 
 export type CallResult = EventOf<'call_finished'>;
@@ -40,11 +40,6 @@ const HIDDEN_SECRET: Outcome = {
 const CUT_TEXT: Outcome = {
   outcome: 'failed',
   text: 'Not run: it holds the notice of a cut in place of the text that was cut. Read that text first, and write it out.',
-};
-
-const MOVED: Outcome = {
-  outcome: 'failed',
-  text: 'Not run: its files changed while it waited for another sub-agent. Look again, and then repeat it.',
 };
 
 export function refusal(reason: string): Outcome {
@@ -76,10 +71,9 @@ function checkpointFor({ effects, situation }: ReadyCall, scope: CallScope): Pro
 
 /** Runs the call if nothing about it is left to ask, and else gives what is. */
 async function attempt(ready: ReadyCall, answered: Set<string>, scope: CallScope): Promise<Outcome | Unsettled> {
-  const { call, tool, input, effects } = ready;
+  const { tool, effects } = ready;
   const leave = scope.lineage && (await turnFor(effects, scope.lineage, scope.signal));
   try {
-    if (leave && (await hasMoved(effects, () => tool.effects(input, contextFor(call, tool, scope))))) return MOVED;
     const checkpoint = await checkpointFor(ready, scope);
     const situation = { ...ready.situation, noSnapshot: checkpoint?.problem };
     const decision = await decideCall(tool, effects, situation, scope).catch(async (error: unknown) => {

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type Effect, onlyReads } from '../../core/effect.ts';
 import type { Seat, Turns } from './turns.ts';
 
@@ -29,16 +28,4 @@ export async function turnFor(effects: Effect[], { team }: Lineage, signal: Abor
     ['read_file', 'write_file', 'command', 'change', 'instruct'].includes(kind),
   );
   return local.length > 0 ? team.work(signal, local.every(onlyReads)) : () => undefined;
-}
-
-const pathsIn = (effects: Effect[]): string[] => effects.flatMap((effect) => ('path' in effect ? effect.path : []));
-
-/** Whether a call that was decided on for `effects` would now reach other files. */
-export async function hasMoved(effects: Effect[], effectsNow: () => Effect[] | Promise<Effect[]>): Promise<boolean> {
-  const paths = pathsIn(effects);
-  try {
-    return paths.length > 0 && !isDeepStrictEqual(paths, pathsIn(await effectsNow()));
-  } catch {
-    return true;
-  }
 }
