@@ -36,7 +36,7 @@ test('a sign-in from the terminal lasts, is renewed, and stays with its address'
   machine.configure({ mcp_servers: { crm: { url } } });
   provider.tokens.clear();
   provider.refreshTokens.clear();
-  expect(said(await whoami(machine))).toMatch(/quiver mcp (login|test) crm/);
+  expect(said(await whoami(machine))).toMatch(/quiver mcp login "?crm/);
 });
 
 test("in the app a sign-in is one user's, works once, and reaches no private address that the server names", async () => {

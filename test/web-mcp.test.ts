@@ -11,7 +11,9 @@ const FILES = fileURLToPath(
 
 test('servers are added, signed in to, trusted, turned off and removed in Settings', async (context) => {
   const guarded = await startOAuthMcp();
-  const { page, server, button } = await openChat(context, [], { allow: [new RegExp(guarded.resource.origin)] });
+  const { page, server, machine, button } = await openChat(context, [], {
+    allow: [new RegExp(guarded.resource.origin)],
+  });
   const owner = await server.owner();
   const field = (label) => page.getByLabel(label, { exact: true });
   const row = (name) => page.getByRole('listitem', { name, exact: true });
@@ -29,7 +31,7 @@ test('servers are added, signed in to, trusted, turned off and removed in Settin
 
   const secret = 'never shown again';
   const mcpServers = {
-    'my/files': { command: process.execPath, args: [FILES, server.workspace], autoApprove: ['write_file'] },
+    'my/files': { command: process.execPath, args: [FILES, machine.workspace], autoApprove: ['write_file'] },
     broken: { command: 'sh', args: ['-c', 'echo "Bad key $API_KEY" >&2; exit 3'], env: { API_KEY: secret } },
   };
   await button('Add server').click();

@@ -52,7 +52,9 @@ export async function startOAuthMcp({ apart = false } = {}) {
   const provider = new Provider((asked) => asked?.href === url);
   issuer.app.use(mcpAuthRouter({ provider, issuerUrl: new URL(issuer.origin), resourceServerUrl: new URL(url) }));
   // Only the challenge says where this is.
-  resource.app.get('/about', (_, response) => response.json({ resource: url, authorization_servers: [issuer.origin] }));
+  resource.app.get('/about', (_, response) =>
+    response.json({ resource: url, authorization_servers: [`${issuer.origin}/`] }),
+  );
   const guard = requireBearerAuth({ verifier: provider, resourceMetadataUrl: `${resource.origin}/about` });
   resource.app.post(['/mcp', '/other'], guard, async (request, response) => {
     const server = new McpServer({ name: 'guarded', version: '1' });

@@ -77,8 +77,8 @@ export function Details({ server, onTrust }: { server: ShownServer; onTrust(trus
             <Part title="Tools">
               {tools.map(({ name, description, readOnly, allowed }) => (
                 <div key={name}>
-                  <div className="flex flex-wrap items-center gap-1.5 font-mono text-ink text-xs leading-6 [&>span]:font-sans">
-                    {name}
+                  <div className="flex flex-wrap items-center gap-1.5">
+                    <code className="text-ink text-xs leading-6">{name}</code>
                     {readOnly && <Badge>Read-only</Badge>}
                     {!allowed && <Badge tone="warn">Left out</Badge>}
                   </div>
