@@ -29,11 +29,18 @@ async function measure(servers, each) {
     const catalog = generatedCatalog(servers, each);
     const file = join(machine.root, 'catalog.json');
     writeFileSync(file, JSON.stringify(catalog));
-    const entries = Object.keys(catalog).map((name) => [name, { command: process.execPath, args: [SERVER, file, name] }]);
+    const entries = Object.keys(catalog).map((name) => [
+      name,
+      { command: process.execPath, args: [SERVER, file, name] },
+    ]);
     mkdirSync(join(machine.home, '.quiver'));
-    writeFileSync(join(machine.home, '.quiver/config.json'), JSON.stringify({ mcp_servers: Object.fromEntries(entries) }));
+    writeFileSync(
+      join(machine.home, '.quiver/config.json'),
+      JSON.stringify({ mcp_servers: Object.fromEntries(entries) }),
+    );
     Object.assign(process.env, { HOME: machine.home, QUIVER_LOCAL_SERVERS: '' });
-    const command = () => spawnSync(process.execPath, [MAIN, 'tools', 'select', REQUESTS[2]], { cwd: machine.workspace });
+    const command = () =>
+      spawnSync(process.execPath, [MAIN, 'tools', 'select', REQUESTS[2]], { cwd: machine.workspace });
     command();
     const commands = [];
     for (let n = 0; n < 5; n++) commands.push(await timed(command));

@@ -22,14 +22,25 @@ const BATCH = 20;
 const realCatalog = process.env.QUIVER_TEST_MCP_CATALOG;
 
 async function expectAllUsable(catalog) {
-  const machine = machineWith(catalog, { limits: { max_rounds: 1000, max_tool_calls: 5000 } });
+  const machine = machineWith(catalog, { max_rounds: 1000, max_tool_calls: 5000 });
   const lists = Object.keys(catalog).map((server) => ({ server, tools: catalog[server].map(({ name }) => name) }));
   const names = nameTools(lists, builtinTools);
   const tools = Object.keys(catalog).flatMap((server) =>
-    catalog[server].map((tool) => ({ ...tool, server, as: names.get(server).get(tool.name).name, input: sampleOf(tool.inputSchema) })),
+    catalog[server].map((tool) => ({
+      ...tool,
+      server,
+      as: names.get(server).get(tool.name).name,
+      input: sampleOf(tool.inputSchema),
+    })),
   );
   // On a small machine, dozens of servers that start at once do not all answer within the first wait.
-  for (const server of lists.length > 10 ? Object.keys(catalog) : []) await machine.run(['tools', 'list', '--tool', `${server}__*`]);
+  for (let from = 0; from < lists.length; from += 10) {
+    await machine.run([
+      'tools',
+      'list',
+      ...lists.slice(from, from + 10).flatMap(({ server }) => ['--tool', `${server}__*`]),
+    ]);
+  }
 
   const first = await scripted(() => 'ok');
   for (const request of ['hello', 'create a chart and search the list of invoices', 'airport wide bomb']) {
@@ -39,7 +50,9 @@ async function expectAllUsable(catalog) {
   }
   expect(first.offered(0)).toEqual(['find_tools']);
 
-  const batches = Array.from({ length: Math.ceil(tools.length / BATCH) }, (_, n) => tools.slice(n * BATCH, (n + 1) * BATCH));
+  const batches = Array.from({ length: Math.ceil(tools.length / BATCH) }, (_, n) =>
+    tools.slice(n * BATCH, (n + 1) * BATCH),
+  );
   const model = await scripted([
     ...batches.flatMap((batch) => [
       { calls: batch.map(({ server, name }) => ({ name: 'find_tools', arguments: { query: `${server} ${name}` } })) },
@@ -51,7 +64,9 @@ async function expectAllUsable(catalog) {
   expect(run.code, run.stderr.slice(-500)).toBe(0);
   const results = model.results().join('\n');
   tools.forEach(({ server, name, as, input }, place) => {
-    const spec = model.requests[2 * Math.floor(place / BATCH) + 1].tools.find((tool) => tool.function.name === as)?.function;
+    const spec = model.requests[2 * Math.floor(place / BATCH) + 1].tools.find(
+      (tool) => tool.function.name === as,
+    )?.function;
     expect(spec, as).toBeDefined();
     expect(JSON.stringify(spec.parameters)).not.toMatch(/"\$(ref|schema|defs)":/);
     expect.soft(gbnfMatcher(callGrammar([spec]))(`${spacedJson({ name: as, arguments: input })}\n`), as).toBe(true);
@@ -59,8 +74,10 @@ async function expectAllUsable(catalog) {
   });
 }
 
-test('every tool of a wide and awkward catalog is found and called, within the usual budget', { timeout: 120_000 }, () =>
-  expectAllUsable({ ...generatedCatalog(2, 30), ...awkwardCatalog }),
+test(
+  'every tool of a wide and awkward catalog is found and called, within the usual budget',
+  { timeout: 120_000 },
+  () => expectAllUsable({ ...generatedCatalog(2, 30), ...awkwardCatalog }),
 );
 
 test.skipIf(!realCatalog)('so is every tool of a real catalog', { timeout: 900_000 }, () =>
@@ -101,10 +118,17 @@ test('arguments are fitted to the original schema and checked against it', { tim
 });
 
 test('foreign tools are offered for their own requests, and take nothing from the others', async () => {
-  const requests = ['thanks, that is all', 'list the files in this folder', 'update my calendar for Friday', 'approve the mortgage'];
+  const requests = [
+    'thanks, that is all',
+    'list the files in this folder',
+    'update my calendar for Friday',
+    'approve the mortgage',
+  ];
   const input = requests.map((request) => JSON.stringify({ request })).join('\n');
   const select = async (catalog) =>
-    jsonLines((await machineWith(catalog).run(['tools', 'select', '--jsonl'], { input })).stdout).map((it) => it.offered);
+    jsonLines((await machineWith(catalog).run(['tools', 'select', '--jsonl'], { input })).stdout).map(
+      (it) => it.offered,
+    );
   const [without, offers] = [await select({}), await select(generatedCatalog(3, 200))];
   expect(offers[0]).toEqual(without[0]);
   expect(offers[1]).toContain('ls');
@@ -113,8 +137,15 @@ test('foreign tools are offered for their own requests, and take nothing from th
 });
 
 test('filters take the original spelling, lists are bounded, and a server that is off is no typo', async () => {
-  const machine = machineWith({ ...awkwardCatalog, ...generatedCatalog(1, 900) }, {}, { github: { command: 'x', enabled: false } });
-  const off = ['odd__tree.walk', 'github__*', 'odd__typo'].flatMap((entry) => ['--no-tool', entry]);
+  const machine = machineWith(
+    { ...awkwardCatalog, ...generatedCatalog(1, 900) },
+    {},
+    { github: { command: 'x', enabled: false } },
+  );
+  const off = ['odd__tree.walk', 'github__*', 'family:mcp-github', 'odd__typo'].flatMap((entry) => [
+    '--no-tool',
+    entry,
+  ]);
   const { stdout, stderr } = await machine.run(['tools', 'list', ...off]);
   expect(stdout).toMatch(/✗ +odd__tree_walk/);
   expect(stderr.match(/no tool is called "[^"]+"/g)).toEqual(['no tool is called "odd__typo"']);
@@ -122,20 +153,30 @@ test('filters take the original spelling, lists are bounded, and a server that i
   const { text } = await machine.call('list_tools');
   expect(text).toMatch(/and 875 more.*MCP server odd: on.*--token=•••.*MCP server github: off/s);
   expect(text).not.toContain('hunter2');
-  const { family } = (await machine.app()).toolbox.lookUp('kakaka__list_invoice');
-  const page = await machine.call('list_tools', { family: family.name });
+  const family = 'kakaka';
+  const page = await machine.call('list_tools', { family });
   const [, offset] = page.text.match(/Go on with offset (\d+)/);
-  expect(page.text).not.toContain((await machine.call('list_tools', { family: family.name, offset })).text.split('\n')[0]);
+  expect(page.text).not.toContain((await machine.call('list_tools', { family, offset })).text.split('\n')[0]);
 });
 
 test('a thousand servers add a line to the description of find_tools', () => {
-  const tools = Object.keys(generatedCatalog(1000, 0)).map((name) => ({ ...describedBy({ name }), family: { name, summary: name } }));
+  const tools = Object.keys(generatedCatalog(1000, 0)).map((name) => ({
+    ...describedBy({ name }),
+    family: { name, summary: name },
+  }));
   expect(familyList(tools)).toMatch(/^Servers: kakaka, .{100,240}and 970 more, found by task or by name\.$/);
 });
 
 test('names fit every provider, and none can be taken for another', () => {
-  const part = fc.array(fc.constantFrom('read', 'file', 'File', '_', '__', '.', '-', '7', 'é', 'x'.repeat(40)), { minLength: 1, maxLength: 3 }).map((it) => it.join(''));
-  const lists = fc.uniqueArray(fc.record({ server: part, tools: fc.array(part) }), { selector: ({ server }) => server });
+  const part = fc
+    .array(fc.constantFrom('read', 'file', 'File', '_', '__', '.', '-', '7', 'é', 'x'.repeat(40)), {
+      minLength: 1,
+      maxLength: 3,
+    })
+    .map((it) => it.join(''));
+  const lists = fc.uniqueArray(fc.record({ server: part, tools: fc.array(part) }), {
+    selector: ({ server }) => server,
+  });
   fc.assert(
     fc.property(lists, (given) => {
       const named = nameTools(given, builtinTools);
@@ -149,9 +190,16 @@ test('names fit every provider, and none can be taken for another', () => {
 });
 
 test('any JSON at all gives a small schema and a grammar', () => {
-  const keyword = fc.constantFrom(...'type properties items anyOf allOf oneOf enum const $ref required default a'.split(' '));
+  const keyword = fc.constantFrom(
+    ...'type properties items anyOf allOf oneOf enum const $ref required default a'.split(' '),
+  );
   const { node } = fc.letrec((tie) => ({
-    node: fc.oneof({ maxDepth: 5 }, fc.constantFrom('object', 'array', '#', '#/properties', 1, null, true), fc.array(tie('node'), { maxLength: 3 }), fc.dictionary(keyword, tie('node'), { maxKeys: 5 })),
+    node: fc.oneof(
+      { maxDepth: 5 },
+      fc.constantFrom('object', 'array', '#', '#/properties', 1, null, true),
+      fc.array(tie('node'), { maxLength: 3 }),
+      fc.dictionary(keyword, tie('node'), { maxKeys: 5 }),
+    ),
   }));
   fc.assert(
     fc.property(node, (inputSchema) => {
@@ -162,6 +210,6 @@ test('any JSON at all gives a small schema and a grammar', () => {
       expect(callGrammar([{ name: 't', description: '', parameters }])).toContain('root ::=');
       expect(foreign.problems({ a: 1 })).toBeInstanceOf(Array);
     }),
-    SEEDED,
+    { ...SEEDED, numRuns: 80 },
   );
 });

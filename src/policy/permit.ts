@@ -1,6 +1,7 @@
 import type { Effect } from '../core/effect.ts';
 import type { Facilities } from '../core/facilities.ts';
 import type { FilterList, ToolFilter } from '../core/filter.ts';
+import { type McpServer, mcpFamily } from '../core/mcp.ts';
 import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
 import { serverPrefix } from '../core/tool-name.ts';
@@ -129,15 +130,16 @@ export function barredFromFiles(
 }
 
 /** Whether `entry` is meant for `server`, whose tools are not known while it is down or off. */
-function isFor(entry: string, server: string): boolean {
+function isFor(entry: string, server: McpServer): boolean {
   const wanted = entry.toLowerCase();
-  const [start = ''] = wanted.replace(/^family:/, '').split('__');
-  const couldBeOne = wanted.includes('__') || wanted.endsWith('*') || wanted.startsWith('family:');
-  return couldBeOne && [server, serverPrefix(server)].some((name) => fits(start, name.toLowerCase()));
+  if (wanted.startsWith('family:')) return fits(wanted.slice('family:'.length), mcpFamily(server).name);
+  const [start = ''] = wanted.split('__');
+  const couldBeOne = wanted.includes('__') || wanted.endsWith('*');
+  return couldBeOne && [server.name, serverPrefix(server.name)].some((name) => fits(start, name.toLowerCase()));
 }
 
 /** One warning for each entry that names no tool, and none of the MCP `servers` whose tools are missing. */
-export function unknownEntries(catalog: Tool[], lists: FilterList[], servers: { name: string }[] = []): string[] {
+export function unknownEntries(catalog: Tool[], lists: FilterList[], servers: McpServer[] = []): string[] {
   const isAbsent = (server: string): boolean => !catalog.some((tool) => tool.foreign && matches(`${server}__*`, tool));
   const known = (): string[] => [
     ...new Set(catalog.flatMap((tool) => [...namesOf(tool), `family:${tool.family.name}`])),
@@ -145,6 +147,6 @@ export function unknownEntries(catalog: Tool[], lists: FilterList[], servers: { 
   const sources = new Map(lists.flatMap(({ entries, source }) => entries.map((entry) => [entry, source] as const)));
   return [...sources]
     .filter(([entry]) => !catalog.some((tool) => matches(entry, tool)))
-    .filter(([entry]) => !servers.some(({ name }) => isFor(entry, name) && isAbsent(name)))
+    .filter(([entry]) => !servers.some((server) => isFor(entry, server) && isAbsent(server.name)))
     .map(([entry, source]) => `${source}: no tool is called "${entry}".${suggestion(entry, known())}`);
 }

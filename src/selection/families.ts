@@ -8,8 +8,6 @@ const described = (families: Family[]): string =>
   families.map(({ name, summary }) => `${name} (${summary})`).join('; ');
 
 function serverList(servers: Family[]): string {
-  const whole = described(servers);
-  if (whole.length <= MAX_SERVER_CHARS) return whole;
   let room = MAX_SERVER_CHARS;
   const names = servers.flatMap(({ name }) => {
     room -= name.length + 2;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
-import { type McpServer, targetOf } from '../../core/mcp.ts';
+import { type McpServer, mcpFamily, targetOf } from '../../core/mcp.ts';
 import { count, oneLine, plural, suggestion } from '../../core/text.ts';
 import { defineTool, type ToolStatus } from '../../core/tool.ts';
 
@@ -27,11 +27,9 @@ function overview(tools: ToolStatus[]): string[] {
   });
 }
 
-/** Only an admin is shown where a server is. */
-function serverLine(server: McpServer, isAdmin: boolean): string {
+function serverLine(server: McpServer): string {
   const state = !server.enabled ? 'off' : server.problem ? 'wrongly configured' : 'on';
-  const target = isAdmin ? `, ${oneLine(targetOf(server), MAX_TARGET)}` : '';
-  return `MCP server ${server.name}: ${state}, trust ${server.trust}${target}`;
+  return `MCP server ${server.name}: ${state}, trust ${server.trust}, ${oneLine(targetOf(server), MAX_TARGET)}`;
 }
 
 const toolLine = ({ name, permitted, reason }: ToolStatus): string =>
@@ -47,12 +45,16 @@ export const listTools = defineTool({
   effects: () => [],
   async run({ family, offset = 0 }, { registry, outside, maxChars }) {
     const all = registry.status();
-    const tools = family ? all.filter((tool) => tool.family.toLowerCase() === family.toLowerCase()) : all;
+    const wanted = family?.toLowerCase();
+    const named = outside.facilities.mcp.find(({ name }) => name.toLowerCase() === wanted);
+    const families = [wanted, named && mcpFamily(named).name];
+    const tools = family ? all.filter((tool) => families.includes(tool.family)) : all;
     if (family && tools.length === 0) {
       const hint = suggestion(family, [...new Set(all.map((tool) => tool.family))]);
       throw new QuiverError(`No family called "${oneLine(family, 64)}" has tools.${hint} Leave it out to see all.`);
     }
-    const servers = outside.facilities.mcp.map((server) => serverLine(server, outside.isAdmin));
+    // A server's address, and even its name, is the operator's business.
+    const servers = outside.isAdmin ? outside.facilities.mcp.map(serverLine) : [];
     const lines = family ? tools.map(toolLine) : [...overview(tools), ...servers];
     if (offset >= lines.length)
       throw new QuiverError(`The list has ${plural(lines.length, 'line')}. Use a lower offset.`);
