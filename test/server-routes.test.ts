@@ -191,7 +191,7 @@ test.for(['member', 'admin'])("no route gives another %s the owner's data, or ch
   };
   // Signing out comes last.
   for (const { key, body, upload } of routes.toSorted(
-    (a, b) => +a.key.endsWith('logout') - +b.key.endsWith('logout'),
+    (a, b) => +a.key.endsWith('/api/logout') - +b.key.endsWith('/api/logout'),
   )) {
     if (body || upload) expect(INPUTS, `${key} needs a sample input here`).toHaveProperty([key]);
     const id = ids[key.split('/')[2]];
