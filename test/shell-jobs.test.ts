@@ -131,6 +131,7 @@ test('`run` says that its job goes on, and `continue` tells the model how it end
   ]);
   const first = await machine.run(['run', ...model.flags, '--yes', 'build it']);
   expect(first).toMatchObject({ code: 0, stderr: expect.stringContaining('goes on in the background') });
+  expect(first.stderr).toContain('Started as a job: bash');
   machine.write({ go: '' });
   await ended(machine, /Job (\w+),/.exec(first.stderr)[1]);
   const second = await machine.run(['continue', ...model.flags, 'and?']);

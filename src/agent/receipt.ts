@@ -24,6 +24,8 @@ export interface Receipt {
   refused: CallRecord[];
   unknown: CallRecord[];
   notRun: CallRecord[];
+  /** Calls whose command went on as a job, and so may have changed more than is listed. */
+  leftRunning: CallRecord[];
   irreversible: { what: string; why: string }[];
   /** Absent unless the run made, changed or was given a plan. */
   plan?: PlanStep[];
@@ -89,6 +91,7 @@ export function receiptOf(events: readonly SessionEvent[]): Receipt {
     refused: having('refused', 'unattended'),
     unknown: having('unknown'),
     notRun: having('skipped'),
+    leftRunning: results.filter(({ result }) => result.data?.leftRunning === true),
     irreversible: results.flatMap(({ result }) => result.irreversible ?? []),
     plan: hasPlan ? events.findLast((event) => event.type === 'plan')?.steps : undefined,
   };

@@ -17,12 +17,12 @@ const named = ({ call, result }: CallRecord): string => `${result.name} ${call ?
 
 /** `show` gives a path as the user knows it. */
 export function receiptLines(receipt: Receipt, show: (path: string) => string, paint: Paint): string[] {
-  const { changes, moreChanges, failed, refused, unknown, notRun, irreversible, plan } = receipt;
+  const { changes, moreChanges, failed, refused, unknown, notRun, leftRunning, irreversible, plan } = receipt;
   const paths = (action: string): string[] =>
     changes.flatMap((change) => (change.action === action ? show(change.path) : []));
   const row = (label: string, style: Parameters<Paint>[0], items: string[], separator = ', '): string[] =>
     items.length > 0 ? [`${paint(style, `${label}:`)} ${some([...new Set(items)], separator)}`] : [];
-  const certain = changes.length + irreversible.length + unknown.length === 0;
+  const certain = changes.length + irreversible.length + unknown.length + leftRunning.length === 0;
   const done = plan?.filter((step) => step.status === 'done').length;
   return [
     ...(certain
@@ -50,6 +50,7 @@ export function receiptLines(receipt: Receipt, show: (path: string) => string, p
       '; ',
     ),
     ...row('Refused', 'yellow', refused.map(named), '; '),
+    ...row('Started as a job', 'green', leftRunning.map(named), '; '),
     ...row('Not run', 'yellow', notRun.map(named), '; '),
     ...row('Outcome unknown', 'yellow', unknown.map(named), '; '),
     ...row(

@@ -31,7 +31,7 @@ export async function start(
   return {
     ok: !job.end || job.end.exitCode === 0,
     text: job.end ? text : `${text}\n${fate}`,
-    data,
+    data: { ...data, leftRunning: !job.end },
     offer: JOB_HELPERS,
   };
 }

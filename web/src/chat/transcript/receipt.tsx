@@ -21,7 +21,7 @@ interface Row {
 const named = ({ call, result }: CallRecord): string => `${result.name} ${call ? callSummary(call) : ''}`.trim();
 
 function rowsOf(receipt: Receipt, short: (path: string) => string): Row[] {
-  const { changes, moreChanges, failed, refused, notRun, unknown, irreversible, plan } = receipt;
+  const { changes, moreChanges, failed, refused, notRun, leftRunning, unknown, irreversible, plan } = receipt;
   const paths = (action: string): string[] => changes.flatMap((it) => (it.action === action ? short(it.path) : []));
   const done = plan?.filter(({ status }) => status === 'done').length;
   return [
@@ -32,6 +32,7 @@ function rowsOf(receipt: Receipt, short: (path: string) => string): Row[] {
     { label: 'Failed', colour: 'text-danger', items: failed.filter((it) => !it.recovered).map(named) },
     { label: 'Failed, then worked', colour: 'text-muted', items: failed.filter((it) => it.recovered).map(named) },
     { label: 'Refused', colour: 'text-warn', items: refused.map(named) },
+    { label: 'Started as a job', colour: 'text-accent', items: leftRunning.map(named) },
     { label: 'Not run', colour: 'text-warn', items: notRun.map(named) },
     { label: 'Outcome unknown', colour: 'text-warn', items: unknown.map(named) },
     {
@@ -66,8 +67,8 @@ function Items({ items, prose }: Row): ReactNode {
   );
 }
 
-const mayHaveChanged = ({ changes, moreChanges, unknown }: Receipt): boolean =>
-  changes.length + moreChanges + unknown.length > 0;
+const mayHaveChanged = ({ changes, moreChanges, unknown, leftRunning }: Receipt): boolean =>
+  changes.length + moreChanges + unknown.length + leftRunning.length > 0;
 
 /** Says so, where it is certain that a run changed nothing. */
 export function nothingChanged(receipt: Receipt): string | undefined {
