@@ -115,6 +115,7 @@ test('saving seals secrets, keeps variables, lists and comments, and adds all or
     disabled: true,
   });
   expect(() => entriesInPasted(JSON.stringify({ mcp: servers, tools: { 'crm_*': false } }))).toThrow('may restrict');
+  expect(entriesInPasted(['```json', JSON.stringify(servers), '```'].join('\n'))).toEqual(servers);
   await expect(addServers(machine.data, { ...servers, OLD: { url } })).rejects.toThrow('already');
   const added = await addServers(machine.data, servers);
   await changeServer(machine.data, 'old', { enabled: true, trust: 'read_only' });

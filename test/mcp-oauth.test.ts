@@ -63,6 +63,6 @@ test("in the app a sign-in is one user's, works once, and reaches no private add
   expect(await other.call('POST /api/mcp-servers/crm/restart')).toMatchObject({ state: 'sign_in', signedIn: false });
   expect([...provider.clientsStore.clients.keys()]).toEqual(['given']);
 
-  await owner.call('POST /api/mcp-servers/crm/logout');
+  await owner.call('DELETE /api/mcp-servers/crm/login');
   expect(await owner.call('POST /api/mcp-servers/crm/restart')).toMatchObject({ state: 'sign_in', signedIn: false });
 });

@@ -35,7 +35,8 @@ const isEntry = (value: unknown): boolean =>
 
 /** The servers in what was copied from another client's file: the whole of it, a section, or `"name": {…}`. */
 export function entriesInPasted(pasted: string): McpSection {
-  const text = pasted.trim().startsWith('"') ? `{${pasted}\n}` : pasted;
+  const unfenced = pasted.trim().replace(/^```\w*|```$/g, '');
+  const text = unfenced.trimStart().startsWith('"') ? `{${unfenced}\n}` : unfenced;
   const file: McpSection = parseConfig(text, 'The JSON', z.looseObject({}), { foreign: true })?.values ?? {};
   const rules = RULE_SECTIONS.find((key) => Object.hasOwn(file, key) && !isEntry(file[key]));
   if (rules) {

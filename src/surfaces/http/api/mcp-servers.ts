@@ -70,6 +70,6 @@ export const mcpServerRoutes = {
     summary: 'Start signing in to an MCP server',
     response: z.object({ url: z.string().describe('Where to sign in. It leads back to `/?code=…&state=…`.') }),
   },
-  'POST /api/mcp-servers/{name}/logout': { ...admin, summary: 'Forget your sign-in to an MCP server' },
+  'DELETE /api/mcp-servers/{name}/login': { ...admin, summary: 'Forget your sign-in to an MCP server' },
   'DELETE /api/mcp-servers/{name}': { ...admin, summary: 'Remove an MCP server' },
 } satisfies RouteTable;

@@ -93,7 +93,7 @@ export const mcpServerHandlers: Handlers<keyof typeof mcpServerRoutes> = {
   'POST /api/mcp-servers/{name}/login': async (request) => ({
     url: await beginSignIn(serverIn(request), `${linkOrigin(request)}/`, outsideOf(request)),
   }),
-  async 'POST /api/mcp-servers/{name}/logout'(request) {
+  async 'DELETE /api/mcp-servers/{name}/login'(request) {
     const [server, outside] = [serverIn(request), outsideOf(request)];
     forgetCredentials(server, outside);
     await connectionTo(server, outside).stop();

@@ -27,7 +27,7 @@ export function Details({ server, onTrust }: { server: ShownServer; onTrust(trus
   const [open, setOpen] = useState(false);
   const counts = [
     tools.length > 0 && plural(tools.length, 'tool'),
-    errors.length > 0 && plural(errors.length, 'error'),
+    server.state === 'failed' && errors.length > 0 && plural(errors.length, 'error'),
   ];
   return (
     <>

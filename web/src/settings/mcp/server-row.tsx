@@ -73,7 +73,7 @@ export function ServerRow({ server }: { server: ShownServer }): ReactNode {
           {signedIn && (
             <MenuItem
               icon={LogOut}
-              onSelect={() => act.mutate(() => api('POST /api/mcp-servers/{name}/logout', { params }))}
+              onSelect={() => act.mutate(() => api('DELETE /api/mcp-servers/{name}/login', { params }))}
             >
               Sign out
             </MenuItem>
