@@ -11,7 +11,7 @@ await build({
   entry: {
     main: 'src/main.ts',
     index: 'src/index.ts',
-    supervisor: 'src/app/supervisor.ts',
+    supervisor: 'src/supervisor.ts',
     extractor: 'src/tools/extract/child/main.ts',
   },
   platform: 'node',
