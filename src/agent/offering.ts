@@ -84,7 +84,7 @@ export function nextOffer(
   const need = needOf(events, toolbox);
   const offer = chooseOffer(need, toolbox, budgetFor(contextWindow));
   const specs = specsOf(offer, toolbox);
-  const offered = toolbox.permitted.filter((tool) => offer.has(tool));
+  const offered = toolbox.inOrder(offer.keys());
   const given = new Set(eventsOf(visibleEvents(events), 'offer').flatMap((event) => event.guidance));
   const guidance = [...new Set(offered.flatMap((tool) => tool.family.guidance ?? []))].filter((it) => !given.has(it));
   const last = lastOffer(events, toolbox);

@@ -47,7 +47,7 @@ export function budgetFor(contextWindow: number): number {
 
 /** The schemas of an offer, in catalog order, so that the same offer is always the same bytes. */
 export function specsOf(offer: Offer, toolbox: Toolbox): ToolSpec[] {
-  return toolbox.permitted.filter((tool) => offer.has(tool)).map((tool) => specFor(tool, toolbox));
+  return toolbox.inOrder(offer.keys()).map((tool) => specFor(tool, toolbox));
 }
 
 const finderSpecs = new WeakMap<Toolbox, ToolSpec>();
@@ -102,11 +102,9 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
   ];
   const matching = (share: typeof LIKELY): [Tool, string][] =>
     above(ranking, share).flatMap(({ tool, score }) => withHelpers(tool, `matches the request (${score.toFixed(2)})`));
-  const warmFamilies = new Set(
-    [...new Set(need.warm.map((tool) => tool.family))].filter(
-      (family) => toolbox.permitted.filter((tool) => tool.family === family).length <= MAX_WARM_FAMILY,
-    ),
-  );
+  const relatives = [...new Set(need.warm.map((tool) => tool.family))]
+    .map(toolbox.ofFamily)
+    .filter((tools) => tools.length <= MAX_WARM_FAMILY);
   const loaded = need.loaded.map((tool): [Tool, string] => [tool, 'the run calls for it']);
   const claims: [Tool, string][] = [
     ...loaded,
@@ -115,9 +113,7 @@ function candidates(need: Need, ranking: Ranking, toolbox: Toolbox): { claims: [
     ...need.warm.flatMap((tool) => withHelpers(tool, 'used recently')),
     ...matching(LIKELY),
     ...(need.current ?? []),
-    ...toolbox.permitted
-      .filter((tool) => warmFamilies.has(tool.family))
-      .map((tool): [Tool, string] => [tool, 'its family was used recently']),
+    ...toolbox.inOrder(relatives.flat()).map((tool): [Tool, string] => [tool, 'its family was used recently']),
   ];
   return { claims, required: loaded.length + 1 };
 }
@@ -150,10 +146,10 @@ function clearNeeds({ request = '', results }: Need, ranking: Ranking, toolbox: 
 export function chooseOffer(need: Need, toolbox: Toolbox, budget: number): Offer {
   const cost = (tool: Tool): number => specTokens(specFor(tool, toolbox));
   const total = (tools: Iterable<Tool>): number => [...tools].reduce((sum, tool) => sum + cost(tool), 0);
-  const ordinary = toolbox.permitted.filter((tool) => !tool.appears);
-  const finder = toolbox.permitted.find((tool) => tool.appears === 'left_out');
+  const { ordinary, appearing } = toolbox;
+  const finder = appearing.find((tool) => tool.appears === 'left_out');
   const offer: Offer = new Map();
-  for (const tool of toolbox.permitted) {
+  for (const tool of appearing) {
     if (tool.appears === 'attended') offer.set(tool, 'someone can answer');
     if (tool.appears === 'cut' && need.cut) offer.set(tool, 'an output was cut');
   }

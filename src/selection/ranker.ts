@@ -124,9 +124,12 @@ function foreignScores(tools: Tool[], requests: TextIndex): (query: Vector) => F
   const share = (of: TextIndex, feature: string): number => rarityIn(of, of.ids.get(feature)) / rarityIn(of, undefined);
   const rarity = (feature: string): number =>
     rarityIn(index, undefined) * Math.min(share(index, feature), share(requests, feature));
-  const lengthOf = (document: number): number => OWN_LENGTH * (lengths[document] ?? 1) + (1 - OWN_LENGTH) * usualLength;
-  return (query) =>
-    productsWith(index, query, rarity).map((sum, document) => (FOREIGN_SCALE * sum) / lengthOf(document));
+  const scales = lengths.map((length) => FOREIGN_SCALE / (OWN_LENGTH * length + (1 - OWN_LENGTH) * usualLength));
+  return (query) => {
+    const scores = productsWith(index, query, rarity);
+    for (let at = 0; at < scores.length; at++) scores[at] = (scores[at] ?? 0) * (scales[at] ?? 0);
+    return scores;
+  };
 }
 
 /**

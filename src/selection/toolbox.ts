@@ -1,5 +1,5 @@
 import { once } from '../core/once.ts';
-import type { Tool, ToolStatus } from '../core/tool.ts';
+import type { Family, Tool, ToolStatus } from '../core/tool.ts';
 import { looseName } from '../core/tool-name.ts';
 import { createRanker, type PackedIndex, type Ranker } from './ranker.ts';
 
@@ -8,6 +8,13 @@ export interface Toolbox {
   status: ToolStatus[];
   /** In catalog order, which is also the order of every offer. */
   permitted: Tool[];
+  /** The permitted tools that selection chooses among, and those that appear by rules of their own. */
+  ordinary: Tool[];
+  appearing: Tool[];
+  /** The permitted tools of a family. */
+  ofFamily(family: Family): Tool[];
+  /** Those of `tools` that are permitted, in catalog order. */
+  inOrder(tools: Iterable<Tool>): Tool[];
   /** By name or alias, permitted or not. */
   lookUp(name: string): Tool | undefined;
   /** Why the tool may not run, or undefined when it may. */
@@ -28,6 +35,9 @@ export function createToolbox(catalog: Tool[], status: ToolStatus[], stored?: ()
   const lookUp = (name: string): Tool | undefined => exact.get(name) ?? loose().get(looseName(name));
   const refusals = new Map(status.flatMap((entry) => (entry.permitted ? [] : [[entry.name, entry.reason] as const])));
   const permitted = catalog.filter((tool) => !refusals.has(tool.name));
+  const places = new Map(permitted.map((tool, place) => [tool, place]));
+  const families = new Map<Family, Tool[]>(permitted.map(({ family }) => [family, []]));
+  for (const tool of permitted) families.get(tool.family)?.push(tool);
   // Built on first use: a run whose tools all fit the budget never ranks.
   const ranker = once(() =>
     createRanker(
@@ -38,6 +48,11 @@ export function createToolbox(catalog: Tool[], status: ToolStatus[], stored?: ()
   return {
     status,
     permitted,
+    ordinary: permitted.filter((tool) => !tool.appears),
+    appearing: permitted.filter((tool) => tool.appears),
+    ofFamily: (family) => families.get(family) ?? [],
+    inOrder: (tools) =>
+      [...tools].filter((tool) => places.has(tool)).sort((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0)),
     lookUp,
     refusal: (tool) => refusals.get(tool.name),
     rank: (request, among) => ranker()(request, among),
