@@ -10,12 +10,14 @@ import { resolveCall } from './agent/resolve-call.ts';
 import { type CallScope, maxCharsFor, type RunScope } from './agent/scope.ts';
 import { runSubagents } from './agent/subagents/run.ts';
 import { catalogFor } from './app/catalog.ts';
-import type { App, AppOptions, Watched } from './app/contract.ts';
+import type { App, AppOptions } from './app/contract.ts';
+import { holderOf, until } from './app/holding.ts';
 import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
 import { openJobs } from './app/shell-jobs.ts';
 import { createOutfitter } from './app/subagents.ts';
 import { storedIndex } from './app/tool-index.ts';
+import { undoLatest } from './app/undo.ts';
 import { publicSettings } from './config/load.ts';
 import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './config/paths.ts';
 import { CANCELLED } from './core/background.ts';
@@ -24,9 +26,7 @@ import type { SessionLog } from './core/event.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model } from './core/model.ts';
 import { once } from './core/once.ts';
 import { createRedactor } from './core/secrets.ts';
-import { oneLine } from './core/text.ts';
 import type { Family } from './core/tool.ts';
-import { runId } from './core/undo.ts';
 import { spendingOf } from './core/usage.ts';
 import { OWNER, type User } from './core/user.ts';
 import { jobsFolder } from './host/jobs/files.ts';
@@ -44,11 +44,6 @@ export type { App, AppOptions, RunResult } from './app/contract.ts';
 
 /** The families of the built-in tools. */
 export const FAMILIES: Family[] = [...new Set(builtinTools.map((tool) => tool.family))];
-
-/** `log`, of which nothing more is stored once `suspend` has aborted. */
-function until(suspend: AbortSignal, log: SessionLog): SessionLog {
-  return { ...log, append: (event) => (suspend.aborted ? Promise.reject(suspend.reason) : log.append(event)) };
-}
 
 async function openAsOwner({ config, ephemeral }: AppOptions): Promise<{ store: Store; user: User }> {
   const store = await openStore(databasePath(config.home), { ephemeral });
@@ -116,6 +111,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     modelFacts,
     workspace: workspace.root,
   });
+  const holding = holderOf(sessions, store.bus, jobs);
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
   const { enabled, disabled } = config.filter;
 
@@ -176,22 +172,6 @@ export async function createApp(options: AppOptions): Promise<App> {
     return scope;
   }
 
-  async function holding<Result>(
-    id: string,
-    { onEvent }: Watched,
-    work: (log: SessionLog) => Promise<Result>,
-  ): Promise<Result> {
-    await jobs.report(id);
-    const log = await sessions.hold(id);
-    const unsubscribe = onEvent && store.bus.events.subscribe(id, onEvent);
-    try {
-      return await work(log);
-    } finally {
-      unsubscribe?.();
-      await log.release();
-    }
-  }
-
   return {
     ...{ config, workspace, toolbox, sandbox, store, sessions, background, jobs, data, outside, grants, modelFacts },
     blobs,
@@ -238,22 +218,7 @@ export async function createApp(options: AppOptions): Promise<App> {
         const scope = runScopeFor(until(signal, log), signal, model);
         return runWork(order, scope, (text) => background.setProgress(id, text));
       }),
-    async undo(request) {
-      const { latest, reverse } = await undo();
-      const run = await latest(request);
-      if (!run) return undefined;
-      if (!(await sessions.exists(run.sessionId))) return { id: runId(run), report: await reverse(run, request) };
-      // Holding the session keeps a run that is still going from being undone, and lets the model hear of it.
-      return holding(run.sessionId, request, async (log) => {
-        const report = await reverse(run, request);
-        const input = log.history.findLast(
-          (event) => event.seq <= run.run && event.type === 'input' && event.mode !== 'approved',
-        );
-        const conflicts = report.conflicts.length || undefined;
-        await log.append({ type: 'undo', run: run.run, reversed: report.reversed.slice(0, 20), conflicts });
-        return { id: runId(run), request: input?.type === 'input' ? oneLine(input.text, 72) : undefined, report };
-      });
-    },
+    undo: async (request) => undoLatest(await undo(), sessions, holding, request),
     async previewOffer(request, history) {
       const system = await systemPrompt(workspace, maxCharsFor(assumedWindow));
       return previewOffer(request, history, { toolbox, contextWindow: assumedWindow, system });

@@ -44,6 +44,24 @@ test('the app shows each sub-agent, asks for it, opens its steps after a reload,
   await eventually(() => ['notes.md', '../shared'].filter((path) => existsSync(machine.path(path)))).toEqual([]);
 });
 
+test("a restart withdraws a sub-agent's question, and the run goes on without repeating anything", async (context) => {
+  const resumed = stall();
+  const script = byTask({
+    Tidy: [delegate('Copy the report'), resumed.step],
+    Copy: [call('write_file', { path: 'a.md', content: 'A' }), call('write_file', { path: '../a.md', content: 'A' })],
+  });
+  const { page, send, sees, button, server, startAgain, model } = await openChat(context, script, {
+    allow: [/net::ERR_/],
+  });
+  await send('Tidy up');
+  await sees('Sub-agent 1 asks');
+  await server.stop();
+  await startAgain();
+  await resumed.reached;
+  await button(/Copy the report.*Cut short/).waitFor();
+  expect([await page.getByPlaceholder('Say what to do instead').count(), model.requests.length]).toEqual([0, 4]);
+});
+
 test("a member's sub-agents have the member's rights, and take turns if those include commands", async () => {
   const look = call('config_view');
   const { server } = await serveScripted(byTask({ Go: [delegate('a', 'b')], a: [look], b: [look] }));

@@ -80,7 +80,8 @@ export function latestOf(turns: readonly Turn[]): Turn | undefined {
 }
 
 export function openQuestionOf(turn: Turn | undefined): Logged<'question'> | undefined {
-  const last = turn?.events.findLast(({ type }) => type === 'question' || type === 'answer' || type === 'end');
+  // A sub-agent's question that a restart cut short is never answered, but the call that it came under is finished.
+  const last = turn?.events.findLast(({ type }) => ['question', 'answer', 'call_finished', 'end'].includes(type));
   return last?.type === 'question' ? last : undefined;
 }
 
