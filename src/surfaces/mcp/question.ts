@@ -18,15 +18,16 @@ const Accepted = z.object({
 /** Puts a form to the client's user, and gives whatever came back. */
 export type Elicit = (form: ElicitRequestFormParams, signal: AbortSignal) => Promise<unknown>;
 
-export function formFor({ tool, concerns, changes }: Approval): ElicitRequestFormParams {
+export function formFor({ tool, concerns, changes, agent }: Approval): ElicitRequestFormParams {
   const parts = [...new Set(concerns.map(({ subject }) => subject))].map((subject) => {
     const reasons = concerns.flatMap((concern) => (concern.subject === subject ? concern.reason : []));
     return `Quiver's ${tool} wants to ${reasons.join(' and ')}:\n${subject}`;
   });
+  const asking = agent ? [`Sub-agent ${agent.name} asks. Its goal: ${agent.goal}`] : [];
   const diffs = changes.map(({ action, path, diff }) => `${path} would be ${action}:\n${diff}`);
   return {
     mode: 'form',
-    message: inert([...parts, ...diffs].join('\n\n')),
+    message: inert([...asking, ...parts, ...diffs].join('\n\n')),
     requestedSchema: {
       type: 'object',
       properties: {
