@@ -33,7 +33,7 @@ async function expectAllUsable(catalog) {
       input: sampleOf(tool.inputSchema),
     })),
   );
-  // On a small machine, dozens of servers that start at once do not all answer within the first wait.
+  // On a small machine, dozens of servers that start at once may not all answer within the first wait.
   for (let from = 0; from < lists.length; from += 10) {
     await machine.run([
       'tools',
