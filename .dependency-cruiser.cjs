@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   tools: ['core', 'host'],
   undo: ['core', 'host', 'policy'],
   agent: ['core', 'policy', 'selection'],
-  app: ['core', 'host', 'config', 'store', 'models', 'tools', 'policy', 'selection', 'agent'],
+  app: ['core', 'host', 'config', 'store', 'models', 'tools', 'policy', 'selection', 'agent', 'undo'],
   surfaces: ['core', 'host', 'config', 'store', 'models', 'tools', 'agent', 'app', 'app.ts'],
 };
 

@@ -27,10 +27,12 @@ async function measure(count) {
     return steps[messages.filter(({ role }) => role === 'tool').length];
   });
   try {
-    await promisify(execFile)(process.execPath, [MAIN, 'run', ...endpoint.flags, 'Delegate the summaries'], {
+    const run = promisify(execFile)(process.execPath, [MAIN, 'run', ...endpoint.flags, 'Delegate the summaries'], {
       cwd: machine.workspace,
       env: { PATH: process.env.PATH, HOME: machine.home, QUIVER_LOCAL_SERVERS: '' },
     });
+    run.child.stdin.end();
+    await run;
     const [result] = endpoint.results();
     if (result.match(/created part-/g)?.length !== count) throw new Error(`The sub-agents failed: ${result}`);
     return parent[1] - parent[0];
