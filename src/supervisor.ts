@@ -58,7 +58,7 @@ function orStop<Args extends unknown[]>(action: (...args: Args) => void): (...ar
 
 async function runJob(): Promise<Omit<JobEnd, 'at'>> {
   const { exitCode, stopped } = await runCommand(
-    { argv: launch.argv, env: { ...launch.env, PYTHONUNBUFFERED: '1', [JOB_VARIABLE]: record.id } },
+    { ...launch, env: { ...launch.env, PYTHONUNBUFFERED: '1', [JOB_VARIABLE]: record.id } },
     {
       cwd: record.workspace,
       timeoutMs: record.seconds * 1000,

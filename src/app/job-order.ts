@@ -5,7 +5,11 @@ import { JobRecord } from '../core/shell-job.ts';
 export const JobOrder = z.object({
   folder: z.string(),
   record: JobRecord.omit({ startedAt: true }),
-  launch: z.object({ argv: z.array(z.string()), env: z.record(z.string(), z.string().optional()) }),
+  launch: z.object({
+    argv: z.array(z.string()),
+    pinned: z.array(z.string()).optional(),
+    env: z.record(z.string(), z.string().optional()),
+  }),
   hidden: z.array(z.string()),
   undoFolder: z.string(),
   backups: z.string(),

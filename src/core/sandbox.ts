@@ -2,7 +2,11 @@
 export interface Launch {
   argv: string[];
   env: Record<string, string | undefined>;
+  /** Real paths that it gets as descriptors, from `FIRST_PINNED` on. */
+  pinned?: string[];
 }
+
+export const FIRST_PINNED = 10;
 
 /** Confines commands to one workspace. */
 export interface Sandbox {

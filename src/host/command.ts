@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, QuiverError } from '../core/errors.ts';
-import type { Launch } from '../core/sandbox.ts';
+import { codeOf, messageOf, QuiverError } from '../core/errors.ts';
+import { FIRST_PINNED, type Launch } from '../core/sandbox.ts';
 import { OutputBuffer } from './output-buffer.ts';
+import { pin } from './pinned.ts';
 import { openPipe } from './pipe.ts';
 import { findProgram } from './programs.ts';
 
@@ -60,7 +61,7 @@ export interface CommandResult {
   leftovers: boolean;
 }
 
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(-pid, signal);
   } catch {
@@ -76,7 +77,7 @@ export function onHost(argv: string[]): Launch {
 
 /** Runs a program with no input and no terminal, in bounded memory. Its process group ends with the call. */
 export async function runCommand(
-  { argv, env }: Launch,
+  { argv, env, pinned = [] }: Launch,
   { cwd, timeoutMs, signal, job }: CommandOptions,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
@@ -85,13 +86,22 @@ export async function runCommand(
   const buffer = new OutputBuffer(KEPT_BYTES);
   const { writeEnd, reader } = await openPipe(mkfifo, job?.onOutput ?? ((bytes) => buffer.write(bytes)));
   const drained = new Promise<boolean>((resolve) => reader.on('close', () => resolve(true)));
+  const descriptors: number[] = [];
+  const release = (): void => [writeEnd, ...descriptors].forEach(closeSync);
+  try {
+    for (const path of pinned) descriptors.push(pin(path));
+  } catch (error) {
+    release();
+    throw new QuiverError(`The command did not start: ${messageOf(error)}`);
+  }
+  const unused = Array.from({ length: FIRST_PINNED - 4 }, () => 'ignore' as const);
   const child = spawn(bash, ['--norc', '-c', LAUNCHER, 'bash', ...argv], {
     cwd,
     env: { ...env, ...NON_INTERACTIVE },
     detached: true,
-    stdio: ['ignore', writeEnd, writeEnd, 'pipe'],
+    stdio: ['ignore', writeEnd, writeEnd, 'pipe', ...unused, ...descriptors],
   });
-  closeSync(writeEnd);
+  release();
   await once(child, 'spawn').catch((error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error;
     throw new QuiverError(`Cannot start bash in ${cwd}. Check that the folder still exists.`);

@@ -1,5 +1,7 @@
-import { cp, link, lstat, mkdir, writeFile } from 'node:fs/promises';
+import { link, mkdir, realpath, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { inParent, statPinned } from '../host/pinned.ts';
+import { copyTree, makeFolders } from '../host/pinned-tree.ts';
 import type { Shelter } from './vault.ts';
 
 export interface Backup {
@@ -24,13 +26,15 @@ export function startBackup({ backups, workspace }: Shelter): Backup {
       await writeFile(join(place, name), text);
     },
     async keep(path) {
-      const copy = join(place, workspace.show(path));
-      await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
+      await mkdir(place, { recursive: true, mode: 0o700 });
       used = true;
-      const stats = await lstat(path);
-      const copyIt = (): Promise<void> => cp(path, copy, { recursive: true, verbatimSymlinks: true });
+      const copy = join(await realpath(place), workspace.show(path));
+      await makeFolders(dirname(copy), 0o700);
+      const stats = statPinned(path);
+      const copyIt = (): Promise<void> => copyTree(path, copy);
+      const linkIt = (): Promise<void> => inParent(path, (from) => inParent(copy, (to) => link(from, to)));
       // A hard link costs no time or disk, where the file system allows one.
-      await (stats.isFile() && stats.nlink === 1 ? link(path, copy).catch(copyIt) : copyIt());
+      await (stats.isFile() && stats.nlink === 1 ? linkIt().catch(copyIt) : copyIt());
     },
   };
 }

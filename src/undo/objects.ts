@@ -9,7 +9,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { copyFile, rm } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shortId } from '../core/ids.ts';
 
@@ -54,10 +54,8 @@ export function openObjects(folder: string): Objects {
     async copyTo(hash, path) {
       const object = join(folder, hash);
       if (!existsSync(object)) throw new Error('its saved copy is gone');
+      if ((await hashFile(object)) !== hash) throw new Error('its saved copy is damaged');
       await copyFile(object, path, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-      if ((await hashFile(path)) === hash) return;
-      await rm(path);
-      throw new Error('its saved copy is damaged');
     },
   };
 }

@@ -3,9 +3,12 @@
  * tracks. So only what sets policy at the top of the workspace is mounted read-only. Every other protected path is put
  * back as soon as the command has ended.
  */
-import { lstatSync, readFileSync, rmSync } from 'node:fs';
+
+import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { isInside, type Workspace } from '../core/workspace.ts';
+import { pinnedSync } from '../host/pinned.ts';
+import { removeTree } from '../host/pinned-tree.ts';
 import { existing } from '../host/programs.ts';
 import { isGitControl, isPlainGitConfig, READ_ONLY_PATHS } from '../policy/protected-paths.ts';
 import { startBackup } from './backup.ts';
@@ -26,7 +29,8 @@ export function readOnlyPaths({ root, hidden }: Workspace, isGuarded: (path: str
 
 /** Whether one of git's own files holds only what init, clone, worktree and the like write, none of which runs code. */
 function isPlainGitFile(path: string, root: string): boolean {
-  const text = readFileSync(path, 'utf8');
+  const text = pinnedSync(path, (file) => (statSync(file).isFile() ? readFileSync(file, 'utf8') : undefined));
+  if (text === undefined) return false;
   if (basename(path) === 'config') return isPlainGitConfig(text);
   if (basename(path) === 'commondir') return text === '../..\n' && /\/\.git\/worktrees\/[^/]+\/commondir$/.test(path);
   const pointer = basename(path) === '.git' && /^gitdir: (.+)\n$/.exec(text)?.[1];
@@ -77,7 +81,7 @@ export async function enforceProtection(
   const restored: string[] = [];
   for (const { path, before } of violationsIn(transitions, snapshot, isGuarded, workspace.root)) {
     if (lstatSync(path, { throwIfNoEntry: false })) await backup.keep(path);
-    rmSync(path, { recursive: true, force: true });
+    await removeTree(path);
     await putBack(path, before, objects);
     restored.push(workspace.show(path));
   }

@@ -1,8 +1,10 @@
-import { chmod, rename, rm, rmdir, unlink } from 'node:fs/promises';
+import { rmdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { shortId } from '../core/ids.ts';
 import type { Leftover, Reverser } from '../core/undo.ts';
+import { inParent } from '../host/pinned.ts';
+import { move, removeTree, setMode } from '../host/pinned-tree.ts';
 import type { Backup } from './backup.ts';
 import { changesOf, repositoryOf } from './changes.ts';
 import { putBack } from './put-back.ts';
@@ -36,8 +38,8 @@ async function clear(reversal: Reversal): Promise<void> {
   const { path, before, after, current } = reversal;
   if (!current || isFolderToFolder(reversal)) return;
   if (current.kind === 'folder')
-    return !before && after?.kind === 'left_out' ? rm(path, { recursive: true, force: true }) : rmdir(path);
-  if (!before || before.kind === 'folder') await unlink(path);
+    return !before && after?.kind === 'left_out' ? removeTree(path) : inParent(path, rmdir);
+  if (!before || before.kind === 'folder') await inParent(path, unlink);
 }
 
 /** Carries the reversals out, and returns why each one that failed did so. */
@@ -61,17 +63,20 @@ async function apply(
   const parked = new Map<Reversal, string>();
   for (const [origin, { path }] of moved) {
     const place = join(workspace.root, `.quiver-${shortId(10)}.tmp`);
-    await rename(path, place);
+    await move(path, place);
     parked.set(origin, place);
   }
   const gone = new Set(moved.values());
-  await pass(inward, (it) => it.current?.kind === 'folder' && !gone.has(it) && chmod(it.path, it.current.mode | 0o700));
+  await pass(
+    inward,
+    (it) => it.current?.kind === 'folder' && !gone.has(it) && setMode(it.path, it.current.mode | 0o700),
+  );
   await pass(outward, clear);
   await pass(inward, (it) => !isFolderToFolder(it) && putBack(it.path, it.before, objects));
-  await pass([...parked.keys()], (it) => hasRealParent(it.path) && rename(parked.get(it) ?? '', it.path));
+  await pass([...parked.keys()], (it) => hasRealParent(it.path) && move(parked.get(it) ?? '', it.path));
   await pass(
     outward,
-    ({ path, before }) => before?.kind === 'folder' && hasRealParent(path) && chmod(path, before.mode),
+    ({ path, before }) => before?.kind === 'folder' && hasRealParent(path) && setMode(path, before.mode),
   );
   return failures;
 }

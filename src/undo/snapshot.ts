@@ -1,9 +1,10 @@
-import { lstatSync, readdirSync, type Stats, statfsSync } from 'node:fs';
+import { readdirSync, type Stats, statfsSync } from 'node:fs';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import * as z from 'zod';
 import { codeOf, QuiverError } from '../core/errors.ts';
 import { byteSize, count } from '../core/text.ts';
 import type { Workspace } from '../core/workspace.ts';
+import { pinnedSync, statPinned } from '../host/pinned.ts';
 import type { Objects } from './objects.ts';
 import { stateFrom } from './read-state.ts';
 import { State, sameState, type Transition, UNKNOWN } from './state.ts';
@@ -38,6 +39,9 @@ export interface Scan {
   signal?: AbortSignal;
 }
 
+/** A command that runs meanwhile may remove a path, or put a file in the place of its folder. */
+const isGone = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+
 const leftOutState = ({ ino, birthtimeMs }: Stats, mtime = 0): State => ({
   kind: 'left_out',
   mtime,
@@ -66,16 +70,16 @@ async function list({ workspace, lenient, signal }: Scan): Promise<Found[]> {
       if (workspace.hidden.includes(path)) continue;
       let stats: Stats | undefined;
       try {
-        stats = lstatSync(path);
+        stats = statPinned(path);
         let names: string[] | undefined;
-        const children = (): string[] => (names ??= readdirSync(path));
+        const children = (): string[] => (names ??= pinnedSync(path, (place) => readdirSync(place)));
         const state = stats.isDirectory() ? leftOut(path, stats, children) : undefined;
         if (stats.isDirectory() && !state) folders.push({ path, names: children() });
         if (stats.isFile()) bytes += stats.size;
         if (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()) found.push({ path, stats, state });
       } catch (error) {
         if (name.includes('\ufffd')) refuse(`the name of ${workspace.show(path)} is not UTF-8`);
-        if (codeOf(error) === 'ENOENT') continue;
+        if (isGone(error)) continue;
         // A command can no more change what is in someone else's closed folder than Quiver can read it.
         const foreign = stats !== undefined && stats.uid !== process.getuid?.();
         if (!foreign) refuse(`${workspace.show(path)} cannot be read`);
@@ -117,7 +121,7 @@ export async function takeSnapshot(scan: Scan): Promise<Snapshot> {
       const state = given ?? (await stateFrom(path, stats, objects.save));
       snapshot.set(path, { state, ino: stats.ino, ctime: state === UNKNOWN ? 0 : trustedCtime(stats, start) });
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') continue;
+      if (isGone(error)) continue;
       if (!lenient)
         throw error instanceof QuiverError ? error : new QuiverError(`${workspace.show(path)} cannot be saved`);
       snapshot.set(path, { state: UNKNOWN, ino: 0, ctime: 0 });

@@ -7,6 +7,8 @@ export interface Confinement extends View {
   network: boolean;
   /** Existing paths in the workspace, none of them a link. A `.git` folder among them is only held in its place. */
   readOnly: string[];
+  /** Whether `readOnly` is handed over as descriptors, since another command could swap what a name leads to. */
+  byDescriptor: boolean;
 }
 
 /** One system's way to confine a command. */
@@ -16,6 +18,8 @@ export interface Backend {
   advice: string;
   /** Arguments with which the program must succeed if it works here. */
   probe: string[];
+  /** The option by which its help shows that it takes descriptors. */
+  descriptorOption?: string;
   placesInside(own: Places): Places;
   /** The arguments that go before the command. */
   argumentsFor(confinement: Confinement): string[];

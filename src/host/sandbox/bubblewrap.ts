@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { FIRST_PINNED } from '../../core/sandbox.ts';
 import { isInside } from '../../core/workspace.ts';
 import { existing } from '../programs.ts';
 import type { Backend, Confinement } from './backend.ts';
@@ -37,7 +38,8 @@ function tempBranches(paths: string[], ownTemp: string): string[] {
   return branches.filter((branch) => !paths.includes(branch));
 }
 
-function argumentsFor({ workspace, home, readable: shown, masked, own, network, readOnly }: Confinement): string[] {
+function argumentsFor(confinement: Confinement): string[] {
+  const { workspace, home, readable: shown, masked, own, network, readOnly, byDescriptor } = confinement;
   const resolver = network
     ? [existing('/etc/resolv.conf') ?? []].flat().filter((path) => !path.startsWith('/etc/'))
     : [];
@@ -55,7 +57,10 @@ function argumentsFor({ workspace, home, readable: shown, masked, own, network, 
     ...[...blank, ...maskedFolders].map(empty),
     ...[...shown, ...resolver].map(readable),
     bind('--bind', workspace),
-    ...readOnly.map((path) => bind(isRepository(path) ? '--bind' : '--ro-bind', path)),
+    ...readOnly.map((path, index) => {
+      const option = isRepository(path) ? '--bind' : '--ro-bind';
+      return byDescriptor ? bind(`${option}-fd`, path, String(FIRST_PINNED + index)) : bind(option, path);
+    }),
     ...masked.filter((path) => lstat(path)?.isFile()).map((path) => bind('--ro-bind', path, '/dev/null')),
   ];
   return [
@@ -74,6 +79,7 @@ export const bubblewrap: Backend = {
   advice:
     'Install the bubblewrap package (apt, dnf, pacman or apk). It needs unprivileged user namespaces, which a container or an AppArmor rule may forbid.',
   probe: [...ISOLATION, '--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev', '/bin/sh', '-c', ':'],
+  descriptorOption: '--ro-bind-fd',
   placesInside: () => INSIDE,
   argumentsFor,
 };

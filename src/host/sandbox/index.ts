@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { once } from '../../core/once.ts';
 import type { Sandbox } from '../../core/sandbox.ts';
 import { oneLine } from '../../core/text.ts';
@@ -27,6 +28,12 @@ function probe(
   });
 }
 
+async function takesDescriptors({ descriptorOption }: Backend, program: string | undefined): Promise<boolean> {
+  if (!descriptorOption || !program) return false;
+  const { stdout } = await promisify(execFile)(program, ['--help'], { timeout: PROBE_TIMEOUT_MS });
+  return stdout.includes(descriptorOption);
+}
+
 /**
  * `folder` is where this workspace's sandbox keeps its temporary files and package cache. With `personal`, commands
  * get the git identity and npm settings of the account that Quiver runs as. Nothing is done until it is needed.
@@ -35,6 +42,7 @@ export function createSandbox(workspace: Workspace, folder: string, { personal }
   const backend = process.platform === 'darwin' ? seatbelt : bubblewrap;
   const program = once(() => findProgram(backend.program, workspace.root));
   const problem = once(() => probe(backend, program()));
+  const descriptors = once(() => takesDescriptors(backend, program()));
   const view = once(() => viewOf(workspace));
   const ownFolders = once(async () => {
     const make = async (name: string): Promise<string> => {
@@ -51,8 +59,10 @@ export function createSandbox(workspace: Workspace, folder: string, { personal }
       const path = program();
       if (!path || (await problem())) return undefined;
       const own = await ownFolders();
+      const byDescriptor = readOnly.length > 0 && (await descriptors());
       return {
-        argv: [path, ...backend.argumentsFor({ ...view(), own, network, readOnly }), ...argv],
+        pinned: byDescriptor ? readOnly : [],
+        argv: [path, ...backend.argumentsFor({ ...view(), own, network, readOnly, byDescriptor }), ...argv],
         env: sandboxEnvironment(view().home, backend.placesInside(own), { network, personal }),
       };
     },

@@ -1,11 +1,12 @@
 import { createReadStream, fstatSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Readable } from 'node:stream';
 import type { UserMessage } from '../../agent/turn.ts';
 import { decodeText } from '../../core/decode.ts';
 import { codeOf, messageOf, QuiverError, UsageError } from '../../core/errors.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../core/limits.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
+import { pinned } from '../../host/pinned.ts';
 import { expandHome } from '../../host/workspace.ts';
 import { type Attachment, isRecording, readAttachment, recording } from '../attachment.ts';
 import { note } from './terminal/screen.ts';
@@ -25,7 +26,7 @@ const MENTION = /(?<=^|[\s(])@(?:"([^"\n]{1,4096})"|(\S{1,4096}))/g;
 const PIPED = 'piped input';
 const NO_PATH = 'It is in no file, so no tool can open it.';
 
-async function readBytes(source: Readable, name: string): Promise<Buffer> {
+async function readBytes(source: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -57,6 +58,10 @@ async function attach(name: string, bytes: Uint8Array, whereabouts: string): Pro
   return attachment;
 }
 
+async function* streamOf(real: string): AsyncGenerator<Buffer> {
+  yield* (await pinned(real, (place) => open(place))).createReadStream();
+}
+
 async function attachFile(path: string, workspace: Workspace): Promise<Attachment> {
   const real = await workspace.resolve(path);
   if (workspace.hidden.some((folder) => isInside(folder, real))) {
@@ -71,7 +76,9 @@ async function attachFile(path: string, workspace: Workspace): Promise<Attachmen
   const whereabouts = isFile(real) ? `Its path is ${name}.` : NO_PATH;
   // A recording is read by a tool, so it may be of any size.
   if (isRecording(name) && isFile(real)) return recording(name, whereabouts);
-  return attach(name, await readBytes(createReadStream(path), name), whereabouts);
+  // Outside the workspace it may be a pipe, such as the shell's `<(…)`, which has no real path.
+  const source = isInside(workspace.root, real) ? streamOf(real) : createReadStream(path);
+  return attach(name, await readBytes(source, name), whereabouts);
 }
 
 function isFile(path: string): boolean {

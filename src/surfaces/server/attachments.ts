@@ -1,10 +1,12 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
 import { DamagedPicture, openPicture } from '../../core/fit-picture.ts';
 import { imageTypeOf } from '../../core/picture.ts';
 import { byteSize, head } from '../../core/text.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
+import { inParent } from '../../host/pinned.ts';
+import { makeFolders } from '../../host/pinned-tree.ts';
 import type { UserStore } from '../../store/index.ts';
 import { type Attachment, readAttachment } from '../attachment.ts';
 import type { Entry } from './entry.ts';
@@ -15,12 +17,12 @@ const UPLOADS = 'uploads';
 async function saveUpload(name: string, bytes: Uint8Array, workspace: Workspace): Promise<string> {
   const folder = await workspace.resolve(UPLOADS);
   if (!isInside(workspace.root, folder)) throw new QuiverError(`${UPLOADS} is a link that leads out of the workspace`);
-  await mkdir(folder, { recursive: true });
+  await makeFolders(folder);
   const { name: stem, ext } = parse(name.replace(/[^\p{L}\p{M}\p{N} ()+,._-]/gu, '_').replace(/^[.-]/, '_'));
   for (let copy = 1; ; copy++) {
     const path = join(folder, `${head(stem, 60)}${copy > 1 ? `-${copy}` : ''}${head(ext, 12)}`);
     try {
-      await writeFile(path, bytes, { flag: 'wx' });
+      await inParent(path, (place) => writeFile(place, bytes, { flag: 'wx' }));
       return workspace.show(path);
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import * as z from 'zod';
 import { defineTool } from '../../core/tool.ts';
+import { streamPinned } from '../../host/pinned.ts';
 import { FILE_MARKS, readsPath } from '../files/access.ts';
 import { locateFile } from '../files/locate.ts';
 
@@ -20,7 +20,7 @@ export const checksum = defineTool({
   async run({ path, algorithm = 'sha256' }, context) {
     const file = await locateFile(path, context);
     const hash = createHash(algorithm);
-    for await (const chunk of createReadStream(file.path, { signal: context.signal })) hash.update(chunk);
+    for await (const chunk of streamPinned(file.path, context.signal)) hash.update(chunk);
     const digest = hash.digest('hex');
     return { text: `${algorithm} of ${file.name}: ${digest}`, data: { path: file.name, algorithm, digest } };
   },

@@ -1,9 +1,10 @@
-import { lstat, readFile } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import type { Effect } from '../../core/effect.ts';
 import { QuiverError } from '../../core/errors.ts';
 import { byteSize, joined } from '../../core/text.ts';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
+import { inParent, readPinned } from '../../host/pinned.ts';
 import { documentText } from '../extract/document.ts';
 import { commitWrites } from '../files/commit.ts';
 import { type Attachment, attachmentsOf, chooseAttachment } from './attachments.ts';
@@ -37,8 +38,8 @@ async function makePlan(input: DownloadInput, context: ToolContext): Promise<Pla
   for (let n = 1; n <= MAX_NAMESAKES; n++) {
     const wanted = join(FOLDER, n === 1 ? name : `${stem}-${n}${extname(name)}`);
     const path = await context.workspace.resolve(wanted, { keepLink: true });
-    const stats = await lstat(path).catch(() => undefined);
-    if (!stats || (stats.isFile() && stats.size === content.length && content.equals(await readFile(path))))
+    const stats = await inParent(path, (place) => lstat(place)).catch(() => undefined);
+    if (!stats || (stats.isFile() && stats.size === content.length && content.equals(await readPinned(path))))
       return { attachment, charset: charsetOf(attachment, outline), path, isSaved: stats !== undefined };
   }
   throw new QuiverError(`The folder ${FOLDER} has too many files named like ${name}. Remove some.`);

@@ -1,11 +1,13 @@
 import { constants } from 'node:fs';
-import { access, mkdir, open, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+import { access, open, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Change } from '../../core/change.ts';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
 import { shortId } from '../../core/ids.ts';
 import type { ToolContext } from '../../core/tool.ts';
 import { isInside, type Workspace } from '../../core/workspace.ts';
+import { inParent, pinned } from '../../host/pinned.ts';
+import { makeFolders } from '../../host/pinned-tree.ts';
 import { describeWrites } from './changes.ts';
 import { type Entry, type FileEntry, type PlannedWrite, readEntry, sameEntry } from './entry.ts';
 
@@ -51,9 +53,9 @@ async function perform(write: PlannedWrite, workspace: Workspace, reversals: Rev
   if ((await workspace.resolve(path, { keepLink: true })) !== path) throw new QuiverError('its folder became a link');
   if (!sameEntry(before, await readEntry(path, 'it'))) throw new QuiverError('it has just changed; read it again');
   // A rename needs only the folder's permission, and would replace a file that its owner made read-only.
-  if (before?.kind === 'file' && after) await access(path, constants.W_OK);
+  if (before?.kind === 'file' && after) await pinned(path, (file) => access(file, constants.W_OK));
   const folder = dirname(path);
-  const topmostNew = await mkdir(folder, { recursive: true });
+  const topmostNew = await makeFolders(folder);
   if (topmostNew) reversals.push({ path: topmostNew, run: () => removeFolders(folder, topmostNew) });
   await place(path, after);
   reversals.push({ path, run: () => place(path, before) });
@@ -67,11 +69,15 @@ async function rollBack(reversals: Reversal[]): Promise<string[]> {
 }
 
 async function removeFolders(deepest: string, topmost: string): Promise<void> {
-  for (let folder = deepest; isInside(topmost, folder); folder = dirname(folder)) await rmdir(folder);
+  for (let folder = deepest; isInside(topmost, folder); folder = dirname(folder)) await inParent(folder, rmdir);
 }
 
 async function place(path: string, entry: Entry | undefined): Promise<void> {
-  if (!entry) return unlink(path);
+  if (!entry) return inParent(path, unlink);
+  await inParent(path, (target) => replace(target, entry));
+}
+
+async function replace(path: string, entry: Entry): Promise<void> {
   const staged = join(dirname(path), `.quiver-${shortId(10)}.tmp`);
   try {
     await (entry.kind === 'link' ? symlink(entry.target, staged) : stage(staged, entry));

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { open, readFile } from 'node:fs/promises';
 import { QuiverError } from '../../core/errors.ts';
 import { byteSize } from '../../core/text.ts';
+import { openPinned, readPinned } from '../../host/pinned.ts';
 import type { Located } from './locate.ts';
 
 /** The largest file that is held in memory whole, to be changed or compared. */
@@ -25,7 +25,7 @@ export function requireSize(name: string, size: number, limit = MAX_FILE_BYTES):
 }
 
 export async function readRange(path: string, position: number, length: number): Promise<Buffer> {
-  const file = await open(path);
+  const file = await openPinned(path);
   try {
     const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
     return buffer.subarray(0, bytesRead);
@@ -47,7 +47,7 @@ export async function requireTextFile(file: Located): Promise<void> {
 
 export function readWhole(file: Located, signal: AbortSignal, limit = MAX_FILE_BYTES): Promise<Buffer> {
   requireSize(file.name, file.stats.size, limit);
-  return readFile(file.path, { signal });
+  return readPinned(file.path, signal);
 }
 
 /** Text that encodes back to exactly `bytes`, a BOM included. */

@@ -1,5 +1,6 @@
-import { lstat, readFile, readlink } from 'node:fs/promises';
+import { readlink } from 'node:fs/promises';
 import { codeOf, QuiverError } from '../../core/errors.ts';
+import { inParent, readPinned, statPinned } from '../../host/pinned.ts';
 import { requireSize } from './content.ts';
 import { isMissing, requireRegular } from './locate.ts';
 
@@ -17,12 +18,12 @@ export type Entry = FileEntry | { kind: 'link'; target: string };
 /** What `path` itself holds, without following a link. `name` is for errors. */
 export async function readEntry(path: string, name: string): Promise<Entry | undefined> {
   try {
-    const stats = await lstat(path);
-    if (stats.isSymbolicLink()) return { kind: 'link', target: await readlink(path) };
+    const stats = statPinned(path);
+    if (stats.isSymbolicLink()) return { kind: 'link', target: await inParent(path, (link) => readlink(link)) };
     requireRegular(name, stats);
     requireSize(name, stats.size);
     const owner = { uid: stats.uid, gid: stats.gid };
-    return { kind: 'file', bytes: await readFile(path), mode: stats.mode & 0o7777, owner };
+    return { kind: 'file', bytes: await readPinned(path), mode: stats.mode & 0o7777, owner };
   } catch (error) {
     if (isMissing(error)) return undefined;
     if (error instanceof QuiverError) throw error;

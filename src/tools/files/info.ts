@@ -2,6 +2,7 @@ import { readlink } from 'node:fs/promises';
 import * as z from 'zod';
 import { byteSize, plural } from '../../core/text.ts';
 import { defineTool } from '../../core/tool.ts';
+import { inParent } from '../../host/pinned.ts';
 import { FILE_MARKS, readsPath } from './access.ts';
 import { isBinaryFile } from './content.ts';
 import { type Located, locate } from './locate.ts';
@@ -34,7 +35,8 @@ export const fileInfo = defineTool({
     const lines = type === 'text file' ? await countLines(found, context.signal) : undefined;
     const mode = (found.stats.mode & 0o7777).toString(8);
     const modified = found.stats.mtime.toISOString();
-    const link = await readlink(await context.workspace.resolve(path, { keepLink: true })).catch(() => undefined);
+    const own = await context.workspace.resolve(path, { keepLink: true });
+    const link = await inParent(own, (place) => readlink(place)).catch(() => undefined);
     const facts = [
       link !== undefined && `a link to ${link}`,
       type,

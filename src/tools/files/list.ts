@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { count, plural } from '../../core/text.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import { isInside } from '../../core/workspace.ts';
+import { pinned } from '../../host/pinned.ts';
 import { FILE_MARKS, readsPath } from './access.ts';
 import { Glob, globFilter } from './glob-filter.ts';
 import { fitting, roomIn } from './lines.ts';
@@ -36,7 +37,7 @@ async function entriesBelow(root: string, maxDepth: number, context: ToolContext
   for (const { folder, depth } of queue) {
     context.signal.throwIfAborted();
     if (entries.length > MAX_ENTRIES) break;
-    const children = await readdir(folder, { withFileTypes: true }).catch(() => []);
+    const children = await pinned(folder, (place) => readdir(place, { withFileTypes: true })).catch(() => []);
     for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, child.name);
       if (skipped.has(path) || context.workspace.hidden.some((hidden) => isInside(hidden, path))) continue;

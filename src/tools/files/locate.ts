@@ -4,6 +4,7 @@ import { basename, parse } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { codeOf, QuiverError } from '../../core/errors.ts';
 import type { ToolContext } from '../../core/tool.ts';
+import { pinned } from '../../host/pinned.ts';
 import { walkFiles } from './walk.ts';
 
 const MAX_COMPARED = 20_000;
@@ -24,8 +25,10 @@ export async function locate(typed: string, context: ToolContext): Promise<Locat
   const path = await context.workspace.resolve(typed);
   const name = context.workspace.show(path);
   try {
-    await access(path, constants.R_OK);
-    return { path, name, stats: await stat(path) };
+    return await pinned(path, async (place) => {
+      await access(place, constants.R_OK);
+      return { path, name, stats: await stat(place) };
+    });
   } catch (error) {
     if (isMissing(error)) throw await notFound(path, context);
     throw new QuiverError(`The system does not let Quiver read ${name} (${codeOf(error)}).`);

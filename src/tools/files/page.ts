@@ -1,5 +1,5 @@
-import { createReadStream } from 'node:fs';
 import { head } from '../../core/text.ts';
+import { streamPinned } from '../../host/pinned.ts';
 import { readRange } from './content.ts';
 import { countNewlines, splitLines } from './lines.ts';
 import type { Located } from './locate.ts';
@@ -27,7 +27,7 @@ export interface Readable extends Located {
 async function* textChunks({ path, text }: Readable, signal: AbortSignal): AsyncGenerator<string> {
   if (text !== undefined) return yield text;
   const decoder = new TextDecoder();
-  for await (const bytes of createReadStream(path, { signal })) yield decoder.decode(bytes, { stream: true });
+  for await (const bytes of streamPinned(path, signal)) yield decoder.decode(bytes, { stream: true });
   yield decoder.decode();
 }
 

@@ -5,6 +5,7 @@ import { QuiverError } from '../../core/errors.ts';
 import { head } from '../../core/text.ts';
 import type { ToolContext } from '../../core/tool.ts';
 import { isInside } from '../../core/workspace.ts';
+import { confineWalker } from '../../host/sandbox/walker.ts';
 
 const TIMEOUT_SECONDS = 60;
 const MAX_COMPLAINT = 2000;
@@ -45,7 +46,9 @@ export async function* ripgrep(run: RipgrepRun, context: ToolContext): AsyncGene
   const { folder, args, separator, stream = 'stdout' } = run;
   if (context.workspace.hidden.some((path) => isInside(path, folder))) return;
   const { rgPath } = await import('@vscode/ripgrep');
-  const child = spawn(rgPath, [...walkRules(folder, context), ...args], {
+  const command = { program: rgPath, args: [...walkRules(folder, context), ...args] };
+  const confined = await confineWalker(command, folder, context.workspace);
+  const child = spawn(confined.program, confined.args, {
     cwd: folder,
     stdio: ['ignore', 'pipe', 'pipe'],
     signal: context.signal,
@@ -67,6 +70,7 @@ export async function* ripgrep(run: RipgrepRun, context: ToolContext): AsyncGene
     context.signal.throwIfAborted();
     if (status instanceof Error) throw new QuiverError(`The folder could not be searched: ${status.message}`);
     if (status === null) throw new QuiverError(`The search took over ${TIMEOUT_SECONDS} s. Give a narrower path.`);
+    if (complaint.startsWith('bwrap:')) throw new QuiverError(`The folder could not be searched: ${complaint.trim()}`);
     // Status 2 without a message only means that some file was unreadable.
     if (status === 2 && /regex|pattern|PCRE2|not allowed/.test(complaint)) throw new RipgrepRefusal(complaint.trim());
   } finally {

@@ -7,6 +7,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { once } from '../../core/once.ts';
+import { signalGroup } from '../../host/command.ts';
 import { MAX_MESSAGE_BYTES, TOO_LARGE, type Watcher } from './watcher.ts';
 
 /** How long a server has to leave after the end of its input, and again after being asked to. */
@@ -33,11 +34,7 @@ export function stdioTransport(child: ChildProcessWithoutNullStreams, watcher: W
   const within = (ms: number, wait: Promise<unknown>): Promise<unknown> =>
     Promise.race([wait, sleep(ms, undefined, { ref: false })]);
   function signal(name: NodeJS.Signals): void {
-    try {
-      if (child.pid) process.kill(-child.pid, name);
-    } catch {
-      // The group is already gone.
-    }
+    if (child.pid) signalGroup(child.pid, name);
   }
 
   const ended = exited.then(async (why) => {

@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
-import { constants } from 'node:fs';
-import { open } from 'node:fs/promises';
 import * as z from 'zod';
 import { QuiverError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { byteSize, oneLine, tail } from '../../core/text.ts';
+import { openPinned } from '../../host/pinned.ts';
 import { findProgram } from '../../host/programs.ts';
 
 const PROBE = { timeoutMs: 30_000, maxBytes: 1_000_000 };
@@ -85,7 +84,7 @@ async function run(
       `Audio and video need ${program}, which is not installed. Install it with \`apt install ffmpeg\` or \`brew install ffmpeg\`.`,
     );
   }
-  const input = await open(file.path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const input = await openPinned(file.path);
   const child = spawn(path, ['-v', 'error', ...args], {
     stdio: ['ignore', 'pipe', 'pipe', input.fd],
     killSignal: 'SIGKILL',

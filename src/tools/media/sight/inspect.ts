@@ -1,15 +1,14 @@
-import { createReadStream } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
 import { QuiverError } from '../../../core/errors.ts';
 import { fitPicture } from '../../../core/fit-picture.ts';
 import { imageTypeOf, type Picture } from '../../../core/picture.ts';
 import { byteSize } from '../../../core/text.ts';
 import { defineTool, type ToolContext } from '../../../core/tool.ts';
+import { readPinned } from '../../../host/pinned.ts';
 import { MAX_DOCUMENT_BYTES } from '../../extract/limits.ts';
 import { isPdf, pdfPageImage } from '../../extract/pdf.ts';
 import { FILE_MARKS, readsPath } from '../../files/access.ts';
+import { readRange } from '../../files/content.ts';
 import { type Located, locateFile } from '../../files/locate.ts';
 import { framesOf } from './frames.ts';
 
@@ -24,7 +23,7 @@ const Input = z.object({
 });
 
 function bytesOf({ path, name, stats }: Located): Promise<Buffer> {
-  if (stats.size <= MAX_DOCUMENT_BYTES) return readFile(path);
+  if (stats.size <= MAX_DOCUMENT_BYTES) return readPinned(path);
   throw new QuiverError(`${name} has ${byteSize(stats.size)}, and the limit is ${byteSize(MAX_DOCUMENT_BYTES)}.`);
 }
 
@@ -35,7 +34,7 @@ async function viewOf(
   { signal, workspace }: ToolContext,
 ): Promise<{ pictures: Picture[]; what: string }> {
   const { name } = file;
-  const start = await buffer(createReadStream(file.path, { end: START_BYTES - 1 }));
+  const start = await readRange(file.path, 0, START_BYTES);
   if (imageTypeOf(start)) return { pictures: [(await fitPicture(name, await bytesOf(file))).picture], what: name };
   if (isPdf(start)) {
     const { png, pageCount } = await pdfPageImage(name, await bytesOf(file), page || 1, signal);

@@ -9,7 +9,7 @@ import { JOB_HELPERS, start } from './start.ts';
 const MAX_SECONDS = 24 * 3600;
 const MAX_WAIT_SECONDS = 600;
 
-/** A member's runs take turns so that no command can swap a link under a file tool, and a job would not. */
+/** Not every system can keep a command from swapping a link under a file tool, so a member's commands never run beside one. */
 const shared = { adminOnly: true, marks: ['outside', 'private'] } satisfies Partial<ToolDefinition<unknown>>;
 
 const job_id = z.string().trim();
