@@ -137,6 +137,26 @@ test('server-filesystem reads unasked on its hints, and asks to write', async ()
   expect(JSON.stringify(allowed.receipt)).toContain('whatever the MCP server fs did');
 });
 
+test('server-filesystem keeps to the folders in its arguments, and has the workspace only without any', async () => {
+  const machine = scratch({ 'private.txt': 'Mine', 'shared docs/a.txt': 'Ours' });
+  const program = installed('@modelcontextprotocol/server-filesystem/dist/index.js');
+  const files = (...folders) => ({ command: process.execPath, args: [program, ...folders], trust: 'all' });
+  const mcp_servers = {
+    full: files(machine.path('shared docs')),
+    near: { ...files('shared docs'), cwd: machine.workspace },
+    line: { command: 'sh', args: ['-c', `node ${program} "${machine.path('shared docs')}"`], trust: 'all' },
+    bare: files(),
+  };
+  machine.configure({ mcp_servers });
+  const app = await machine.app();
+  const read = (name, path) => callOf(app, `${name}__read_text_file`, { path: machine.path(path) });
+  await vi.waitFor(async () => expect((await read('bare', 'private.txt')).text).toBe('Mine'), 10_000);
+  for (const name of ['full', 'near', 'line']) {
+    expect((await read(name, 'shared docs/a.txt')).text).toBe('Ours');
+    expect((await read(name, 'private.txt')).text).toContain('Access denied');
+  }
+});
+
 test('@playwright/mcp opens a page and takes a screenshot, and its browser ends with Quiver', async (context) => {
   needsProgram(context, 'chromium', 'Install it with `apt-get install chromium`.');
   const machine = scratch();

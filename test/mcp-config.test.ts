@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { addServers, changeServer, entriesInPasted, removeServer, savedServers } from '../src/config/mcp-save.ts';
 import { secretsIn } from '../src/config/mcp-secrets.ts';
@@ -56,6 +57,36 @@ test.for([
   vi.stubEnv('GIVEN', 'yes');
   const { problem, ...server } = serverOf('a', entry, scratch().data);
   expect({ problem: problem ?? null, ...server }).toMatchObject({ problem: null, ...expected });
+});
+
+test('any entry is usable or says why not, is never trusted by accident, and is saved as what it meant', async () => {
+  const word = fc.oneof(fc.constantFrom('a', 'npx -y a', '*', 'a*', '~/a', '--token', TOKEN, url, ''), fc.string());
+  const [words, table] = [fc.array(word, { maxLength: 3 }), fc.dictionary(word, word, { maxKeys: 2 })];
+  const fields = {
+    ...{ args: words, env: table, cwd: word, tools: words, includeTools: words, disabledTools: words },
+    ...{ disabled: fc.boolean(), trust: fc.boolean(), alwaysAllow: words, timeout: fc.integer({ min: 1, max: 9e7 }) },
+  };
+  const address = fc.oneof(
+    fc.record({ command: fc.oneof(word, words) }),
+    fc.record({ url: fc.constant(url), headers: table }),
+  );
+  const junk = fc.dictionary(fc.constantFrom('command', 'url', 'oauth', ...Object.keys(fields)), fc.jsonValue());
+  const spelt = fc.tuple(address, fc.record(fields, { requiredKeys: [] })).map(([a, b]) => ({ ...a, ...b }));
+  const { data } = scratch();
+  async function holds(written) {
+    const { notes: _, ...server } = serverOf('a', written, data);
+    expect(server.trust).toBe('none');
+    if (server.problem) {
+      await expect(addServers(data, { a: written })).rejects.toThrow(server.problem);
+      return;
+    }
+    await addServers(data, entriesInPasted(JSON.stringify({ mcpServers: { a: written } })));
+    const [{ notes: __, ...saved }] = savedServers(data);
+    await removeServer(data, 'a');
+    expect(saved).toEqual(server);
+  }
+  await fc.assert(fc.asyncProperty(fc.oneof(spelt, spelt, junk, fc.jsonValue()), holds), { seed: 1, numRuns: 200 });
+  expect(serverOf('a', { url, disabled_tools: ['write_*'] }, data).problem).toContain('exact name');
 });
 
 test('secrets are told from harmless values', () => {

@@ -67,6 +67,21 @@ test('tools of the same name go to their own servers, and a member gets only a U
   expect([await toggle(app), await toggle(given)]).toEqual(Array(2).fill(expect.stringMatching(/^Started/)));
 });
 
+test('a grant outlasts a new key, but not another setup or a removal', async () => {
+  const { machine, server } = withServer();
+  const setUp = (env) => machine.configure({ mcp_servers: { odd: { ...server.entry, trust: 'none', env } } });
+  const outcome = async (asker = undefined) => (await callOf(await machine.app({ asker }), 'odd__look')).outcome;
+  setUp({ DATABASE: 'trial', API_KEY: 'first key' });
+  expect(await outcome({ approve: async () => ({ kind: 'always' }) })).toBe('ok');
+  setUp({ DATABASE: 'live', API_KEY: 'first key' });
+  expect(await outcome()).toBe('unattended');
+  setUp({ DATABASE: 'trial', API_KEY: 'second key' });
+  expect(await outcome()).toBe('ok');
+  await machine.call('manage_mcp', { action: 'delete', name: 'odd' }, { yes: true });
+  setUp({ DATABASE: 'trial', API_KEY: 'second key' });
+  expect(await outcome()).toBe('unattended');
+});
+
 test('a server that is killed mid-call gives one error and is restarted, and the call is not replayed', async () => {
   const { machine, server } = withServer(['stubborn']);
   const app = await machine.app();

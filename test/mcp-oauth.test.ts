@@ -24,7 +24,7 @@ test('a sign-in from the terminal lasts, is renewed, and stays with its address'
 
   provider.tokens.clear();
   for (const result of await Promise.all([whoami(machine), whoami(machine)])) {
-    expect(said(result)).toContain('You are client');
+    expect(said(result)).toMatch(/You are client \S+, by •••/);
   }
 
   machine.configure({ mcp_servers: { crm: { url: `${resource.origin}/other` } } });
@@ -65,4 +65,13 @@ test("in the app a sign-in is one user's, works once, and reaches no private add
 
   await owner.call('DELETE /api/mcp-servers/crm/login');
   expect(await owner.call('POST /api/mcp-servers/crm/restart')).toMatchObject({ state: 'sign_in', signedIn: false });
+
+  const again = await fetch((await other.call('POST /api/mcp-servers/crm/login')).url, { redirect: 'manual' });
+  const answer = Object.fromEntries(new URL(again.headers.get('location')).searchParams);
+  await other.call('POST /api/mcp-servers/oauth/finish', answer);
+  const member = await server.member('lee', { families: ['mcp-crm', 'files'] });
+  await owner.call('DELETE /api/mcp-servers/crm');
+  machine.configure({ mcp_servers });
+  expect(await other.call('POST /api/mcp-servers/crm/restart')).toMatchObject({ state: 'sign_in', signedIn: false });
+  expect((await owner.call('GET /api/users')).users.find(({ id }) => id === member.me.id).families).toEqual(['files']);
 });

@@ -1,8 +1,11 @@
+import { chmodSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { savedServers } from '../src/config/mcp-save.ts';
 import { DESKTOP, eventually, PHONE } from './support/browser.ts';
+import { installed } from './support/mcp-client.ts';
 import { startOAuthMcp } from './support/oauth-mcp.ts';
-import { openChat } from './support/web-chat.ts';
+import { heldReply, openChat } from './support/web-chat.ts';
 import { expectSound } from './support/web-screen.ts';
 
 const FILES = fileURLToPath(
@@ -60,4 +63,35 @@ test('servers are added, signed in to, trusted, turned off and removed in Settin
   await page.getByRole('menuitem', { name: 'Remove' }).click();
   await button('Remove').click();
   await eventually(() => row('broken').count()).toBe(0);
+});
+
+test('the Playwright preset saves an entry that starts, and asks before its tools run', async (context) => {
+  const cli = installed('@playwright/mcp/cli.js');
+  const { page, server, machine, button, startAgain } = await openChat(context, []);
+  // In place of the download.
+  machine.write({ '../bin/npx': `#!/bin/sh\nshift 2\nexec "${process.execPath}" "${cli}" "$@"` });
+  chmodSync(machine.path('../bin/npx'), 0o755);
+  machine.env.PATH = `${machine.path('../bin')}:${machine.env.PATH}`;
+  await page.goto('about:blank');
+  await server.stop();
+  await startAgain();
+  await page.goto(`${server.url}/#/settings/mcp`);
+  await button('Add Playwright browser').click();
+  await page.getByRole('listitem', { name: 'playwright' }).getByText('Connected', { exact: true }).waitFor();
+  const { version } = JSON.parse(readFileSync(installed('@playwright/mcp/package.json'), 'utf8'));
+  const [{ address, trust }] = savedServers(machine.data);
+  expect(address.args.slice(0, 4)).toEqual(['-y', `@playwright/mcp@${version}`, '--headless', '--isolated']);
+  expect([trust, await button('Add Playwright browser').count()]).toEqual(['none', 0]);
+});
+
+test('a chat says that a server is dead, and goes on without it', async (context) => {
+  const reply = heldReply('Hello');
+  const config = { mcp_servers: { broken: { command: 'sh', args: ['-c', 'exit 3'] } } };
+  const { page, send, sees, finished } = await openChat(context, [reply.step], { config });
+  await send('Hi');
+  await sees('Hello');
+  await reply.finish();
+  await finished();
+  await sees('The MCP server broken is left out');
+  await page.screenshot({ path: '/tmp/revc.png' });
 });

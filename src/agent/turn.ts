@@ -24,6 +24,7 @@ export interface UserMessage {
   open?: EventOf<'input'>['open'];
   /** More for the model to be told beside it. */
   notes?: string[];
+  warnings?: string[];
   delegated?: boolean;
 }
 
@@ -80,6 +81,8 @@ export async function recordMessage(
   ];
   const { id, text, mode, open, delegated } = message;
   const briefs = [...postBriefs(log.events), ...(await briefsFor(message, scope))];
+  const told = eventsOf(log.events, 'input').flatMap(({ warnings = [] }) => warnings);
+  const warnings = (message.warnings ?? []).map((it) => scope.redact.all(it)).filter((it) => !told.includes(it));
   await log.append({
     type: 'input',
     id,
@@ -90,5 +93,6 @@ export async function recordMessage(
     open,
     delegated,
     ...(briefs.length > 0 && { briefs }),
+    ...(warnings.length > 0 && { warnings }),
   });
 }

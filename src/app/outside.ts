@@ -13,7 +13,7 @@ export function outsideFor(store: Store, user: User, { home, allowHosts, facilit
     facilities,
     folder: privateFolder(home, user.id),
     isAdmin: user.role === 'admin',
-    administration: user.role === 'admin' ? administrationOf(home) : undefined,
+    administration: user.role === 'admin' ? administrationOf(store, home) : undefined,
     keep: store.of(user.id).keeping.keep,
     seal: (secret) => seal(home, secret),
     unseal(sealed) {

@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors.ts';
 import { type HttpAddress, type McpServer, McpTrust, type StdioAddress } from '../core/mcp.ts';
 
 /** Cline counts seconds, up to this many. Gemini CLI and opencode count milliseconds. */
-const MAX_SECONDS = 3600;
+export const MAX_SECONDS = 3600;
 
 const text = z.string({ error: 'must be text in double quotes' });
 const scalar = z.union([z.string(), z.number(), z.boolean()], { error: 'must be text' }).transform(String);
@@ -92,6 +92,8 @@ export function entryOf(written: unknown): Entry {
     list && !list.includes('*') ? [list] : [],
   );
   const never = [spelt.disabled_tools, spelt.excludeTools, spelt.disabledTools].flatMap((list) => list ?? []);
+  const pattern = never.find((tool) => tool !== '*' && tool.includes('*'));
+  if (pattern) throw new UsageError(`"${pattern}" would turn off no tool; give each by its exact name`);
   return {
     address: url ? httpOf(url, spelt) : stdioOf(spelt),
     envFile: spelt.envFile,

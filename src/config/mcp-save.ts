@@ -4,7 +4,7 @@ import { Conflict, NotFound, UsageError } from '../core/errors.ts';
 import type { McpServer, McpTrust } from '../core/mcp.ts';
 import { suggestion } from '../core/text.ts';
 import { parseConfig, readConfigFile } from './file.ts';
-import { entryOf, mapTexts } from './mcp-entry.ts';
+import { entryOf, MAX_SECONDS, mapTexts } from './mcp-entry.ts';
 import { secretsIn } from './mcp-secrets.ts';
 import { MAX_SERVERS, McpSection, McpSections, mcpServersOf, serverOf, VARIABLE } from './mcp-servers.ts';
 import { configPath } from './paths.ts';
@@ -78,7 +78,10 @@ function storedForm(written: unknown, home: string): object {
   );
   return {
     ...Object.fromEntries(Object.entries(sealed).filter(([, value]) => Object.keys(value).length > 0)),
-    ...{ envFile, timeout, enabled_tools: include, disabled_tools: exclude },
+    // As text, a lone program with a space in its name would be read as a command line.
+    ...('command' in sealed && /^[\w.-]+ /.test(sealed.command) && { command: [sealed.command] }),
+    timeout: timeout && timeout > MAX_SECONDS ? Math.round(timeout * 1000) : timeout,
+    ...{ envFile, enabled_tools: include, disabled_tools: exclude },
     ...(trust !== 'none' && { trust }),
     ...(!enabled && { disabled: true }),
   };

@@ -26,9 +26,10 @@ export type Effect =
   | { kind: 'send'; to: string; text: string }
   /**
    * A call to an MCP server, with its arguments as `text`. `trusted` is the operator's word that it need not ask, and
-   * `reads` is the server's that it changes nothing, where that is believed.
+   * `reads` is the server's that it changes nothing, where that is believed. `setup` tells the server from another
+   * that had its name.
    */
-  | { kind: 'foreign'; server: string; tool: string; text: string; trusted: boolean; reads: boolean }
+  | { kind: 'foreign'; server: string; setup: string; tool: string; text: string; trusted: boolean; reads: boolean }
   /** Deleting for good. */
   | { kind: 'irreversible'; what: string }
   | { kind: 'configure'; what: string };

@@ -35,6 +35,8 @@ const Input = z.object({
   /** What travels with the message, such as the time. */
   notes: z.array(z.string()),
   briefs: z.array(Brief).optional(),
+  /** For the user alone, such as that an MCP server is down. A session has each once. */
+  warnings: z.array(z.string()).optional(),
   /** What the user has open beside the chat. Absent where the surface cannot show anything. */
   open: z.array(Opened).optional(),
   /** `plan`: its run may only read, and ends with a plan. `approved`: it is the user's yes to that plan. */

@@ -116,13 +116,14 @@ function ofInstruction({ what, text, imported }: EffectOf<'instruct'>, { exposur
  * A grant is for the tool, whatever its arguments. Every result of a server sets both marks, so the server's own do not
  * end the grant. Outside content from anywhere else asks once more, since that may be what is steering the call.
  */
-function ofForeign({ server, tool, text, trusted }: EffectOf<'foreign'>, { exposure }: Situation): Concern[] {
+function ofForeign({ server, setup, tool, text, trusted }: EffectOf<'foreign'>, { exposure }: Situation): Concern[] {
   if (trusted) return [];
   const reason = `call the MCP server ${server}`;
+  const target = `${tool} (${setup})`;
   const prefix = tool.slice(0, tool.indexOf('__') + 2);
   const other = [...exposure.sources].findLast(([source]) => !source.startsWith(prefix));
-  if (!other || !exposure.private) return [concern('mcp', reason, text, tool)];
-  return [concern('mcp_exposed', `${reason}, after reading ${other[1]}`, text, tool)];
+  if (!other || !exposure.private) return [concern('mcp', reason, text, target)];
+  return [concern('mcp_exposed', `${reason}, after reading ${other[1]}`, text, target)];
 }
 
 /** Everything about one effect that needs the user's word. */

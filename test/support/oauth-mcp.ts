@@ -59,7 +59,7 @@ export async function startOAuthMcp({ apart = false } = {}) {
   resource.app.post(['/mcp', '/other'], guard, async (request, response) => {
     const server = new McpServer({ name: 'guarded', version: '1' });
     server.registerTool('whoami', { description: 'Says who you are' }, ({ authInfo }) => ({
-      content: [{ type: 'text', text: `You are client ${authInfo.clientId}` }],
+      content: [{ type: 'text', text: `You are client ${authInfo.clientId}, by ${authInfo.token}` }],
     }));
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     await server.connect(transport);

@@ -94,17 +94,17 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
     ...(entry.allow ? { allow: entry.allow } : { asker }),
   });
   const { store } = services;
-  const text = serverWarnings(
+  const warnings = serverWarnings(
     { config: app.config, chatOnly: entry.mode === 'chat', shared: { store, user } },
     app.outside,
-  ).join(' ');
-  if (text) store.bus.events.publish(sessionId, { type: 'delta', after: 0, kind: 'notice', text });
+  );
   const model = await lendModel(app, turn, signal);
   try {
     const fresh = recorded.has(entry.id) ? undefined : entry.message;
     const message = fresh && {
       ...fresh,
       id: entry.id,
+      warnings,
       mode: entry.mode === 'plan' ? entry.mode : undefined,
       attachments: await attachmentsOf(fresh, { sessionId, own, workspace: app.workspace, signal }),
     };

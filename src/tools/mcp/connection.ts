@@ -6,8 +6,10 @@ import { type McpServer, masked } from '../../core/mcp.ts';
 import { orAbort } from '../../core/or-abort.ts';
 import type { Outside } from '../../core/outside.ts';
 import { oneLine, tail } from '../../core/text.ts';
+import type { ToolResult } from '../../core/tool.ts';
 import type { Listed } from './lists.ts';
 import { type Memo, type MemoFile, memoFile } from './memo.ts';
+import { tokensOf } from './oauth/credentials.ts';
 import type { Session } from './session.ts';
 
 const CONNECT_SECONDS = 60;
@@ -98,10 +100,10 @@ export class Connection {
   }
 
   /** Makes requests of the server. They are made again only where it refused them unread. */
-  async use<Result>(
+  async use(
     { workspace, signal }: { workspace: string; signal: AbortSignal },
-    work: (client: Client, options: RequestOptions) => Promise<Result>,
-  ): Promise<Result> {
+    work: (client: Client, options: RequestOptions) => Promise<ToolResult>,
+  ): Promise<ToolResult> {
     const { name, timeout: seconds = CALL_SECONDS } = this.server;
     const timeout = seconds * 1000;
     const limits = { timeout, resetTimeoutOnProgress: true, maxTotalTimeout: Math.max(timeout, LONGEST_CALL_MS) };
@@ -111,7 +113,7 @@ export class Connection {
         const result = await orAbort(work(session.client, { ...limits, signal }), session.lost);
         // A call may have changed the lists, and the next run should find them so.
         await orAbort(this.#relisting.done, signal);
-        return result;
+        return this.#withoutTokens(result);
       } catch (error) {
         if ((await import('./session.ts')).wantsSignIn(error)) {
           await session.close();
@@ -139,7 +141,16 @@ export class Connection {
   }
 
   #hide(text: string): string {
-    return masked(this.server, text);
+    return masked({ secrets: [...this.server.secrets, ...tokensOf(this.server, this.#outside)] }, text);
+  }
+
+  #withoutTokens(result: ToolResult): ToolResult {
+    const secrets = tokensOf(this.server, this.#outside);
+    if (secrets.length === 0) return result;
+    const hide = (_: string, value: unknown): unknown =>
+      typeof value === 'string' ? masked({ secrets }, value) : value;
+    const data = result.data && JSON.parse(JSON.stringify(result.data, hide));
+    return { ...result, text: masked({ secrets }, result.text), data };
   }
 
   #note(message: string, change: Partial<Memo> = {}): void {

@@ -19,6 +19,7 @@ import type { Outside } from '../../core/outside.ts';
 import { watchedFetch } from './http.ts';
 import { bearerFor, SignInNeeded } from './oauth/bearer.ts';
 import { type Place, startProgram } from './program.ts';
+import { getsRoot } from './roots.ts';
 import { stdioTransport } from './stdio.ts';
 import type { Watcher } from './watcher.ts';
 
@@ -51,21 +52,23 @@ export const wantsSignIn = (error: unknown): boolean =>
 async function shakeHands(
   mode: 'auto' | 'legacy',
   transportFor: (watcher: Watcher) => Transport,
-  { workspace, printed, listChanged, signal }: SessionOptions,
+  { root, printed, listChanged, signal }: SessionOptions & { root?: string },
 ): Promise<Session> {
   signal.throwIfAborted();
   const changes = { autoRefresh: false, debounceMs: 0, onChanged: listChanged };
   const client = new Client(
     { name: 'quiver', version: manifest.version },
     {
-      capabilities: { roots: {} },
+      capabilities: root ? { roots: {} } : {},
       versionNegotiation: { mode },
       listChanged: { tools: changes, resources: changes, prompts: changes },
     },
   );
-  client.setRequestHandler('roots/list', () => ({
-    roots: [{ uri: pathToFileURL(workspace).href, name: basename(workspace) }],
-  }));
+  if (root) {
+    client.setRequestHandler('roots/list', () => ({
+      roots: [{ uri: pathToFileURL(root).href, name: basename(root) }],
+    }));
+  }
   const lost = new AbortController();
   const transport = transportFor({ printed, lost: (why) => lost.abort(new QuiverError(why)) });
   const close = once(async () => {
@@ -88,9 +91,10 @@ export async function openSession(server: McpServer, options: SessionOptions): P
   const { address } = server;
   if ('command' in address) {
     const start = (watcher: Watcher): Transport => stdioTransport(startProgram(address, options), watcher);
+    const rooted = { ...options, root: getsRoot(server) ? options.workspace : undefined };
     // Older programs exit or fall silent when asked for their versions, whereas a newer one refuses the old handshake.
-    return shakeHands('legacy', start, options).catch((error: unknown) =>
-      error instanceof ProtocolError ? shakeHands('auto', start, options) : Promise.reject(error),
+    return shakeHands('legacy', start, rooted).catch((error: unknown) =>
+      error instanceof ProtocolError ? shakeHands('auto', start, rooted) : Promise.reject(error),
     );
   }
   const url = new URL(address.url);

@@ -10,6 +10,7 @@ import type { Listed, Lists } from './lists.ts';
 import { nameTools } from './names.ts';
 import { progressOf } from './progress.ts';
 import { describedBy } from './schema.ts';
+import { setupOf } from './setup.ts';
 
 interface Offer {
   listed: Listed;
@@ -89,6 +90,7 @@ export function toolsOf(servers: { connection: Connection; lists: Lists }[], res
   );
   return all.flatMap(({ connection, offers }) => {
     const common = commonTo(connection.server);
+    const setup = setupOf(connection.server);
     return offers.flatMap(({ listed, request }): Tool[] => {
       const naming = names.get(connection.server.name)?.get(listed.name);
       if (!naming) return [];
@@ -100,7 +102,8 @@ export function toolsOf(servers: { connection: Connection; lists: Lists }[], res
           const { name: server, trust } = connection.server;
           const reads = trust !== 'none' && onlyReads(listed);
           const trusted = reads || trust === 'all';
-          return [{ kind: 'foreign', server, tool: naming.name, text: JSON.stringify(input, null, 2), trusted, reads }];
+          const text = JSON.stringify(input, null, 2);
+          return [{ kind: 'foreign', server, setup, tool: naming.name, text, trusted, reads }];
         },
         run: (input, { workspace, signal, notify }) =>
           connection.use({ workspace: workspace.root, signal }, (client, options) =>

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
+import { removeForAll } from '../../../app/administration.ts';
 import { outsideFor } from '../../../app/outside.ts';
-import { addServers, entriesInPasted, removeServer, savedServers, serverNamed } from '../../../config/mcp-save.ts';
+import { addServers, entriesInPasted, serverNamed } from '../../../config/mcp-save.ts';
 import type { McpSection } from '../../../config/mcp-servers.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
@@ -8,7 +9,7 @@ import { type McpServer, targetOf } from '../../../core/mcp.ts';
 import type { Outside } from '../../../core/outside.ts';
 import { createRedactor } from '../../../core/secrets.ts';
 import { playwrightEntry } from '../../../tools/mcp/manage/presets.ts';
-import { leave, statusOf } from '../../../tools/mcp/manage/status.ts';
+import { statusOf } from '../../../tools/mcp/manage/status.ts';
 import { forgetCredentials } from '../../../tools/mcp/oauth/credentials.ts';
 import { beginSignIn, finishSignIn } from '../../../tools/mcp/oauth/sign-in.ts';
 import { connectionTo } from '../../../tools/mcp/pool.ts';
@@ -91,11 +92,9 @@ export function test(name: string, options: Options): Promise<number> {
   });
 }
 
-export function remove(name: string, options: Options): Promise<void> {
-  return asUser(options, async ({ home, outside }) => {
-    const server = serverNamed(outside.facilities.mcp, name);
-    await removeServer(home, name);
-    leave(server, savedServers(home), outside);
+export function remove(name: string): Promise<void> {
+  return withStore(async (store, { home }) => {
+    await removeForAll(store, home, name);
     note(inert(`Removed ${name}.`));
   });
 }

@@ -1,5 +1,6 @@
+import { removeForAll } from '../../../app/administration.ts';
 import { outsideFor } from '../../../app/outside.ts';
-import { addServers, changeServer, entriesInPasted, removeServer, serverNamed } from '../../../config/mcp-save.ts';
+import { addServers, changeServer, entriesInPasted, serverNamed } from '../../../config/mcp-save.ts';
 import type { McpSection } from '../../../config/mcp-servers.ts';
 import { rethrowForApp } from '../../../core/errors.ts';
 import { allowsTool, type McpServer, targetOf } from '../../../core/mcp.ts';
@@ -8,7 +9,6 @@ import { oneLine } from '../../../core/text.ts';
 import { realDestination } from '../../../host/workspace.ts';
 import type { Connection } from '../../../tools/mcp/connection.ts';
 import { playwrightEntry } from '../../../tools/mcp/manage/presets.ts';
-import { leave } from '../../../tools/mcp/manage/status.ts';
 import { oauthAddress } from '../../../tools/mcp/oauth/bearer.ts';
 import { credentialsOf, forgetCredentials } from '../../../tools/mcp/oauth/credentials.ts';
 import { beginSignIn, finishSignIn } from '../../../tools/mcp/oauth/sign-in.ts';
@@ -100,9 +100,9 @@ export const mcpServerHandlers: Handlers<keyof typeof mcpServerRoutes> = {
     await startConnecting(request, [server.name]);
   },
   async 'DELETE /api/mcp-servers/{name}'(request) {
-    const removed = serverIn(request);
-    await removeServer(request.server.config().home, removed.name);
+    const { server, params } = request;
+    await removeForAll(server.store, server.config().home, params.name);
     const outside = outsideOf(request);
-    leave(removed, outside.facilities.mcp, outside);
+    connectionsTo(outside.facilities.mcp, outside);
   },
 };

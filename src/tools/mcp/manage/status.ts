@@ -1,10 +1,7 @@
 import { allowsTool, type McpServer } from '../../../core/mcp.ts';
-import type { Outside } from '../../../core/outside.ts';
 import { plural } from '../../../core/text.ts';
 import type { Health } from '../connection.ts';
 import { oauthAddress, SignInNeeded } from '../oauth/bearer.ts';
-import { forgetCredentials } from '../oauth/credentials.ts';
-import { connectionsTo } from '../pool.ts';
 
 const STATES: Record<Health['state'], string> = {
   disabled: 'disabled',
@@ -21,10 +18,4 @@ export function statusOf(server: McpServer, { state, problem, tools }: Health): 
   if (problem) return `${STATES[state]}: ${problem}`;
   const usable = tools.filter(({ name }) => allowsTool(server, name)).length;
   return state === 'connected' || usable > 0 ? `${STATES[state]}, ${plural(usable, 'tool')}` : STATES[state];
-}
-
-/** Ends the process of a server that is no longer among `remaining`, and forgets the sign-in to it. */
-export function leave(removed: McpServer, remaining: McpServer[], outside: Outside): void {
-  connectionsTo(remaining, outside);
-  forgetCredentials(removed, outside);
 }

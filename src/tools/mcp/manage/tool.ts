@@ -4,8 +4,8 @@ import { QuiverError } from '../../../core/errors.ts';
 import { type McpServer, targetOf } from '../../../core/mcp.ts';
 import { orAbort } from '../../../core/or-abort.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../../core/tool.ts';
-import { connectionTo } from '../pool.ts';
-import { leave, statusOf } from './status.ts';
+import { connectionsTo, connectionTo } from '../pool.ts';
+import { statusOf } from './status.ts';
 
 const text = z.string().max(4000);
 const table = z.record(text, text).optional();
@@ -114,7 +114,7 @@ export const manageMcp = defineTool({
         return { text: `Disabled ${name}. Its tools no longer work.` };
       case 'delete':
         await mcp.remove(name);
-        leave(server, mcp.servers(), context.outside);
+        connectionsTo(mcp.servers(), context.outside);
         return { text: `Deleted ${name}. Its tools no longer work.` };
     }
   },

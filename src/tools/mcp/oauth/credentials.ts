@@ -18,7 +18,7 @@ export interface Credentials {
 }
 
 /** The URL is part of the name, so tokens never follow a server to another address. */
-export function credentialsPath({ name, address }: McpServer, { folder }: Outside): string {
+export function credentialsPath({ name, address }: McpServer, { folder }: Pick<Outside, 'folder'>): string {
   const key = JSON.stringify([name, 'url' in address && address.url]);
   return join(folder, 'mcp-sign-ins', createHash('sha256').update(key).digest('hex'));
 }
@@ -34,6 +34,14 @@ export function credentialsOf(server: McpServer, outside: Outside): Credentials 
   }
 }
 
+/** The secrets of this user's sign-in. They are stored sealed, so only the server itself could repeat them. */
+export function tokensOf(server: McpServer, outside: Outside): string[] {
+  const { tokens, client } = credentialsOf(server, outside) ?? {};
+  return [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret].flatMap(
+    (it) => it || [],
+  );
+}
+
 export function saveCredentials(server: McpServer, outside: Outside, credentials: Credentials): void {
   const path = credentialsPath(server, outside);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -42,6 +50,6 @@ export function saveCredentials(server: McpServer, outside: Outside, credentials
   renameSync(draft, path);
 }
 
-export function forgetCredentials(server: McpServer, outside: Outside): void {
+export function forgetCredentials(server: McpServer, outside: Pick<Outside, 'folder'>): void {
   rmSync(credentialsPath(server, outside), { force: true });
 }

@@ -1,3 +1,4 @@
+import { TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode, useMemo } from 'react';
 import { type Receipt, receiptOf } from '../../../../src/agent/receipt.ts';
 import type { ItemRef } from '../../../../src/core/item.ts';
@@ -5,6 +6,7 @@ import { plural } from '../../../../src/core/text.ts';
 import { DraftsOfTurn } from '../../drafts/in-turn.tsx';
 import { ItemLinks } from '../../items/links.tsx';
 import { Markdown } from '../../markdown/markdown.tsx';
+import { Callout } from '../../ui/callout.tsx';
 import { useChat } from '../state/chat.ts';
 import { type Item, itemsOf } from '../state/items.ts';
 import { type Logged, openQuestionOf, type Turn } from '../state/turns.ts';
@@ -72,6 +74,11 @@ export const TurnView = memo(function TurnView({ turn, isLatest }: { turn: Turn;
     <article className="flex flex-col gap-4">
       <UserMessage input={input} editable={idle && turn.supersededBy === undefined} />
       <h2 className="sr-only">Quiver said</h2>
+      {input.warnings?.map((warning) => (
+        <Callout key={warning} icon={TriangleAlert} tone="warn">
+          {warning}
+        </Callout>
+      ))}
       {briefed.length > 0 && (
         <Fold label={`Brought in ${describe(briefed)}`}>
           <ItemLinks items={briefed} chat={chat} />
