@@ -5,7 +5,7 @@ import { savedServers } from '../src/config/mcp-save.ts';
 import { DESKTOP, eventually, PHONE } from './support/browser.ts';
 import { installed } from './support/mcp-client.ts';
 import { startOAuthMcp } from './support/oauth-mcp.ts';
-import { heldReply, openChat } from './support/web-chat.ts';
+import { openChat } from './support/web-chat.ts';
 import { expectSound } from './support/web-screen.ts';
 
 const FILES = fileURLToPath(
@@ -85,13 +85,10 @@ test('the Playwright preset saves an entry that starts, and asks before its tool
 });
 
 test('a chat says that a server is dead, and goes on without it', async (context) => {
-  const reply = heldReply('Hello');
   const config = { mcp_servers: { broken: { command: 'sh', args: ['-c', 'exit 3'] } } };
-  const { page, send, sees, finished } = await openChat(context, [reply.step], { config });
+  const { send, sees, finished } = await openChat(context, ['Hello'], { config });
   await send('Hi');
   await sees('Hello');
-  await reply.finish();
   await finished();
   await sees('The MCP server broken is left out');
-  await page.screenshot({ path: '/tmp/revc.png' });
 });
