@@ -171,6 +171,8 @@ test('protected paths stay protected from a job, but not from the user or a file
   machine.write({ '.vscode/tasks.json': '[]', go: '' });
   expect((await ended(machine, id)).text).toMatch(/a protected path was changed.*Read-only.*\.envrc is protected/s);
   expect(existsSync(machine.path('.envrc'))).toBe(false);
+  const [, kept] = /is kept in (\S+)\. /.exec((await ended(machine, id)).text);
+  expect(readdirSync(kept)).toContain('.envrc');
   expect(['AGENTS.md', '.mcp.json', '.vscode/tasks.json'].map(machine.read)).toEqual(['mine', '{}', '[]']);
 
   const next = await start(machine, 'sleep 600');

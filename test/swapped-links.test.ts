@@ -12,7 +12,7 @@ const FLIP = `import ctypes, os, sys
 name = sys.argv[1].encode()
 os.makedirs(name, exist_ok=True)
 os.symlink(sys.argv[2], 'other')
-print('ready')
+os.write(1, b'ready\\n')
 while True: ctypes.CDLL(None).renameat2(-100, name, -100, b'other', 2)`;
 
 async function flipping(context, name, files = {}) {

@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { parseJson } from '../core/json.ts';
 import { isInside } from '../core/workspace.ts';
 import { isProtected } from '../policy/protected-paths.ts';
+import { startBackup } from './backup.ts';
 import { enforceProtection, violationsIn } from './protection.ts';
 import { compare, Entry, type Snapshot, takeSnapshot } from './snapshot.ts';
 import { State, sameState, type Transition } from './state.ts';
@@ -122,8 +123,10 @@ export function guardJob(folder: string, { entries, readOnly }: Baseline, shelte
       return unshielded ? 'because a protected file was replaced, and so was no longer read-only to it' : undefined;
     },
     async restore() {
-      const notes = await enforceProtection((await sweep()).violations, whole, only, shelter);
-      return notes.length > 0 ? [...notes, `[What was written there is kept in ${shelter.backups}.]`] : [];
+      const backup = startBackup(shelter);
+      const notes = await enforceProtection((await sweep()).violations, whole, only, shelter, backup);
+      const kept = `[What was written there is kept in ${backup.folder}. Tell the user: if it was their own work, they can copy it back.]`;
+      return backup.folder ? [...notes, kept] : notes;
     },
   };
 }

@@ -75,9 +75,9 @@ export async function enforceProtection(
   snapshot: Snapshot,
   isGuarded: (path: string) => boolean,
   vault: Shelter,
+  backup = startBackup(vault),
 ): Promise<string[]> {
   const { workspace, objects } = vault;
-  const backup = startBackup(vault);
   const restored: string[] = [];
   for (const { path, before } of violationsIn(transitions, snapshot, isGuarded, workspace.root)) {
     if (lstatSync(path, { throwIfNoEntry: false })) await backup.keep(path);

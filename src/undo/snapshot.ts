@@ -1,4 +1,4 @@
-import { readdirSync, type Stats, statfsSync } from 'node:fs';
+import { lstatSync, readdirSync, type Stats, statfsSync } from 'node:fs';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import * as z from 'zod';
 import { codeOf, QuiverError } from '../core/errors.ts';
@@ -57,6 +57,17 @@ function leftOut(path: string, stats: Stats, children: () => string[]): State | 
     : undefined;
 }
 
+/** A folder's entries under one descriptor, which halves the cost. Where that fails, each is left to fail by itself. */
+function statsIn(folder: string, names: string[]): (Stats | undefined)[] {
+  try {
+    return pinnedSync(folder, (place) =>
+      names.slice(0, MAX_ENTRIES).map((name) => lstatSync(`${place}/${name}`, { throwIfNoEntry: false })),
+    );
+  } catch {
+    return [];
+  }
+}
+
 async function list({ workspace, lenient, signal }: Scan): Promise<Found[]> {
   const found: Found[] = [];
   const folders = [{ path: workspace.root, names: readdirSync(workspace.root) }];
@@ -65,12 +76,13 @@ async function list({ workspace, lenient, signal }: Scan): Promise<Found[]> {
   };
   let bytes = 0;
   for (let folder = folders.pop(); folder; folder = folders.pop()) {
-    for (const name of folder.names) {
+    const known = statsIn(folder.path, folder.names);
+    for (const [index, name] of folder.names.entries()) {
       const path = `${folder.path}/${name}`;
       if (workspace.hidden.includes(path)) continue;
       let stats: Stats | undefined;
       try {
-        stats = statPinned(path);
+        stats = known[index] ?? statPinned(path);
         let names: string[] | undefined;
         const children = (): string[] => (names ??= pinnedSync(path, (place) => readdirSync(place)));
         const state = stats.isDirectory() ? leftOut(path, stats, children) : undefined;
