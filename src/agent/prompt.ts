@@ -1,10 +1,7 @@
-import { constants } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { decodeText } from '../core/decode.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { head } from '../core/text.ts';
 import { isInside, type Workspace } from '../core/workspace.ts';
-import { pinned } from '../host/pinned.ts';
 
 const RULES = `You are Quiver, an assistant that acts through tools. Answer directly and briefly.
 - Call a tool when the user wants something done, or when you need their files or other facts that you do not have. Otherwise just answer.
@@ -19,9 +16,8 @@ async function projectGuidance(workspace: Workspace, maxChars: number): Promise<
   const path = await workspace.resolve('AGENTS.md');
   if (!isInside(workspace.root, path) || workspace.hidden.some((folder) => isInside(folder, path))) return '';
   try {
-    const file = await pinned(path, (place) => open(place, constants.O_RDONLY | constants.O_NONBLOCK));
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(4 * maxChars + 4)).finally(() => file.close());
-    const text = decodeText(buffer.subarray(0, bytesRead))?.replace(/\r\n?/g, '\n').trim();
+    const bytes = await workspace.readStart(path, 4 * maxChars + 4);
+    const text = decodeText(bytes)?.replace(/\r\n?/g, '\n').trim();
     if (text === undefined) return '[AGENTS.md is not UTF-8 text. Tell the user to save it as UTF-8.]';
     return text.length > maxChars ? `${head(text, maxChars)}\n[Cut here. The rest is in AGENTS.md.]` : text;
   } catch (error) {

@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
-import { mkdir, readlink, realpath, stat } from 'node:fs/promises';
+import { constants, existsSync } from 'node:fs';
+import { mkdir, open, readlink, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { codeOf, QuiverError, UsageError } from '../core/errors.ts';
 import { isInside, type Workspace } from '../core/workspace.ts';
+import { pinned } from './pinned.ts';
 
 const MAX_LINKS = 40;
 const MAX_PATH_LENGTH = 4096;
@@ -68,6 +69,11 @@ export async function openWorkspace(folder: string, hidden: string[]): Promise<W
       const full = absolute(path);
       if (!options?.keepLink) return realDestination(full);
       return join(await realDestination(dirname(full)), basename(full));
+    },
+    async readStart(path, length) {
+      const file = await pinned(path, (place) => open(place, constants.O_RDONLY | constants.O_NONBLOCK));
+      const { buffer, bytesRead } = await file.read(Buffer.alloc(length)).finally(() => file.close());
+      return buffer.subarray(0, bytesRead);
     },
     show: (path) => (isInside(root, path) ? relative(root, path) || '.' : path),
   };
