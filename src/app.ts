@@ -15,7 +15,7 @@ import { holderOf, until } from './app/holding.ts';
 import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
 import { openJobs } from './app/shell-jobs.ts';
-import { createOutfitter } from './app/subagents.ts';
+import { createOutfitter, profileLists } from './app/subagents.ts';
 import { storedIndex } from './app/tool-index.ts';
 import { undoLatest } from './app/undo.ts';
 import { publicSettings } from './config/load.ts';
@@ -74,7 +74,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     chatOnly,
     facilities: config.facilities,
     attended: asker !== undefined,
-    parent: options.parent?.tools,
+    parent: options.parent,
   };
   const toolbox = createToolbox(catalog, permit(catalog, restrictions), storedIndex);
   const withTools = chatOnly ? permit(catalog, { ...restrictions, chatOnly: false }) : toolbox.status;
@@ -163,7 +163,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       takeSteering: async () => [],
       waitingPosts: () => jobs.report(log.id).then(() => own.posts.waiting(log.id)),
       async startWork(work, from) {
-        const inheritance = await inheritanceOf(from, { config, limits, model });
+        const inheritance = await inheritanceOf(from, { config, limits: from.limits ?? limits, model });
         return background.start({ ...work, parent: log.id, inheritance });
       },
       // The call's own view of the workspace holds each path to where it first led, which is too strict for whole runs.
@@ -180,7 +180,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       ...warnings,
       ...unknownEntries(
         catalog,
-        [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }],
+        [...(enabled ? [enabled] : []), ...disabled, { entries: allow, source: '--allow' }, ...profileLists(config)],
         config.facilities.mcp,
       ),
     ],

@@ -281,3 +281,35 @@ test('/mcp wants a token, acts as its user, and stops when a right or the token 
   await expect(admin.names()).rejects.toThrow(/Sign in/);
   expect((await server.stop()).code).toBe(0);
 }, 60_000);
+
+test('a 65th call at once and a message over 10 MB are not run', async () => {
+  const machine = scratch();
+  const { call, asked } = await connect(1, { machine, answers: Array(64).fill(() => new Promise(() => undefined)) });
+  const stops = Array.from({ length: 64 }, () => new AbortController());
+  const waiting = stops.map(({ signal }) =>
+    call('read_file', { path: '../elsewhere.txt' }, { signal }).catch(() => undefined),
+  );
+  await vi.waitFor(() => expect(asked).toHaveLength(64), LONG);
+  expect((await call('get_workspace')).text).toContain('the limit is 64 calls at once');
+  for (const stop of stops) stop.abort();
+  await Promise.all(waiting);
+  await vi.waitFor(async () => expect((await call('get_workspace')).isError).toBe(false), LONG);
+  await expect(call('write_file', { path: 'big', content: 'x'.repeat(10_000_001) })).rejects.toThrow(/closed/);
+  expect(existsSync(machine.path('big'))).toBe(false);
+}, 60_000);
+
+test('over HTTP, a refusal names the address that allows the call, and that holds for no other client', async () => {
+  const { server, owner } = await serveScripted([]);
+  const where = { url: server.url, token: (await tokenOf(owner)).secret };
+  const write = ({ call }, content = 'x') => call('write_file', { path: 'AGENTS.md', content });
+  for (const version of [1, 2]) {
+    const plain = await connect(version, where);
+    const [query] = /\?allow=write_file$/.exec((await write(plain)).text);
+    const allowed = await connect(version, { ...where, query });
+    expect([(await write(allowed)).isError, (await write(plain)).isError]).toEqual([false, true]);
+    expect((await allowed.call('manage_memory', { action: 'add', text: 'Likes tea' })).text).toMatch(
+      /allow=write_file,manage_memory$/,
+    );
+    await expect(write(allowed, 'x'.repeat(10_000_001))).rejects.toThrow(/10 MB/);
+  }
+}, 60_000);

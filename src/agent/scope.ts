@@ -46,6 +46,8 @@ export interface CallScope {
   delegate?(order: { callId: string; tasks: Task[] }, from: CallScope): Promise<TaskReport[]>;
   /** Present in a sub-agent. */
   lineage?: Lineage;
+  /** Absent for a call that no model made. */
+  limits?: RunLimits;
   /** What the run may still use. Absent outside its rounds. */
   allowance?: Allowance;
   /** The `vision_model` or else the configured model, for the caller to close. Undefined for the built-in engine. */

@@ -3,6 +3,7 @@ import type { Config } from '../config/load.ts';
 import { type Inheritance, RunLimits } from '../core/inheritance.ts';
 import type { Model } from '../core/model.ts';
 import { marksToInherit } from '../policy/exposure.ts';
+import { urlsClosed } from '../policy/permit.ts';
 
 /** The lower of each limit. */
 export function limitsUnder(parent: Pick<Inheritance, 'limits'> | undefined, own: RunLimits): RunLimits {
@@ -24,6 +25,7 @@ export async function inheritanceOf(
   const name = base_url ? model.name : config.model && builtinSpec(config.model);
   return {
     tools: toolbox.permitted.map((tool) => tool.name),
+    urlsClosed: urlsClosed(toolbox.status),
     limits,
     model: { model: name, context_window, ...(endpoint ? { endpoint } : { base_url }) },
     workspace: workspace.root,

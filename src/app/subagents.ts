@@ -3,8 +3,9 @@ import type { Config } from '../config/load.ts';
 import { namedEndpoint, namesLocalModel } from '../config/model-choice.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import { QuiverError } from '../core/errors.ts';
+import type { FilterList } from '../core/filter.ts';
 import { RunLimits } from '../core/inheritance.ts';
-import { SUBAGENT_DEFAULTS } from '../core/subagents.ts';
+import { profilesOf, SUBAGENT_DEFAULTS } from '../core/subagents.ts';
 import type { Tool } from '../core/tool.ts';
 import { takesTurns, type User } from '../core/user.ts';
 import { narrowed, permit, type Restrictions } from '../policy/permit.ts';
@@ -22,6 +23,13 @@ export interface OutfitterParts {
   modelFacts: ModelFacts;
   workspace: string;
 }
+
+/** All that each profile says of tools, to be checked for names that mean nothing. */
+export const profileLists = ({ facilities }: Config): FilterList[] =>
+  [...profilesOf(facilities.subagents)].map(([name, { tools: { enabled = [], disabled = [] } = {} }]) => ({
+    entries: [...enabled, ...disabled],
+    source: `the profile ${name}`,
+  }));
 
 export function createOutfitter({
   config,

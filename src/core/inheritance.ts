@@ -28,6 +28,8 @@ export type InheritedModel = z.infer<typeof InheritedModel>;
 export const Inheritance = z.object({
   /** The names of the tools that were permitted. */
   tools: z.array(z.string()),
+  /** How `web_fetch` was turned off, where that closed URLs to every tool. */
+  urlsClosed: z.string().optional(),
   limits: RunLimits,
   model: InheritedModel,
   workspace: z.string(),

@@ -1,6 +1,7 @@
 import type { Effect } from '../core/effect.ts';
 import type { Facilities } from '../core/facilities.ts';
 import type { FilterList, ToolFilter } from '../core/filter.ts';
+import type { Inheritance } from '../core/inheritance.ts';
 import { type McpServer, mcpFamily } from '../core/mcp.ts';
 import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
@@ -17,8 +18,8 @@ export interface Restrictions {
   chatOnly: boolean;
   /** Whether someone can answer a question on this surface. */
   attended: boolean;
-  /** For what another run started: the tools that were permitted to that run. */
-  parent?: readonly string[];
+  /** For what another run started: what was permitted to that run. */
+  parent?: Pick<Inheritance, 'tools' | 'urlsClosed'>;
 }
 
 type Named = Pick<Tool, 'name' | 'aliases' | 'filteredAs' | 'family'>;
@@ -71,10 +72,8 @@ function objection(
   tool: Tool,
   catalog: Map<string, Tool>,
   { filter, user, facilities, chatOnly, attended }: Restrictions,
-  parent: Set<string> | undefined,
 ): string | undefined {
   if (chatOnly) return 'chat mode has no tools; agent mode has';
-  if (parent && !parent.has(tool.name)) return 'not permitted to the run that started this one';
   if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
   return (
     filter.disabled.map((list) => turnsOff(list, tool, catalog)).find(Boolean) ??
@@ -95,9 +94,13 @@ const WHEN_OFFERED = {
 export function permit(catalog: Tool[], restrictions: Restrictions): ToolStatus[] {
   const byName = new Map(catalog.map((tool) => [tool.name, tool]));
   const { enabled } = restrictions.filter;
-  const parent = restrictions.parent && new Set(restrictions.parent);
+  const { parent } = restrictions;
+  const handedDown = new Set(parent?.tools);
   return catalog.map((tool) => {
-    const refusal = objection(tool, byName, restrictions, parent);
+    const refusal =
+      (tool.name === 'web_fetch' ? parent?.urlsClosed : undefined) ??
+      objection(tool, byName, restrictions) ??
+      (parent && !handedDown.has(tool.name) ? 'not permitted to the run that started this one' : undefined);
     const granted = enabled ? `enabled by ${enabled.source}` : 'on by default';
     return {
       name: tool.name,

@@ -16,7 +16,7 @@ export const says = (answer, reason = undefined) => ({
  * The official client of `version` 1 or 2, connected to `quiver mcp` on a `machine`, or to a server's `url`. With
  * `answers` it can ask its user, who gives those in turn; one may be a function.
  */
-export async function connect(version, { machine, args = [], url, token, answers, name = 'editor' }) {
+export async function connect(version, { machine, args = [], url, query = '', token, answers, name = 'editor' }) {
   const one = version === 1;
   const client = new (one ? ClientOne : Client)(
     { name, version: '1.0.0' },
@@ -31,7 +31,7 @@ export async function connect(version, { machine, args = [], url, token, answers
     });
   }
   const transport = url
-    ? new (one ? HttpOne : StreamableHTTPClientTransport)(new URL(`${url}/mcp`), {
+    ? new (one ? HttpOne : StreamableHTTPClientTransport)(new URL(`${url}/mcp${query}`), {
         requestInit: { headers: { authorization: `Bearer ${token}` } },
       })
     : new (one ? StdioOne : StdioClientTransport)({

@@ -17,6 +17,8 @@ const IDLE_MS = 12 * 60 * 60_000;
 export interface Bearer {
   userId: string;
   token: string;
+  /** What `host` approves in advance. Clients that differ in it share no session. */
+  allow: string[];
   host: Host;
 }
 
@@ -38,7 +40,7 @@ export class McpEndpoint {
     const id = begins ? randomUUID() : request.headers.get('mcp-session-id');
     if (legacy && !id)
       throw new HttpError(400, 'Send initialize first, and then its Mcp-Session-Id with each request.');
-    const key = legacy ? `session ${id}` : `token ${bearer.token}`;
+    const key = legacy ? `session ${id}` : `token ${bearer.token} ${bearer.allow}`;
     for (const [other, { usedAt, guest }] of this.#open)
       if (Date.now() - usedAt > IDLE_MS && !guest.busy) void this.#end(other);
     let open = this.#open.get(key);

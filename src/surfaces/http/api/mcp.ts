@@ -11,6 +11,13 @@ export const mcpRoutes = {
   'POST /mcp': {
     summary: 'Your tools, for another agent: MCP over streamable HTTP',
     ...PROTOCOL,
+    query: z.object({
+      allow: z
+        .string()
+        .max(4000)
+        .optional()
+        .describe('Tools whose calls are approved in advance, with commas between.'),
+    }),
     body: z.unknown().describe('A JSON-RPC message'),
     maxBytes: 10_000_000,
   },

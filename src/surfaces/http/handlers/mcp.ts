@@ -18,7 +18,7 @@ async function openEndpoint({ closing }: Server): Promise<McpEndpoint> {
 }
 
 /** A session outlives the request that began it, so the token and the rights are read anew at each use. */
-function hostFor(server: Server, userId: string, token: string): Host {
+function hostFor(server: Server, userId: string, token: string, allow: string[]): Host {
   const { store } = server;
   const openedAs = new WeakMap<App, User>();
   async function holder(): Promise<User> {
@@ -29,7 +29,7 @@ function hostFor(server: Server, userId: string, token: string): Host {
   return {
     async open(client) {
       const user = await holder();
-      const app = await server.open(user, { builtinOnly: isQuiver(client) });
+      const app = await server.open(user, { allow, builtinOnly: isQuiver(client) });
       openedAs.set(app, user);
       return app;
     },
@@ -47,24 +47,26 @@ function hostFor(server: Server, userId: string, token: string): Host {
     },
     lend: ({ config, modelFacts: facts }, signal) =>
       server.models.lend(config, { signal, facts, onProgress: () => undefined }),
-    howToAllow: () =>
-      'The user can use a client that can ask, or have the same done in Quiver\'s own app and answer "Always".',
+    howToAllow: (tool) =>
+      `The user can approve it in advance by ending the address in this client's settings with /mcp?allow=${[...allow, tool].join(',')}`,
   };
 }
 
-async function speak({ server, context, user }: SignedIn, body?: unknown): Promise<Response> {
+async function speak({ server, context, user }: SignedIn, body?: unknown, allowed = ''): Promise<Response> {
   const endpoint = endpoints.get(server) ?? openEndpoint(server);
   endpoints.set(server, endpoint);
   const token = tokenOf(context) ?? '';
+  const allow = allowed.split(',').flatMap((entry) => entry.trim() || []);
   return (await endpoint).handle(context.req.raw, body, {
     userId: user.id,
     token,
-    host: hostFor(server, user.id, token),
+    allow,
+    host: hostFor(server, user.id, token, allow),
   });
 }
 
 export const mcpHandlers: Handlers<keyof typeof mcpRoutes> = {
-  'POST /mcp': (request) => speak(request, request.body),
+  'POST /mcp': (request) => speak(request, request.body, request.query.allow),
   'GET /mcp': () => Promise.reject(new HttpError(405, 'Send MCP messages by POST.', { allow: 'POST, DELETE' })),
   'DELETE /mcp': (request) => speak(request),
 };
