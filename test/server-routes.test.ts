@@ -11,12 +11,16 @@ import mcp from './support/route-samples/mcp.ts';
 import mcpServer from './support/route-samples/mcp-servers.ts';
 import memory from './support/route-samples/memory.ts';
 import notes from './support/route-samples/notes.ts';
+import notice from './support/route-samples/notices.ts';
 import picture from './support/route-samples/pictures.ts';
 import research from './support/route-samples/research.ts';
 import shellJob from './support/route-samples/shell-jobs.ts';
 import skills from './support/route-samples/skills.ts';
 import speech from './support/route-samples/speech.ts';
+import task from './support/route-samples/tasks.ts';
+import telegram from './support/route-samples/telegram.ts';
 import webSearch from './support/route-samples/web-search.ts';
+import webhook from './support/route-samples/webhooks.ts';
 import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
 
 /**
@@ -24,6 +28,10 @@ import { clientOf, PASSWORD, serveScripted } from './support/server.ts';
  * `inputs` by route, and the paths below /api/ whose answers (`reads`) nobody else may change.
  */
 const SAMPLES = [
+  webhook,
+  telegram,
+  notice,
+  task,
   shellJob,
   mcp,
   mcpServer,

@@ -19,6 +19,7 @@ import type { Outside } from '../core/outside.ts';
 import type { Asker } from '../core/question.ts';
 import type { Sandbox } from '../core/sandbox.ts';
 import type { UserData } from '../core/shelf.ts';
+import type { Surface } from '../core/surface.ts';
 import type { Tool } from '../core/tool.ts';
 import type { UndoReport } from '../core/undo.ts';
 import type { Spending } from '../core/usage.ts';
@@ -31,6 +32,8 @@ import type { UserJobs } from './shell-jobs.ts';
 
 export interface AppOptions {
   config: Config;
+  /** Default: the terminal. */
+  surface?: Surface;
   /** The folder to work in. */
   workspace: string;
   /** Without one, a call that needs approval is refused. */

@@ -3,12 +3,19 @@ import { privateFolder } from '../config/paths.ts';
 import { seal, unseal } from '../config/secret-box.ts';
 import { QuiverError } from '../core/errors.ts';
 import type { Outside } from '../core/outside.ts';
+import type { Surface } from '../core/surface.ts';
 import type { User } from '../core/user.ts';
 import type { Store } from '../store/index.ts';
 import { administrationOf } from './administration.ts';
 
-export function outsideFor(store: Store, user: User, { home, allowHosts, facilities }: Config): Outside {
+export function outsideFor(
+  store: Store,
+  user: User,
+  { home, allowHosts, facilities }: Config,
+  surface: Surface = 'terminal',
+): Outside {
   return {
+    surface,
     allowHosts,
     facilities,
     folder: privateFolder(home, user.id),

@@ -1,5 +1,6 @@
 import type { Administration } from './administration.ts';
 import type { Facilities } from './facilities.ts';
+import type { Surface } from './surface.ts';
 
 /** What one user's tools need to deal with servers other than Quiver. */
 export interface Outside {
@@ -10,6 +11,7 @@ export interface Outside {
   /** `host:port` entries of private addresses that may be reached. */
   allowHosts: readonly string[];
   facilities: Facilities;
+  surface: Surface;
   /** For this user's files that no tool may read, such as the browser's profile. It may not exist yet. */
   folder: string;
   /** Encrypts a secret for storing. */

@@ -15,12 +15,13 @@ import {
   withToolFlags,
 } from './flags.ts';
 import { fail, showLive, tell } from './terminal/screen.ts';
-
-/** Does a command's work, and gives its exit code unless that is 0. */
-type Action = (args: string[], options: Options) => Promise<unknown>;
+import { add, type Does } from './usage/define.ts';
+import { defineSchedule } from './usage/schedule.ts';
+import { defineService } from './usage/service.ts';
+import { defineTelegram } from './usage/telegram.ts';
 
 function buildProgram(setExitCode: (code: number) => void): Command {
-  const does = (command: Command, action: Action): Command =>
+  const does: Does = (command, action) =>
     command.action(async () => {
       const code = await action(command.args, Options.parse(command.opts()));
       if (typeof code === 'number') setExitCode(code);
@@ -30,8 +31,6 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     .version(manifest.version)
     .helpCommand(true)
     .exitOverride();
-  const add = (parent: Command, usage: string, description: string): Command =>
-    parent.command(usage).description(description);
 
   does(withRunFlags(add(program, 'run [request...]', 'do one task; piped input and @files are attached')), run);
   const resumed = add(program, 'continue [request...]', "go on with this workspace's latest conversation");
@@ -135,6 +134,8 @@ function buildProgram(setExitCode: (code: number) => void): Command {
     if (verb !== 'remove') command.option('--user <name>', 'for this user, not the owner');
     does(command, async ([name = ''], options) => (await servers())[verb](name, options));
   }
+
+  for (const define of [defineSchedule, defineTelegram, defineService]) define(program, does);
 
   const user = add(program, 'user', "add, list and remove the web app's users, and set passwords");
   const users = () => import('./commands/user.ts');

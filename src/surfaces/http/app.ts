@@ -21,6 +21,7 @@ import { mcpServerHandlers } from './handlers/mcp-servers.ts';
 import { memoryHandlers } from './handlers/memory.ts';
 import { modelHandlers } from './handlers/models.ts';
 import { noteHandlers } from './handlers/notes.ts';
+import { noticeHandlers } from './handlers/notices.ts';
 import { openAiHandlers } from './handlers/openai.ts';
 import { pictureHandlers } from './handlers/pictures.ts';
 import { researchHandlers } from './handlers/research.ts';
@@ -29,9 +30,12 @@ import { sessionHandlers } from './handlers/sessions.ts';
 import { shellJobHandlers } from './handlers/shell-jobs.ts';
 import { skillHandlers } from './handlers/skills.ts';
 import { speechHandlers } from './handlers/speech.ts';
+import { taskHandlers } from './handlers/tasks.ts';
+import { telegramHandlers } from './handlers/telegram.ts';
 import { toolHandlers } from './handlers/tools.ts';
 import { userHandlers } from './handlers/users.ts';
 import { webSearchHandlers } from './handlers/web-search.ts';
+import { webhookHandlers } from './handlers/webhooks.ts';
 import { openApiDocument } from './openapi.ts';
 import { checkSource } from './origin.ts';
 import { addressOf, cookieName } from './sign-in.ts';
@@ -74,6 +78,7 @@ export function createHttpApp(server: Server): Hono {
     ...{ ...providerHandlers, ...mailHandlers, ...draftHandlers, ...calendarHandlers, ...contactHandlers },
     ...{ ...webSearchHandlers, ...researchHandlers, ...pictureHandlers, ...speechHandlers() },
     ...{ ...mcpServerHandlers, ...mcpHandlers, ...shellJobHandlers },
+    ...{ ...taskHandlers, ...noticeHandlers, ...telegramHandlers, ...webhookHandlers },
     ...{ ...toolHandlers, ...modelHandlers, ...openAiHandlers },
   };
   const byKey: Record<string, AnyHandler | undefined> = handlers;

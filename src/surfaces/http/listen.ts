@@ -2,22 +2,16 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
-import { backgroundHandler } from '../../app/background.ts';
-import { BACKGROUND_JOB } from '../../core/background.ts';
 import { codeOf, messageOf, QuiverError } from '../../core/errors.ts';
 import { listenAddress } from '../server/address.ts';
-import { INDEX_JOB } from '../server/indexing.ts';
 import { createPreparer, PREPARE_JOB } from '../server/preparation.ts';
-import { RUN_JOB, runHandler } from '../server/runner.ts';
 import type { Services } from '../server/services.ts';
+import { startWork } from '../server/work.ts';
+import { telegramDuty } from '../telegram/duty.ts';
 import { createHttpApp } from './app.ts';
 import { limitAttempts } from './attempts.ts';
 
-/** Within the 10 s that Docker allows by default. What is not done by then goes on after the restart. */
-const GRACE_MS = 8000;
 const GOODBYE_MS = 500;
-/** How often to look for background work that a terminal has left. */
-const ADOPT_MS = 5000;
 /** Longer than a proxy keeps an idle connection, so that none is closed just as the proxy uses it. */
 const KEEP_ALIVE_MS = 125_000;
 
@@ -46,40 +40,15 @@ export async function listen(services: Services): Promise<{ port: number; drain(
   const preparer = createPreparer(services);
   const app = createHttpApp({ ...services, site, port, preparer, attempts: limitAttempts(), closing: closing.signal });
   http.on('request', getRequestListener(app.fetch));
-  const index = services.indexing.handler(async (id) => {
-    const user = await services.store.users.find({ id });
-    return user && (await services.open(user, { chatOnly: true })).data;
-  });
-  const background = backgroundHandler({
-    ...services,
-    lend: ({ config, modelFacts: facts }, signal) =>
-      services.models.lend(config, { signal, facts, onProgress: () => undefined }),
-  });
-  const worker = await services.store.jobs.work(
-    {
-      [RUN_JOB]: runHandler(services),
-      [PREPARE_JOB]: preparer.handler,
-      [INDEX_JOB]: index,
-      [BACKGROUND_JOB]: background,
-    },
-    (error, { kind }) => services.log.error({ job: kind, error: messageOf(error) }, 'job failed'),
-  );
-  const adopt = (): Promise<void> =>
-    worker
-      .adopt(({ kind }) => kind === BACKGROUND_JOB)
-      .catch((error: unknown) => services.log.error({ error: messageOf(error) }, 'jobs could not be read'));
-  const adopting = setInterval(adopt, ADOPT_MS);
+  const work = await startWork(services, { handlers: { [PREPARE_JOB]: preparer.handler }, duties: [telegramDuty] });
   return {
     port,
     async drain() {
-      clearInterval(adopting);
       const closed = new Promise((resolve) => http.close(resolve));
-      await worker.drain(GRACE_MS);
+      await work.drain();
       closing.abort();
       await Promise.race([closed, sleep(GOODBYE_MS)]);
       http.closeAllConnections();
-      await services.models.close();
-      await services.indexing.close();
     },
   };
 }

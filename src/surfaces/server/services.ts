@@ -12,7 +12,7 @@ import { createModelPool, type ModelPool } from '../../models/pool.ts';
 import type { Store } from '../../store/index.ts';
 import { createIndexing, type Indexing } from './indexing.ts';
 
-export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'builtinOnly' | 'chatOnly' | 'parent'> & {
+export type OpenOptions = Pick<AppOptions, 'asker' | 'allow' | 'builtinOnly' | 'chatOnly' | 'parent' | 'surface'> & {
   /** Default: the user's own folder. */
   workspace?: string;
   /** A session's model. */
@@ -68,7 +68,7 @@ export function createServices({
       const config = load({ projectFolders, choice });
       config.timezone = user.timezone ?? config.timezone;
       const embedding = indexing.embeddingFor(user.id, config.embedding);
-      return createApp({ ...options, config, workspace, shared: { store, user, embedding } });
+      return createApp({ surface: 'web', ...options, config, workspace, shared: { store, user, embedding } });
     },
   };
 }

@@ -9,6 +9,9 @@ import { Accounts } from './accounts/accounts.tsx';
 import { Grants } from './grants.tsx';
 import { McpServers } from './mcp/servers.tsx';
 import { Models } from './models/models.tsx';
+import { DeliverySettings } from './notifications/delivery.tsx';
+import { TelegramSettings } from './notifications/telegram.tsx';
+import { WebhookSettings } from './notifications/webhooks.tsx';
 import { SearchSettings } from './search/search.tsx';
 import { SpeechSettings } from './speech.tsx';
 import { Tokens } from './tokens.tsx';
@@ -24,9 +27,20 @@ function WebAndVoice(): ReactNode {
   );
 }
 
+function Notifications(): ReactNode {
+  return (
+    <>
+      <DeliverySettings />
+      <TelegramSettings />
+      <WebhookSettings />
+    </>
+  );
+}
+
 const SECTIONS = [
   { id: 'account', label: 'Profile', Content: Account },
   { id: 'accounts', label: 'Accounts', Content: Accounts, families: ['email', 'calendar', 'contacts'] },
+  { id: 'notifications', label: 'Notifications', Content: Notifications },
   { id: 'models', label: 'Models', Content: Models, adminOnly: true },
   { id: 'web', label: 'Web & voice', Content: WebAndVoice, adminOnly: true },
   { id: 'tools', label: 'Agent Tools', Content: Tools },

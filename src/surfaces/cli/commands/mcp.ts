@@ -22,7 +22,7 @@ export async function serve(options: Options): Promise<void> {
   let backstage: Backstage | undefined;
 
   async function open(client: string): Promise<App> {
-    const app = await createApp({ ...appOptions, builtinOnly: isQuiver(client) });
+    const app = await createApp({ ...appOptions, surface: 'mcp', builtinOnly: isQuiver(client) });
     for (const warning of app.warnings) warn(warning);
     announceWorkspace(app, options);
     return app;

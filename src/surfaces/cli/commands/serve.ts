@@ -1,41 +1,17 @@
-import { resolve } from 'node:path';
-import { destination, pino, stdTimeFunctions } from 'pino';
-import { loadConfig } from '../../../config/load.ts';
-import { databasePath } from '../../../config/paths.ts';
 import { OWNER } from '../../../core/user.ts';
 import { isLoopback } from '../../../host/http.ts';
-import { expandHome } from '../../../host/workspace.ts';
-import { openStore } from '../../../store/index.ts';
 import { listen } from '../../http/listen.ts';
 import { passwordLink } from '../../server/accounts.ts';
 import { listenAddress, originOf } from '../../server/address.ts';
-import { createServices } from '../../server/services.ts';
-import { configFlags, type Options } from '../flags.ts';
-import { onStopRequest } from '../interrupt.ts';
+import type { Options } from '../flags.ts';
+import { runUntilStopped } from '../long-lived.ts';
 import { print } from '../terminal/screen.ts';
 
-/** What a person needs goes to stdout, and the log to stderr as JSON Lines. */
-export async function serve(options: Options): Promise<void> {
-  const flags = configFlags(options);
-  const config = loadConfig({ projectFolders: [process.cwd()], flags });
-  const log = pino(
-    {
-      level: process.env.QUIVER_DEBUG ? 'debug' : 'info',
-      base: undefined,
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    destination({ fd: 2, sync: false }),
-  );
-  const stopRequested = new Promise((resolve) => onStopRequest(resolve));
-  const store = await openStore(databasePath(config.home));
-  try {
-    const services = createServices({
-      store,
-      log,
-      flags,
-      ownersFolder: options.workspace && resolve(expandHome(options.workspace)),
-    });
+/** What a person needs goes to stdout. */
+export function serve(options: Options): Promise<void> {
+  return runUntilStopped(options, async (services) => {
+    const { store, log } = services;
+    const config = services.config();
     const owner = await store.users.find({ id: OWNER });
     const app = owner && (await services.open(owner));
     const { port, drain } = await listen(services);
@@ -54,10 +30,6 @@ export async function serve(options: Options): Promise<void> {
         ...(link ? ['', "Open this link to set the owner's password. It works once:", '', `  ${link}`, ''] : []),
       ].join('\n'),
     );
-    log.info({ signal: await stopRequested }, 'draining');
-    await drain();
-    log.info('stopped');
-  } finally {
-    await store.close();
-  }
+    return { drain };
+  });
 }

@@ -10,6 +10,7 @@ import { mcpRoutes } from './mcp.ts';
 import { mcpServerRoutes } from './mcp-servers.ts';
 import { memoryRoutes } from './memory.ts';
 import { noteRoutes } from './notes.ts';
+import { noticeRoutes } from './notices.ts';
 import { openAiRoutes } from './openai.ts';
 import { pictureRoutes } from './pictures.ts';
 import { researchRoutes } from './research.ts';
@@ -19,7 +20,10 @@ import { settingsRoutes } from './settings.ts';
 import { shellJobRoutes } from './shell-jobs.ts';
 import { skillRoutes } from './skills.ts';
 import { speechRoutes } from './speech.ts';
+import { taskRoutes } from './tasks.ts';
+import { telegramRoutes } from './telegram.ts';
 import { webSearchRoutes } from './web-search.ts';
+import { webhookRoutes } from './webhooks.ts';
 
 export const ROUTES = {
   'GET /healthz': {
@@ -47,6 +51,10 @@ export const ROUTES = {
   ...mcpServerRoutes,
   ...mcpRoutes,
   ...shellJobRoutes,
+  ...taskRoutes,
+  ...noticeRoutes,
+  ...telegramRoutes,
+  ...webhookRoutes,
   ...openAiRoutes,
 } satisfies RouteTable;
 

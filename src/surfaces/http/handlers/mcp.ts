@@ -29,7 +29,7 @@ function hostFor(server: Server, userId: string, token: string, allow: string[])
   return {
     async open(client) {
       const user = await holder();
-      const app = await server.open(user, { allow, builtinOnly: isQuiver(client) });
+      const app = await server.open(user, { surface: 'mcp', allow, builtinOnly: isQuiver(client) });
       openedAs.set(app, user);
       return app;
     },

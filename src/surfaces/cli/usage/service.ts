@@ -1,0 +1,4 @@
+import type { Command } from 'commander';
+import type { Does } from './define.ts';
+
+export function defineService(_program: Command, _does: Does): void {}

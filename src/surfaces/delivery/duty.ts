@@ -1,0 +1,3 @@
+import type { Duty } from '../server/duty.ts';
+
+export const deliveryDuty: Duty = async () => ({ stop: async () => undefined });

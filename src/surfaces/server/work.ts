@@ -1,0 +1,57 @@
+import { backgroundHandler } from '../../app/background.ts';
+import { BACKGROUND_JOB } from '../../core/background.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { JobHandler } from '../../core/jobs.ts';
+import { deliveryDuty } from '../delivery/duty.ts';
+import { schedulerDuty } from '../scheduler/duty.ts';
+import { webhookDuty } from '../webhooks/duty.ts';
+import type { Duty } from './duty.ts';
+import { INDEX_JOB } from './indexing.ts';
+import { RUN_JOB, runHandler } from './runner.ts';
+import type { Services } from './services.ts';
+
+/** Within the 10 s that Docker allows by default. What is not done by then goes on after the restart. */
+const GRACE_MS = 8000;
+/** How often to look for background work that a terminal has left. */
+const ADOPT_MS = 5000;
+
+/** Works on jobs, schedules and deliveries, and on what is given here, until `drain` is called. */
+export async function startWork(
+  services: Services,
+  { handlers = {}, duties = [] }: { handlers?: Record<string, JobHandler>; duties?: Duty[] } = {},
+): Promise<{ drain(): Promise<void> }> {
+  const index = services.indexing.handler(async (id) => {
+    const user = await services.store.users.find({ id });
+    return user && (await services.open(user, { chatOnly: true })).data;
+  });
+  const background = backgroundHandler({
+    ...services,
+    lend: ({ config, modelFacts: facts }, signal) =>
+      services.models.lend(config, { signal, facts, onProgress: () => undefined }),
+  });
+  const worker = await services.store.jobs.work(
+    {
+      [RUN_JOB]: runHandler(services),
+      ...handlers,
+      [INDEX_JOB]: index,
+      [BACKGROUND_JOB]: background,
+    },
+    (error, { kind }) => services.log.error({ job: kind, error: messageOf(error) }, 'job failed'),
+  );
+  const adopt = (): Promise<void> =>
+    worker
+      .adopt(({ kind }) => kind === BACKGROUND_JOB)
+      .catch((error: unknown) => services.log.error({ error: messageOf(error) }, 'jobs could not be read'));
+  const adopting = setInterval(adopt, ADOPT_MS);
+  const started = await Promise.all(
+    [schedulerDuty, deliveryDuty, webhookDuty, ...duties].map((duty) => duty(services)),
+  );
+  return {
+    async drain() {
+      clearInterval(adopting);
+      await Promise.all([worker.drain(GRACE_MS), ...started.map((duty) => duty.stop())]);
+      await services.models.close();
+      await services.indexing.close();
+    },
+  };
+}

@@ -1,0 +1,3 @@
+import type { Duty } from '../server/duty.ts';
+
+export const telegramDuty: Duty = async () => ({ stop: async () => undefined });

@@ -1,0 +1,3 @@
+import type { Duty } from '../server/duty.ts';
+
+export const webhookDuty: Duty = async () => ({ stop: async () => undefined });

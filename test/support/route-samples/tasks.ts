@@ -1,0 +1,1 @@
+export default async (_owner) => ({ ids: {}, inputs: {}, reads: [] });
