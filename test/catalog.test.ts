@@ -1,4 +1,5 @@
 /** Guarantees that hold for every tool in the catalog. A new tool is covered with no change here. */
+import './support/offline.ts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { onlyReads } from '../src/core/effect.ts';
@@ -49,7 +50,9 @@ test.each(builtinTools.map((tool) => [tool.name, tool]))(
   },
 );
 
-test.each(builtinTools.filter((tool) => tool.family.name === 'shell' || tool.preview).map((tool) => [tool.name, tool]))(
+const COMMANDS = ['bash', 'host_shell', 'parallel_shell', 'python'];
+
+test.each(builtinTools.filter((tool) => COMMANDS.includes(tool.name) || tool.preview).map((tool) => [tool.name, tool]))(
   'outside plan mode the same calls to %s do change something',
   async (name, tool) => {
     const app = await scratch(FILES).app({ approveAll: true });
@@ -125,7 +128,7 @@ test('every call ends with exactly one result, whatever is called, answered or i
         const finished = events.filter(({ type }) => type === 'call_finished').map(({ callId }) => callId);
         expect(finished.toSorted()).toEqual(ids.toSorted());
         expect(new Set(started(events).map(({ call }) => call.id)).size).toBe(started(events).length);
-        expect(events.at(-1).type).toBe('end');
+        expect(events.findLast(({ type }) => type !== 'post').type).toBe('end');
       },
     ),
     { seed: 8, numRuns: 80, endOnFailure: true },

@@ -7,7 +7,7 @@ import { call, scripted } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
 
 const ORDINARY = builtinTools.filter((tool) => !tool.appears).map((tool) => tool.name);
-const SHELLS = ['bash', 'host_shell', 'parallel_shell', 'python'];
+const SHELLS = ['bash', 'host_shell', 'parallel_shell', 'python', 'bg_start'];
 const WRITERS = ['write_file', 'edit_file', 'batch_patch', 'apply_patch'];
 const WEB = [
   'web_search',
@@ -59,7 +59,9 @@ describe.each([
 
   test('a CI runner keeps the shell and loses every file writer', async () => {
     const disabled = ['write_file', 'patch', 'batch_patch', 'delegate_tasks', 'browser', 'web_search'];
-    expect(await names(scratch({ [user]: { tools: { disabled } } }))).toEqual(without(...WRITERS, ...WEB));
+    expect(await names(scratch({ [user]: { tools: { disabled } } }))).toEqual(
+      without(...WRITERS, ...WEB, 'delegate_tasks'),
+    );
   });
 
   test('an empty whitelist means no tools at all', async () => {
@@ -107,7 +109,10 @@ test("within a layer Quiver's whitelist wins, and a higher layer of odek's beats
 });
 
 test('an entry may be a family or a pattern', async () => {
-  expect(await names(scratch(), ['--tool', 'family:shell', '--no-tool', '*_shell'])).toEqual(['bash', 'python']);
+  expect(await names(scratch(), ['--tool', 'family:shell', '--no-tool', '*_shell', '--no-tool', '*bg_*'])).toEqual([
+    'bash',
+    'python',
+  ]);
 });
 
 test('an unknown name warns once with the nearest, and the run goes on', async () => {

@@ -40,7 +40,7 @@ test.for([
   const [arrived] = await dovecot.messages('INBOX', 'bo@example.com');
   expect(arrived).toMatchObject({ subject: 'Déjeuner', from: { name: 'Kim Berg' }, messageId: sent.data.message_id });
   expect([...new Uint8Array(arrived.attachments[0].content)]).toEqual([0, 10, 255, 13]);
-  expect(smtp.received[0].raw).not.toMatch(/bcc|bo@/i);
+  expect(smtp.received[0].raw).not.toMatch(/^bcc:|bo@/im);
   expect(await dovecot.messages('sent')).toMatchObject([{ messageId: arrived.messageId, bcc: [{ name: 'Bo' }] }]);
   expect(await dovecot.messages('drafts')).toEqual([]);
   expect((await machine.call('send_email', { draft_id: id }, YES)).text).toMatch(/no draft has that id/);

@@ -25,7 +25,9 @@ test('a member has no files or commands until an admin gives them, and then only
   expect(on.filter((name) => !/document/.test(name)).sort()).toEqual([
     'artifact_read',
     'clarify',
+    'delegate_tasks',
     'find_tools',
+    'list_subagent_profiles',
     'manage_notes',
     'math_eval',
     'plan',
