@@ -1,5 +1,6 @@
+import * as z from 'zod';
 import type { LiveEvent } from './event.ts';
-import type { Answer } from './question.ts';
+import { Answer } from './question.ts';
 
 /** Messages by session. */
 export interface Channel<Message> {
@@ -9,11 +10,17 @@ export interface Channel<Message> {
 }
 
 /** What a session's runner and watchers hear besides its events. `changed` tells them to look at its state again. */
-export type Signal = { type: 'stop' } | { type: 'answer'; question: number; answer: Answer } | { type: 'changed' };
+export const Signal = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('stop') }),
+  z.object({ type: z.literal('answer'), question: z.number(), answer: Answer }),
+  z.object({ type: z.literal('changed') }),
+]);
+export type Signal = z.infer<typeof Signal>;
 
-/** Carries what is live between a session's runner and whoever watches or steers it. Nothing on it is stored. */
+/** Carries what is live between a session's runner and whoever watches or steers it. Nothing on it is kept. */
 export interface Bus {
-  /** A new subscriber first gets the deltas of the reply that is being written. */
+  /** Of this process alone. A new subscriber first gets the deltas of the reply that is being written. */
   events: Channel<LiveEvent>;
+  /** `stop` and `answer` reach other processes too. */
   signals: Channel<Signal>;
 }

@@ -2,7 +2,7 @@
 export interface Job {
   kind: string;
   userId: string;
-  /** The jobs of one lane run one at a time, in order. */
+  /** The jobs of one lane run one at a time, whichever processes have them, and those of one process in order. */
   lane: string;
   payload: unknown;
 }
@@ -38,6 +38,8 @@ export interface Jobs {
     onError: (error: unknown, job: Job) => void,
     options?: { adopting: boolean },
   ): Promise<Worker>;
+  /** How many jobs of this lane have not ended, in any process. */
+  count(lane: string): Promise<number>;
   /** Whether a job of this kind would be started. */
   worksOn(kind: string): boolean;
 }

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Bus, Channel } from '../core/bus.ts';
 import type { LiveDelta, LiveEvent } from '../core/event.ts';
+import type { Database } from './database.ts';
+import { acrossProcesses } from './signals.ts';
 
 function channel<Message>(): Channel<Message> {
   const emitter = new EventEmitter().setMaxListeners(0);
@@ -13,8 +15,8 @@ function channel<Message>(): Channel<Message> {
   };
 }
 
-/** The bus of a Quiver that runs as one process. */
-export function createLocalBus(): Bus {
+/** The bus of a Quiver on one machine. */
+export function createLocalBus(db: Database): Bus {
   const events = channel<LiveEvent>();
   const drafts = new Map<string, Map<LiveDelta['kind'], LiveDelta>>();
 
@@ -28,7 +30,7 @@ export function createLocalBus(): Bus {
     }
   }
   return {
-    signals: channel(),
+    signals: acrossProcesses(db, channel()),
     events: {
       publish(sessionId, event) {
         keepDraft(sessionId, event);

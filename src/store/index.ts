@@ -6,9 +6,9 @@ import type { Bus } from '../core/bus.ts';
 import type { Embedding } from '../core/embedding.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import type { Grants } from '../core/grant.ts';
-import type { Jobs } from '../core/jobs.ts';
+import type { Job, Jobs } from '../core/jobs.ts';
 import type { Closable, Outside } from '../core/outside.ts';
-import type { UserData } from '../core/shelf.ts';
+import type { ItemKind, UserData, Write } from '../core/shelf.ts';
 import type { Journal } from '../core/undo.ts';
 import { backgroundStore } from './background.ts';
 import { blobStore } from './blobs.ts';
@@ -24,7 +24,7 @@ import { modelFactStore } from './model-facts.ts';
 import { type Posts, postStore } from './posts.ts';
 import { searchChats } from './session-search.ts';
 import { type Sessions, sessionStore } from './sessions.ts';
-import { openShelf } from './shelf.ts';
+import { type DueItem, dueItems, openShelf, writeItem } from './shelf.ts';
 import { type Users, userStore } from './users.ts';
 
 /** All that is stored for one user. Nothing in it reaches another's rows. */
@@ -37,6 +37,8 @@ export interface UserStore {
   grants: Grants;
   modelFacts: ModelFacts;
   data(timeZone: string | undefined, embedding?: Embedding): UserData;
+  /** Writes an item and adds a job, all or nothing. False, and nothing, where the item has changed. */
+  claim<State>(kind: ItemKind<State>, id: string, write: Write<State>, job: Omit<Job, 'userId'>): Promise<boolean>;
   journal(workspace: string): Journal;
   keeping: Closable & Pick<Outside, 'keep'>;
   /** Deletes the undo steps, the parts of deleted items, and the records of lone calls, from before `cutoff`. */
@@ -49,6 +51,8 @@ export interface Store {
   users: Users;
   credentials: Credentials;
   of(userId: string): UserStore;
+  /** Of all users, soonest first: the items of `kind` whose `dueAt` is not after `by`. */
+  dueItems(kind: { name: string }, options: { by: Date; limit: number; offset?: number }): Promise<DueItem[]>;
   /** Rejects unless the database answers. */
   ping(): Promise<void>;
   close(): Promise<void>;
@@ -61,7 +65,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
   const lasting = (): Promise<Database> => (file ??= openDatabase(path));
   const databases = { writing: lasting, reading: async () => file ?? db };
   const keeping = createKeeping();
-  const bus = createLocalBus();
+  const bus = createLocalBus(db);
   const jobs = createLocalJobs(db);
   return {
     bus,
@@ -82,6 +86,10 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
         shelf: (kind) => openShelf(databases, userId, kind, embedding),
         searchChats: async (words, options) => searchChats(await databases.reading(), userId, words, options),
       }),
+      claim: async (kind, id, write, job) =>
+        (await jobs.addWith(async (connection) =>
+          (await writeItem(connection, userId, kind, id, write)) ? { ...job, userId } : undefined,
+        )) !== undefined,
       keeping: keeping.of(userId),
       journal: (workspace) => journalStore(lasting, userId, workspace),
       async forgetBefore(cutoff) {
@@ -95,6 +103,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
           .execute();
       },
     }),
+    dueItems: ({ name }, options) => dueItems(db, name, options),
     ping: async () => void (await sql`select 1 from users limit 1`.execute(db)),
     async close() {
       await keeping.close();

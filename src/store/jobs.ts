@@ -1,12 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job, JobHandler, Jobs } from '../core/jobs.ts';
 import { isAlive, ownIdentity } from '../host/process-identity.ts';
 import type { Database } from './database.ts';
 import { inTransaction } from './transaction.ts';
 
+const LANE_POLL_MS = 200;
+
 export interface LocalJobs extends Jobs {
-  /** Stores the job that `prepare` gives along with what `prepare` writes, all or nothing. */
-  addWith<Added extends Job>(prepare: (connection: Database) => Promise<Added>): Promise<Added>;
+  /** Stores the job that `prepare` gives, if any, along with what `prepare` writes, all or nothing. */
+  addWith<Added extends Job | undefined>(prepare: (connection: Database) => Promise<Added>): Promise<Added>;
 }
 
 /** The jobs of a Quiver on one machine. A job belongs to the process that added it until that process is gone. */
@@ -16,16 +19,32 @@ export function createLocalJobs(db: Database): LocalJobs {
   setMaxListeners(0, draining.signal, overdue.signal);
   let worker: { handlers: Record<string, JobHandler>; onError(error: unknown, job: Job): void } | undefined;
 
+  /** False while another process is at a job of the lane. */
+  const begin = (id: number, lane: string, crashes: number): Promise<boolean> =>
+    inTransaction(db, async (connection) => {
+      const going = connection.selectFrom('jobs').select('holder').where('lane', '=', lane).where('running', '=', 1);
+      if ((await going.execute()).some(({ holder }) => holder !== ownIdentity() && isAlive(holder))) return false;
+      // Counted beforehand, since a process that dies counts nothing.
+      await connection
+        .updateTable('jobs')
+        .set({ crashes: crashes + 1, running: 1 })
+        .where('id', '=', id)
+        .execute();
+      return true;
+    });
+
   async function perform(id: number, job: Job, crashes: number): Promise<void> {
     const handler = worker?.handlers[job.kind];
     if (!handler || draining.signal.aborted) return;
-    const count = (value: number) => db.updateTable('jobs').set({ crashes: value }).where('id', '=', id).execute();
-    // Counted beforehand, since a process that dies counts nothing.
-    await count(crashes + 1);
+    while (!(await begin(id, job.lane, crashes))) {
+      await sleep(LANE_POLL_MS);
+      if (draining.signal.aborted) return;
+    }
     try {
       await handler(job, { crashes, draining: draining.signal, overdue: overdue.signal });
     } catch (error) {
-      if (draining.signal.aborted) return void (await count(crashes));
+      if (draining.signal.aborted)
+        return void (await db.updateTable('jobs').set({ crashes, running: 0 }).where('id', '=', id).execute());
       worker?.onError(error, job);
     }
     await db.deleteFrom('jobs').where('id', '=', id).execute();
@@ -43,10 +62,10 @@ export function createLocalJobs(db: Database): LocalJobs {
     for (const row of await db.selectFrom('jobs').selectAll().orderBy('id').execute()) {
       const { id, kind, lane, holder, crashes } = row;
       const job = { kind, lane, userId: row.user_id, payload: JSON.parse(row.payload) };
-      if (!isOrphan(holder, job)) continue;
+      if (!worker?.handlers[kind] || !isOrphan(holder, job)) continue;
       const { numUpdatedRows } = await db
         .updateTable('jobs')
-        .set({ holder: ownIdentity() })
+        .set({ holder: ownIdentity(), running: 0 })
         .where((where) => where.and({ id, holder }))
         .executeTakeFirst();
       if (numUpdatedRows > 0n) enqueue(id, job, crashes);
@@ -70,11 +89,12 @@ export function createLocalJobs(db: Database): LocalJobs {
     async addWith(prepare) {
       const { id, job } = await inTransaction(db, async (connection) => {
         const job = await prepare(connection);
-        return { id: await insert(connection, job), job };
+        return { id: job ? await insert(connection, job) : 0, job };
       });
-      if (worker) enqueue(id, job, 0);
+      if (worker && job) enqueue(id, job, 0);
       return job;
     },
+    count: async (lane) => (await db.selectFrom('jobs').select('id').where('lane', '=', lane).execute()).length,
     worksOn: (kind) => worker?.handlers[kind] !== undefined,
     async work(handlers, onError, { adopting } = { adopting: true }) {
       worker = { handlers, onError };

@@ -210,6 +210,23 @@ async function addBackgroundWork(db: Kysely<Tables>): Promise<void> {
     .execute();
 }
 
+async function addSharedWork(db: Kysely<Tables>): Promise<void> {
+  await db.schema.createIndex('items_by_due_time').on('items').columns(['kind', 'due_at']).execute();
+  await db.schema
+    .alterTable('jobs')
+    .addColumn('running', 'integer', (column) => column.notNull().defaultTo(0))
+    .execute();
+  await db.schema.createIndex('jobs_by_lane').on('jobs').column('lane').execute();
+  await db.schema
+    .createTable('signals')
+    .addColumn('place', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('session_id', 'text', (column) => column.notNull().references('sessions.id').onDelete('cascade'))
+    .addColumn('sender', 'text', (column) => column.notNull())
+    .addColumn('payload', 'text', (column) => column.notNull())
+    .addColumn('created_at', 'text', (column) => column.notNull())
+    .execute();
+}
+
 /** In order. A released migration never changes; the database's version is the number applied. */
 const MIGRATIONS = [
   createCore,
@@ -221,6 +238,7 @@ const MIGRATIONS = [
   addItems,
   addVectors,
   addBackgroundWork,
+  addSharedWork,
 ];
 
 async function versionOf(db: Kysely<Tables>): Promise<number> {

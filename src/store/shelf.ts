@@ -18,7 +18,22 @@ const TAGGED_AMONG = 1000;
 
 const titleKey = (title: string): string => folded(title).slice(0, 300).toWellFormed();
 
-async function writeItem<State>(
+export interface DueItem {
+  userId: string;
+  id: string;
+}
+
+export function dueItems(
+  db: Database,
+  kind: string,
+  { by, limit, offset = 0 }: { by: Date; limit: number; offset?: number },
+): Promise<DueItem[]> {
+  const due = db.selectFrom('items').where('kind', '=', kind).where('due_at', '<=', by.toISOString());
+  return due.select(['user_id as userId', 'id']).orderBy('due_at').limit(limit).offset(offset).execute();
+}
+
+/** For a transaction of the caller's. */
+export async function writeItem<State>(
   db: Database,
   userId: string,
   kind: ItemKind<State>,

@@ -26,8 +26,11 @@ export interface Tables {
   sessions: {
     id: string;
     user_id: string;
-    /** A `call` session records one `tools call`, and a `child` the steps of background work. */
-    kind: 'conversation' | 'mcp' | 'call' | 'child';
+    /**
+     * A `call` session records one `tools call`, and a `child` the steps of background work. A `scheduled` one holds a
+     * run of a task, and becomes a conversation when its user writes in it.
+     */
+    kind: 'conversation' | 'mcp' | 'call' | 'child' | 'scheduled';
     parent_id: string | null;
     title: string;
     workspace: string;
@@ -95,7 +98,11 @@ export interface Tables {
     payload: string;
     holder: string;
     crashes: number;
+    /** 1 while its holder is at it. */
+    running: Generated<number>;
   };
+  /** On their way to another process. `payload` is JSON text. */
+  signals: { place: Generated<number>; session_id: string; sender: string; payload: string; created_at: string };
   passage_ranges: { id: Generated<number>; user_id: string; kind: string };
   /** Triggers keep the full-text table `passage_words` in step with it. */
   passages: { id: number; user_id: string; kind: string; ref: string; part: number; text: string };

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Work } from '../../core/background.ts';
 import { Opened, Post } from '../../core/event.ts';
+import { Inheritance } from '../../core/inheritance.ts';
+import { Surface } from '../../core/surface.ts';
 import type { UserStore } from '../../store/index.ts';
 
 export const Mode = z.enum(['chat', 'agent', 'plan']);
@@ -35,6 +37,10 @@ export const Entry = z.object({
   steer: z.boolean(),
   /** Present where nobody can be asked: the tools that are approved in advance. */
   allow: z.array(z.string()).optional(),
+  /** Default: the web. */
+  surface: Surface.optional(),
+  /** For what another run started. It narrows the tools and the limits. */
+  parent: Inheritance.optional(),
 });
 export type Entry = z.infer<typeof Entry>;
 

@@ -1,4 +1,5 @@
 /** A question waits in its run, and its answer comes over the bus from whichever client gives one first. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Bus, Channel } from '../../core/bus.ts';
 import { Conflict, UsageError } from '../../core/errors.ts';
@@ -8,6 +9,7 @@ import { type Answer, type Asker, Verdict } from '../../core/question.ts';
 import type { UserStore } from '../../store/index.ts';
 
 const ANSWER_WAIT_MS = 5000;
+const ANSWER_POLL_MS = 20;
 
 /** The first message on a channel of which `pick` makes something. */
 function next<Message, Picked>(
@@ -57,6 +59,16 @@ export function busAsker(bus: Bus, sessionId: string, around: (wait: Promise<Ans
   };
 }
 
+/** From the log, since the run may be in another process. */
+async function loggedAnswer({ sessions }: UserStore, sessionId: string, after: number): Promise<Answer | undefined> {
+  for (let waited = 0; waited < ANSWER_WAIT_MS; waited += ANSWER_POLL_MS) {
+    await sleep(ANSWER_POLL_MS);
+    const [event] = await sessions.events(sessionId, { after, types: ['answer'] });
+    if (event?.type === 'answer') return event.answer;
+  }
+  return undefined;
+}
+
 /** Resolves once the run has logged the answer. */
 export async function giveAnswer(
   bus: Bus,
@@ -77,14 +89,8 @@ export async function giveAnswer(
       `That question takes ${answer.kind === 'text' ? '"once", "session", "always" or "no"' : '"text"'} as its kind of answer.`,
     );
   }
-  const logged = next(
-    bus.events,
-    sessionId,
-    (it) => (it.type === 'answer' ? it.answer : undefined),
-    AbortSignal.timeout(ANSWER_WAIT_MS),
-  );
   bus.signals.publish(sessionId, { type: 'answer', question: open.seq, answer });
-  const taken = await logged.catch(() => undefined);
+  const taken = await loggedAnswer(own, sessionId, open.seq);
   if (!taken) throw new Conflict('No run is waiting for that answer just now. Try again, or continue the session.');
   if (taken.kind !== answer.kind) throw new Conflict('That question has just been answered elsewhere.');
 }

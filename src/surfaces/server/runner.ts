@@ -91,6 +91,8 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
     workspace: session.workspace,
     choice: { model: name, base_url: baseUrl, context_window: contextWindow },
     chatOnly: entry.mode === 'chat',
+    surface: entry.surface ?? 'web',
+    parent: entry.parent,
     ...(entry.allow ? { allow: entry.allow } : { asker }),
   });
   const { store } = services;

@@ -14,7 +14,7 @@ import type { Services } from './services.ts';
 
 const MAX_UNFINISHED = 250;
 
-export type Submission = Pick<Entry, 'message' | 'allow'> & {
+export type Submission = Pick<Entry, 'message' | 'allow' | 'surface' | 'parent'> & {
   id?: string;
   mode?: Mode;
   model?: string;
@@ -91,7 +91,7 @@ async function accept(services: Services, user: User, sessionId: string, submiss
   const own = store.of(user.id);
   const session = await own.sessions.get(sessionId);
   if (!session) throw new NotFound('There is no such session.');
-  const { id = shortId(12), message, allow, steer = false } = submission;
+  const { id = shortId(12), message, allow, surface, parent, steer = false } = submission;
   if (submission.id && (await recordedMessages(own, session.id)).has(id)) return id;
   refuseIfElsewhere(session);
   await (message ? checkMessage(message, session, own) : checkResumable(session, own));
@@ -106,7 +106,7 @@ async function accept(services: Services, user: User, sessionId: string, submiss
   // A broken config file or a workspace that is gone is refused now, while the sender still has the message.
   await services.open(user, { workspace: session.workspace });
   const isPlainText = message?.attachments.length === 0 && !message.replaces;
-  const entry: Entry = { id, message, mode, pin, steer: steer && isPlainText, allow };
+  const entry: Entry = { id, message, mode, pin, steer: steer && isPlainText, allow, surface, parent };
   await own.sessions.setChoices(session.id, { ...pin, mode });
   await own.sessions.setTicket(session.id, null);
   await own.inbox.add(session.id, id, entry);

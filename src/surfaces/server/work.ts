@@ -12,8 +12,8 @@ import type { Services } from './services.ts';
 
 /** Within the 10 s that Docker allows by default. What is not done by then goes on after the restart. */
 const GRACE_MS = 8000;
-/** How often to look for background work that a terminal has left. */
-const ADOPT_MS = 5000;
+/** How often to look for jobs that another process has left. */
+const ADOPT_MS = 2000;
 
 /** Works on jobs, schedules and deliveries, and on what is given here, until `drain` is called. */
 export async function startWork(
@@ -40,7 +40,7 @@ export async function startWork(
   );
   const adopt = (): Promise<void> =>
     worker
-      .adopt(({ kind }) => kind === BACKGROUND_JOB)
+      .adopt(() => true)
       .catch((error: unknown) => services.log.error({ error: messageOf(error) }, 'jobs could not be read'));
   const adopting = setInterval(adopt, ADOPT_MS);
   const started = await Promise.all(
