@@ -60,6 +60,16 @@ export const Options = z.object({
   scope: text,
   filesSent: toggle,
   folder: list,
+  cron: text,
+  when: text,
+  tz: text,
+  from: text,
+  count: text,
+  deliver: text,
+  research: toggle,
+  may: list,
+  dryRun: toggle,
+  print: toggle,
 });
 export type Options = z.infer<typeof Options>;
 
