@@ -73,7 +73,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     user,
     chatOnly,
     facilities: config.facilities,
-    attended: asker !== undefined,
+    attended: asker !== undefined && options.surface !== 'scheduler',
     parent: options.parent,
   };
   const toolbox = createToolbox(catalog, permit(catalog, restrictions), storedIndex);

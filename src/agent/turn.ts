@@ -26,6 +26,7 @@ export interface UserMessage {
   notes?: string[];
   warnings?: string[];
   delegated?: boolean;
+  scheduled?: boolean;
 }
 
 /** However many attachments share a message, each keeps this much. */
@@ -79,7 +80,7 @@ export async function recordMessage(
     ...(undone.length > 0 ? [`The user has undone your earlier work: ${undone.join(', ')}.`] : []),
     ...planNotes(message.mode, log.events, toolbox),
   ];
-  const { id, text, mode, open, delegated } = message;
+  const { id, text, mode, open, delegated, scheduled } = message;
   const briefs = [...postBriefs(log.events), ...(await briefsFor(message, scope))];
   const told = eventsOf(log.events, 'input').flatMap(({ warnings = [] }) => warnings);
   const warnings = (message.warnings ?? []).map((it) => scope.redact.all(it)).filter((it) => !told.includes(it));
@@ -92,6 +93,7 @@ export async function recordMessage(
     mode,
     open,
     delegated,
+    scheduled,
     ...(briefs.length > 0 && { briefs }),
     ...(warnings.length > 0 && { warnings }),
   });

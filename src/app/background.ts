@@ -33,13 +33,13 @@ export interface Workplace {
   lend(app: App, signal: AbortSignal): Promise<Model>;
 }
 
-function flagsFor({ model, base_url, endpoint, context_window }: InheritedModel): Flags {
+export function flagsFor({ model, base_url, endpoint, context_window }: InheritedModel): Flags {
   const window = { context_window: context_window?.toString() };
   return endpoint ? { ...window, model: `${endpoint}/${model ?? ''}` } : { ...window, model, base_url };
 }
 
 /** What a private conversation started must not move to another server because the configuration has changed. */
-function checkSameServer({ base_url, endpoint }: InheritedModel, config: Config): void {
+export function checkSameServer({ base_url, endpoint }: InheritedModel, config: Config): void {
   if (endpoint ? config.endpoint !== endpoint : config.base_url !== base_url)
     throw new QuiverError('The model that it began with is no longer configured. Ask for it again.');
 }

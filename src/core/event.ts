@@ -41,8 +41,10 @@ const Input = z.object({
   open: z.array(Opened).optional(),
   /** `plan`: its run may only read, and ends with a plan. `approved`: it is the user's yes to that plan. */
   mode: z.enum(['plan', 'approved']).optional(),
-  /** It is a sub-agent's task. A model wrote it, so nothing in it is the user's word. */
+  /** It is a sub-agent's task, or a scheduled one. A model wrote it, so nothing in it is the user's word. */
   delegated: z.boolean().optional(),
+  /** The scheduler sent it. */
+  scheduled: z.boolean().optional(),
 });
 
 const Offer = z.object({

@@ -69,10 +69,11 @@ export function exposureOf(log: readonly SessionEvent[]): Exposure {
   const written: Written = { texts: [], urls: [] };
   for (const event of events) {
     const before = exposure.outside;
-    if (event.type === 'input' && event.delegated) continue;
     if (event.type === 'input' || event.type === 'steer') {
-      exposure.typed = event.text;
-      for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
+      if (event.type === 'steer' || !event.delegated) {
+        exposure.typed = event.text;
+        for (const url of urlsIn(event.text)) exposure.typedUrls.add(url);
+      }
       if (event.type === 'input' && event.briefs?.some(({ marks }) => marks?.includes('private')))
         exposure.private = true;
       if (event.type === 'input' && event.briefs?.some(({ marks }) => marks?.includes('outside')))

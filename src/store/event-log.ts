@@ -93,6 +93,8 @@ export async function holdSession(
         throw new QuiverError(`Cannot save the session: ${messageOf(error)}.`, { cause: error });
       });
     if (numInsertedOrUpdatedRows === 0n) throw new QuiverError(`Another process has taken over session ${id}.`);
+    if (event.type === 'input' && !event.scheduled)
+      await held.set({ kind: 'conversation' }).where('kind', '=', 'scheduled').execute();
     history.push(logged);
     extend(events, logged);
     bus.events.publish(id, logged);

@@ -36,14 +36,15 @@ export interface SessionFilter {
 
 /** One user's sessions. */
 export interface Sessions {
-  /** A session with a `parent` is deleted with it. */
+  /** A session with a `parent` is deleted with it. Does nothing where `id` is given and taken. */
   create(options: {
+    id?: string;
     kind: Tables['sessions']['kind'];
     title: string;
     workspace: string;
     parent?: string;
   }): Promise<string>;
-  /** Conversations, latest first. */
+  /** Conversations, latest first. Scheduled runs are found only by `idPrefix`. */
   list(filter: SessionFilter): Promise<SessionInfo[]>;
   /** The conversation with this id. */
   get(id: string): Promise<SessionInfo | undefined>;
@@ -62,6 +63,8 @@ export interface Sessions {
   hold(id: string, recent?: number): Promise<SessionLog>;
   /** Whether any process, this one too, holds it now. */
   isHeld(id: string): Promise<boolean>;
+  /** Whether it holds a scheduled run, and its user has not written in it. */
+  isScheduled(id: string): Promise<boolean>;
   /** Deletes the session with its events and blobs, unless it is running. */
   delete(id: string): Promise<void>;
 }
@@ -84,7 +87,7 @@ function conversations(db: Database, userId: string) {
         .as('last'),
     ])
     .where('user_id', '=', userId)
-    .where('kind', 'in', ['conversation', 'mcp']);
+    .where('kind', 'in', ['conversation', 'mcp', 'scheduled']);
 }
 
 type Row = Awaited<ReturnType<ReturnType<typeof conversations>['execute']>>[number];
@@ -100,18 +103,19 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
   const rowOf = (id: string) =>
     db
       .selectFrom('sessions')
-      .select(['choices', 'holder', 'held_until'])
+      .select(['kind', 'choices', 'holder', 'held_until'])
       .where((where) => where.and({ id, user_id: userId }))
       .executeTakeFirst();
   const updateOf = (id: string) => db.updateTable('sessions').where((where) => where.and({ id, user_id: userId }));
   return {
-    async create({ kind, title, workspace, parent }) {
-      const id = shortId(8);
+    async create({ kind, title, workspace, parent, id: given }) {
+      const id = given ?? shortId(8);
       const now = new Date().toISOString();
       const row = { id, user_id: userId, kind, title: oneLine(title, TITLE_LENGTH), workspace };
       await db
         .insertInto('sessions')
         .values({ ...row, parent_id: parent, choices: '{}', lease: 0, created_at: now, updated_at: now })
+        .$if(given !== undefined, (insert) => insert.onConflict((conflict) => conflict.column('id').doNothing()))
         .execute();
       return id;
     },
@@ -122,6 +126,7 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
       if (idPrefix !== undefined) {
         query = query.where(({ fn, val }) => fn('substr', ['id', val(1), val(idPrefix.length)]), '=', idPrefix);
       }
+      if (!idPrefix) query = query.where('kind', '!=', 'scheduled');
       if (ownOnly) query = query.where('kind', '=', 'conversation');
       if (pinnedFirst) query = query.orderBy('pinned', 'desc');
       return (await query.orderBy('updated_at', 'desc').limit(limit).offset(offset).execute()).map(infoOf);
@@ -156,6 +161,7 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
     },
     events: (id, range) => readEvents(db, userId, id, range),
     hold: (id, recent) => holdSession(db, bus, userId, id, recent),
+    isScheduled: async (id) => (await rowOf(id))?.kind === 'scheduled',
     async isHeld(id) {
       const row = await rowOf(id);
       return row !== undefined && isHeld(row);

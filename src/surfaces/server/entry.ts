@@ -29,6 +29,8 @@ export const Entry = z.object({
       replaces: z.number().optional(),
       open: z.array(Opened).optional(),
       notes: z.array(z.string()).optional(),
+      delegated: z.boolean().optional(),
+      scheduled: z.boolean().optional(),
     })
     .optional(),
   mode: Mode,
@@ -43,6 +45,9 @@ export const Entry = z.object({
   parent: Inheritance.optional(),
 });
 export type Entry = z.infer<typeof Entry>;
+
+/** The scheduler runs such an entry itself. */
+export const isScheduled = (entry: Entry | undefined): boolean => entry?.message?.scheduled === true;
 
 export const Status = z
   .enum(['idle', 'running', 'waiting', 'elsewhere'])

@@ -7,6 +7,7 @@ import type { LiveEvent } from '../../core/event.ts';
 import { orAbort } from '../../core/or-abort.ts';
 import { type Answer, type Asker, Verdict } from '../../core/question.ts';
 import type { UserStore } from '../../store/index.ts';
+import { entriesOf, isScheduled } from './entry.ts';
 
 const ANSWER_WAIT_MS = 5000;
 const ANSWER_POLL_MS = 20;
@@ -33,18 +34,17 @@ export interface BusAsker extends Asker {
   onEvent(event: LiveEvent): void;
 }
 
-/** `around` wraps each wait. */
-export function busAsker(bus: Bus, sessionId: string, around: (wait: Promise<Answer>) => Promise<Answer>): BusAsker {
+/** Wraps the wait for the answer to the question whose `seq` is `question`. `signal` is the run's. */
+export type Waiting = (
+  wait: (signal: AbortSignal) => Promise<Answer>,
+  asked: { question: number; signal: AbortSignal },
+) => Promise<Answer>;
+
+export function busAsker(bus: Bus, sessionId: string, around: Waiting): BusAsker {
   let asked = 0;
-  const answer = (signal: AbortSignal): Promise<Answer> =>
-    around(
-      next(
-        bus.signals,
-        sessionId,
-        (it) => (it.type === 'answer' && it.question === asked ? it.answer : undefined),
-        signal,
-      ),
-    );
+  const wait = (signal: AbortSignal): Promise<Answer> =>
+    next(bus.signals, sessionId, (it) => (it.type === 'answer' && it.question === asked ? it.answer : undefined), signal);
+  const answer = (signal: AbortSignal): Promise<Answer> => around(wait, { question: asked, signal });
   const verdict = async (_: unknown, signal: AbortSignal): Promise<Verdict> => Verdict.parse(await answer(signal));
   return {
     approve: verdict,
@@ -91,6 +91,8 @@ export async function giveAnswer(
   }
   bus.signals.publish(sessionId, { type: 'answer', question: open.seq, answer });
   const taken = await loggedAnswer(own, sessionId, open.seq);
+  // A scheduled run of a member whose runs take turns has the answer, and logs it when its turn comes.
+  if (!taken && isScheduled((await entriesOf(own, sessionId))[0]) && (await own.sessions.isHeld(sessionId))) return;
   if (!taken) throw new Conflict('No run is waiting for that answer just now. Try again, or continue the session.');
   if (taken.kind !== answer.kind) throw new Conflict('That question has just been answered elsewhere.');
 }

@@ -2,15 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Steering } from '../../agent/scope.ts';
+import { checkSameServer } from '../../app/background.ts';
 import { type App, serverWarnings } from '../../app.ts';
 import { messageOf, QuiverError } from '../../core/errors.ts';
 import type { JobContext, JobHandler } from '../../core/jobs.ts';
 import type { Model, Progress } from '../../core/model.ts';
+import { takesTurns, type User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
 import { attachmentsOf } from './attachments.ts';
 import { choosePin } from './endpoints.ts';
-import { type Entry, entriesOf, recordedMessages } from './entry.ts';
-import { busAsker } from './questions.ts';
+import { type Entry, entriesOf, isScheduled, recordedMessages } from './entry.ts';
+import { busAsker, type Waiting } from './questions.ts';
 import type { Services } from './services.ts';
 
 export const RUN_JOB = 'run';
@@ -26,6 +28,7 @@ interface Turn extends JobContext {
   entry: Entry;
   /** Aborts when the user stops the session. */
   stopped: AbortSignal;
+  waiting?: Waiting;
 }
 
 /** Calls `action` if `signal` aborts, or has, before `work` is done. */
@@ -50,6 +53,7 @@ async function lendModel(
   try {
     // The endpoint may have been removed since the message was sent, and `config` is then the default's.
     choosePin(undefined, entry.pin, services.config());
+    if (entry.parent?.model.model) checkSameServer(entry.parent.model, config);
     return await services.models.lend(config, { signal, onProgress, facts: modelFacts });
   } catch (error) {
     return {
@@ -63,6 +67,7 @@ async function lendModel(
 
 /** A message that was sent in another mode or to another model does not steer: it waits for a run of its own. */
 async function steeringFor({ own, sessionId, entry }: Turn, taken: Set<string>): Promise<Steering[]> {
+  if (isScheduled(entry)) return [];
   const waiting = (await entriesOf(own, sessionId)).filter(({ id, steer }) => steer && !taken.has(id));
   if (waiting.length === 0) return [];
   const [input] = await own.sessions.events(sessionId, { types: ['input'], last: 1 });
@@ -85,7 +90,7 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
     throw new QuiverError(`Quiver died ${MAX_CRASHES} times during this run, so it was not resumed again.`);
 
   // A shutdown does not wait for a person.
-  const asker = busAsker(services.store.bus, sessionId, (wait) => whenAborted(draining, () => suspend.abort(), wait));
+  const asker = busAsker(services.store.bus, sessionId, (wait, asked) => whenAborted(draining, () => suspend.abort(), turn.waiting?.(wait, asked) ?? wait(asked.signal)));
   const { model: name, baseUrl, contextWindow } = entry.pin;
   const app = await services.open(user, {
     workspace: session.workspace,
@@ -148,6 +153,8 @@ async function recordFailure({ services, own, sessionId, entry }: Turn, error: u
         text: redact.known(message.text),
         attachments,
         notes: [],
+        delegated: message.delegated,
+        scheduled: message.scheduled,
         mode: mode === 'plan' ? mode : undefined,
       });
     }
@@ -157,7 +164,8 @@ async function recordFailure({ services, own, sessionId, entry }: Turn, error: u
   }
 }
 
-async function finish(turn: Turn): Promise<void> {
+/** Runs an entry to its end, however that is. Rejects only when a shutdown has suspended it. */
+export async function finish(turn: Turn): Promise<void> {
   const suspend = new AbortController();
   try {
     await whenAborted(turn.overdue, () => suspend.abort(), run(turn, suspend));
@@ -173,6 +181,10 @@ async function finish(turn: Turn): Promise<void> {
   }
 }
 
+/** Where the user's runs in this session queue. */
+export const laneOf = (user: User, sessionId: string): string =>
+  takesTurns(user) ? `user:${user.id}` : `session:${sessionId}`;
+
 /** The job that works through a session's inbox. */
 export function runHandler(services: Services): JobHandler {
   const { signals } = services.store.bus;
@@ -183,7 +195,7 @@ export function runHandler(services: Services): JobHandler {
       const unsubscribe = signals.subscribe(sessionId, ({ type }) => type === 'stop' && stop.abort());
       try {
         const [entry] = await entriesOf(own, sessionId);
-        if (!entry) return;
+        if (!entry || isScheduled(entry)) return;
         context.draining.throwIfAborted();
         await finish({ ...context, crashes, services, own, userId, sessionId, entry, stopped: stop.signal });
         await own.inbox.remove(sessionId, [entry.id]);

@@ -8,8 +8,8 @@ import { takesTurns, type User } from '../../core/user.ts';
 import type { UserStore } from '../../store/index.ts';
 import type { SessionInfo } from '../../store/sessions.ts';
 import { choosePin } from './endpoints.ts';
-import { Choices, type Entry, type Mode, recordedMessages } from './entry.ts';
-import { RUN_JOB } from './runner.ts';
+import { Choices, type Entry, entriesOf, isScheduled, type Mode, recordedMessages } from './entry.ts';
+import { laneOf, RUN_JOB } from './runner.ts';
 import type { Services } from './services.ts';
 
 const MAX_UNFINISHED = 250;
@@ -66,7 +66,7 @@ async function checkResumable({ id, status }: SessionInfo, own: UserStore): Prom
 async function checkNoneWaits(sessionId: string, own: UserStore): Promise<void> {
   for (const id of new Set(await own.inbox.sessionIds())) {
     const other = id === sessionId ? undefined : await own.sessions.get(id);
-    if (other?.status === 'waiting')
+    if (other?.status === 'waiting' && !isScheduled((await entriesOf(own, id))[0]))
       throw new Conflict(
         `Your chat "${other.title}" is waiting for your answer, and your runs take turns. Answer or stop it first.`,
       );
@@ -110,8 +110,7 @@ async function accept(services: Services, user: User, sessionId: string, submiss
   await own.sessions.setChoices(session.id, { ...pin, mode });
   await own.sessions.setTicket(session.id, null);
   await own.inbox.add(session.id, id, entry);
-  const lane = takesTurns(user) ? `user:${user.id}` : `session:${sessionId}`;
-  await store.jobs.add({ kind: RUN_JOB, userId: user.id, lane, payload: session.id });
+  await store.jobs.add({ kind: RUN_JOB, userId: user.id, lane: laneOf(user, sessionId), payload: session.id });
   store.bus.signals.publish(session.id, { type: 'changed' });
   return id;
 }
