@@ -65,6 +65,8 @@ export interface Sessions {
   isHeld(id: string): Promise<boolean>;
   /** Whether it holds a scheduled run, and its user has not written in it. */
   isScheduled(id: string): Promise<boolean>;
+  /** Deletes those of scheduled runs that ended before `cutoff`. */
+  forgetScheduled(cutoff: Date): Promise<void>;
   /** Deletes the session with its events and blobs, unless it is running. */
   delete(id: string): Promise<void>;
 }
@@ -162,6 +164,15 @@ export function sessionStore(db: Database, bus: Bus, userId: string): Sessions {
     events: (id, range) => readEvents(db, userId, id, range),
     hold: (id, recent) => holdSession(db, bus, userId, id, recent),
     isScheduled: async (id) => (await rowOf(id))?.kind === 'scheduled',
+    async forgetScheduled(cutoff) {
+      await db
+        .deleteFrom('sessions')
+        .where((where) => where.and({ user_id: userId, kind: 'scheduled' }))
+        .where('updated_at', '<', cutoff.toISOString())
+        .where('holder', 'is', null)
+        .where('id', 'not in', db.selectFrom('inbox').select('session_id'))
+        .execute();
+    },
     async isHeld(id) {
       const row = await rowOf(id);
       return row !== undefined && isHeld(row);

@@ -43,7 +43,12 @@ export type Waiting = (
 export function busAsker(bus: Bus, sessionId: string, around: Waiting): BusAsker {
   let asked = 0;
   const wait = (signal: AbortSignal): Promise<Answer> =>
-    next(bus.signals, sessionId, (it) => (it.type === 'answer' && it.question === asked ? it.answer : undefined), signal);
+    next(
+      bus.signals,
+      sessionId,
+      (it) => (it.type === 'answer' && it.question === asked ? it.answer : undefined),
+      signal,
+    );
   const answer = (signal: AbortSignal): Promise<Answer> => around(wait, { question: asked, signal });
   const verdict = async (_: unknown, signal: AbortSignal): Promise<Verdict> => Verdict.parse(await answer(signal));
   return {

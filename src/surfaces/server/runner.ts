@@ -90,7 +90,9 @@ async function run(turn: Turn, suspend: AbortController): Promise<void> {
     throw new QuiverError(`Quiver died ${MAX_CRASHES} times during this run, so it was not resumed again.`);
 
   // A shutdown does not wait for a person.
-  const asker = busAsker(services.store.bus, sessionId, (wait, asked) => whenAborted(draining, () => suspend.abort(), turn.waiting?.(wait, asked) ?? wait(asked.signal)));
+  const asker = busAsker(services.store.bus, sessionId, (wait, asked) =>
+    whenAborted(draining, () => suspend.abort(), turn.waiting?.(wait, asked) ?? wait(asked.signal)),
+  );
   const { model: name, baseUrl, contextWindow } = entry.pin;
   const app = await services.open(user, {
     workspace: session.workspace,

@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { JobHandler } from '../../core/jobs.ts';
 import { deliveryDuty } from '../delivery/duty.ts';
 import { schedulerDuty } from '../scheduler/duty.ts';
+import { taskHandlers } from '../scheduler/job.ts';
 import { webhookDuty } from '../webhooks/duty.ts';
 import type { Duty } from './duty.ts';
 import { INDEX_JOB } from './indexing.ts';
@@ -15,10 +16,12 @@ const GRACE_MS = 8000;
 /** How often to look for jobs that another process has left. */
 const ADOPT_MS = 2000;
 
-/** Works on jobs, schedules and deliveries, and on what is given here, until `drain` is called. */
-export async function startWork(
+type Handlers = Record<string, JobHandler>;
+
+/** Works on the jobs that this process adds, and with `adopting` on those of any that has died. */
+export async function startJobs(
   services: Services,
-  { handlers = {}, duties = [] }: { handlers?: Record<string, JobHandler>; duties?: Duty[] } = {},
+  { handlers = {}, adopting }: { handlers?: Handlers; adopting: boolean },
 ): Promise<{ drain(): Promise<void> }> {
   const index = services.indexing.handler(async (id) => {
     const user = await services.store.users.find({ id });
@@ -32,24 +35,39 @@ export async function startWork(
   const worker = await services.store.jobs.work(
     {
       [RUN_JOB]: runHandler(services),
+      ...taskHandlers(services),
       ...handlers,
       [INDEX_JOB]: index,
       [BACKGROUND_JOB]: background,
     },
     (error, { kind }) => services.log.error({ job: kind, error: messageOf(error) }, 'job failed'),
+    { adopting },
   );
   const adopt = (): Promise<void> =>
     worker
       .adopt(() => true)
       .catch((error: unknown) => services.log.error({ error: messageOf(error) }, 'jobs could not be read'));
-  const adopting = setInterval(adopt, ADOPT_MS);
+  const timer = adopting ? setInterval(adopt, ADOPT_MS) : undefined;
+  return {
+    drain() {
+      clearInterval(timer);
+      return worker.drain(GRACE_MS);
+    },
+  };
+}
+
+/** Works on jobs, schedules and deliveries, and on what is given here, until `drain` is called. */
+export async function startWork(
+  services: Services,
+  { handlers, duties = [] }: { handlers?: Handlers; duties?: Duty[] } = {},
+): Promise<{ drain(): Promise<void> }> {
+  const jobs = await startJobs(services, { handlers, adopting: true });
   const started = await Promise.all(
     [schedulerDuty, deliveryDuty, webhookDuty, ...duties].map((duty) => duty(services)),
   );
   return {
     async drain() {
-      clearInterval(adopting);
-      await Promise.all([worker.drain(GRACE_MS), ...started.map((duty) => duty.stop())]);
+      await Promise.all([jobs.drain(), ...started.map((duty) => duty.stop())]);
       await services.models.close();
       await services.indexing.close();
     },
