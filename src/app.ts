@@ -12,7 +12,7 @@ import { runSubagents } from './agent/subagents/run.ts';
 import { catalogFor } from './app/catalog.ts';
 import type { App, AppOptions } from './app/contract.ts';
 import { holderOf, until } from './app/holding.ts';
-import { inheritanceOf, limitsUnder } from './app/inheritance.ts';
+import { inheritanceOf } from './app/inheritance.ts';
 import { outsideFor } from './app/outside.ts';
 import { openJobs } from './app/shell-jobs.ts';
 import { createOutfitter, profileLists } from './app/subagents.ts';
@@ -23,6 +23,7 @@ import { backupsFolder, databasePath, hiddenPaths, workspaceData } from './confi
 import { CANCELLED } from './core/background.ts';
 import { QuiverError } from './core/errors.ts';
 import type { SessionLog } from './core/event.ts';
+import { limitsUnder } from './core/inheritance.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model } from './core/model.ts';
 import { once } from './core/once.ts';
 import { createRedactor } from './core/secrets.ts';
@@ -114,6 +115,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   const holding = holderOf(sessions, store.bus, jobs);
   const assumedWindow = config.context_window ?? DEFAULT_CONTEXT_WINDOW;
   const { enabled, disabled } = config.filter;
+  const limits = limitsUnder(options.parent, config);
 
   const scopeFor = (log: SessionLog, signal: AbortSignal, model?: Model): CallScope => ({
     ...{
@@ -144,6 +146,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       const site = { parent: jobsFolder(outside.folder), workspace, sandbox, redact, undoFolder: ownData, backups };
       return (await import('./app/start-job.ts')).startJob(request, { origin: runOf(log), checkpoint }, site);
     },
+    inheritance: (from) => inheritanceOf(from, { config, limits: from.limits ?? limits, model }),
     preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
     allowHosts: config.allowHosts,
     isPrivateUrl,
@@ -155,7 +158,6 @@ export async function createApp(options: AppOptions): Promise<App> {
   });
 
   function runScopeFor(log: SessionLog, signal: AbortSignal, model: Model): RunScope {
-    const limits = limitsUnder(options.parent, config);
     const scope: RunScope = {
       ...scopeFor(log, signal, model),
       ...{ model, limits, timeZone },
@@ -163,7 +165,7 @@ export async function createApp(options: AppOptions): Promise<App> {
       takeSteering: async () => [],
       waitingPosts: () => jobs.report(log.id).then(() => own.posts.waiting(log.id)),
       async startWork(work, from) {
-        const inheritance = await inheritanceOf(from, { config, limits: from.limits ?? limits, model });
+        const inheritance = await scope.inheritance(from);
         return background.start({ ...work, parent: log.id, inheritance });
       },
       // The call's own view of the workspace holds each path to where it first led, which is too strict for whole runs.
@@ -218,6 +220,11 @@ export async function createApp(options: AppOptions): Promise<App> {
         const scope = runScopeFor(until(signal, log), signal, model);
         return runWork(order, scope, (text) => background.setProgress(id, text));
       }),
+    inheritance: (text) =>
+      inheritanceOf(
+        { toolbox, workspace, log: { events: [{ type: 'input', text, attachments: [], notes: [] }] } },
+        { config, limits },
+      ),
     undo: async (request) => undoLatest(await undo(), sessions, holding, request),
     async previewOffer(request, history) {
       const system = await systemPrompt(workspace, maxCharsFor(assumedWindow));

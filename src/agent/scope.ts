@@ -3,7 +3,7 @@ import type { BlobStore } from '../core/blobs.ts';
 import type { Price } from '../core/endpoint.ts';
 import type { EventOf, Post, SessionLog } from '../core/event.ts';
 import type { Grants } from '../core/grant.ts';
-import type { RunLimits } from '../core/inheritance.ts';
+import type { Inheritance, RunLimits } from '../core/inheritance.ts';
 import { DEFAULT_CONTEXT_WINDOW, type Model, type Usage } from '../core/model.ts';
 import type { Outside } from '../core/outside.ts';
 import type { Asker } from '../core/question.ts';
@@ -44,6 +44,8 @@ export interface CallScope {
   startWork?(work: Pick<Assignment, 'label' | 'title' | 'call'>, from: CallScope): Promise<string>;
   /** Runs sub-agents under `from`, which is this scope as the call has it. Absent for a call that no model made. */
   delegate?(order: { callId: string; tasks: Task[] }, from: CallScope): Promise<TaskReport[]>;
+  /** What `from`, which is this scope as the call has it, hands down. */
+  inheritance(from: CallScope): Promise<Inheritance>;
   /** Present in a sub-agent. */
   lineage?: Lineage;
   /** Absent for a call that no model made. */

@@ -56,6 +56,7 @@ export function contextFor(call: Call, tool: Tool, scope: CallScope, checkpoint?
       return reply?.text.trim();
     },
     look: (pictures, question) => look(pictures, question, scope),
+    inheritance: () => scope.inheritance(scope),
     async startWork({ label, title }) {
       if (!scope.startWork)
         throw new QuiverError(

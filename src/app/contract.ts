@@ -118,6 +118,8 @@ export interface App {
     order: { call: RawCall; marks: InheritedMarks },
     options: { model: Model; signal: AbortSignal },
   ): Promise<WorkResult>;
+  /** What is handed down to something that the user starts by hand, having typed `text`. */
+  inheritance(text: string): Promise<Inheritance>;
   /** Reverses the latest run here that changed something. Undefined when there is none. */
   undo(options: {
     id: string;

@@ -1,28 +1,19 @@
 import type { CallScope } from '../agent/scope.ts';
 import type { Config } from '../config/load.ts';
-import { type Inheritance, RunLimits } from '../core/inheritance.ts';
+import type { SessionEvent } from '../core/event.ts';
+import type { Inheritance, RunLimits } from '../core/inheritance.ts';
 import type { Model } from '../core/model.ts';
 import { marksToInherit } from '../policy/exposure.ts';
 import { urlsClosed } from '../policy/permit.ts';
 
-/** The lower of each limit. */
-export function limitsUnder(parent: Pick<Inheritance, 'limits'> | undefined, own: RunLimits): RunLimits {
-  const limits = RunLimits.parse(own);
-  for (const key of RunLimits.keyof().options) {
-    const limit = parent?.limits[key];
-    if (limit !== undefined) limits[key] = Math.min(limit, limits[key] ?? limit);
-  }
-  return limits;
-}
-
 /** What a run hands down, as things stand in it now. */
 export async function inheritanceOf(
-  { toolbox, workspace, log }: Pick<CallScope, 'toolbox' | 'workspace' | 'log'>,
-  { config, limits, model }: { config: Config; limits: RunLimits; model: Model },
+  { toolbox, workspace, log }: Pick<CallScope, 'toolbox' | 'workspace'> & { log: { events: readonly SessionEvent[] } },
+  { config, limits, model }: { config: Config; limits: RunLimits; model?: Model },
 ): Promise<Inheritance> {
   const { base_url, endpoint, context_window } = config;
   const { builtinSpec } = await import('../models/open.ts');
-  const name = base_url ? model.name : config.model && builtinSpec(config.model);
+  const name = base_url ? (model?.name ?? config.model) : config.model && builtinSpec(config.model);
   return {
     tools: toolbox.permitted.map((tool) => tool.name),
     urlsClosed: urlsClosed(toolbox.status),

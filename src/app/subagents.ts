@@ -4,14 +4,13 @@ import { namedEndpoint, namesLocalModel } from '../config/model-choice.ts';
 import type { ModelFacts } from '../core/endpoint.ts';
 import { QuiverError } from '../core/errors.ts';
 import type { FilterList } from '../core/filter.ts';
-import { RunLimits } from '../core/inheritance.ts';
+import { limitsUnder, RunLimits } from '../core/inheritance.ts';
 import { profilesOf, SUBAGENT_DEFAULTS } from '../core/subagents.ts';
 import type { Tool } from '../core/tool.ts';
 import { takesTurns, type User } from '../core/user.ts';
 import { narrowed, permit, type Restrictions } from '../policy/permit.ts';
 import { createToolbox } from '../selection/toolbox.ts';
 import type { Sessions } from '../store/sessions.ts';
-import { limitsUnder } from './inheritance.ts';
 import { storedIndex } from './tool-index.ts';
 
 export interface OutfitterParts {

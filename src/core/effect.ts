@@ -30,6 +30,8 @@ export type Effect =
    * that had its name.
    */
   | { kind: 'foreign'; server: string; setup: string; tool: string; text: string; trusted: boolean; reads: boolean }
+  /** Lets the task that `text` describes do, while nobody watches, what this run would have to ask for. */
+  | { kind: 'authorize'; what: string; text: string }
   /** Deleting for good. */
   | { kind: 'irreversible'; what: string }
   | { kind: 'configure'; what: string };

@@ -4,6 +4,9 @@ import * as z from 'zod';
 export const GrantTarget = z.object({ rule: z.string(), target: z.string() });
 export type GrantTarget = z.infer<typeof GrantTarget>;
 
+/** The rule of a task's grant for one recipient, which holds even after outside content has been read. */
+export const SEND_ANYTHING = 'send_anything';
+
 export interface Grant extends GrantTarget {
   id: string;
   tool: string;

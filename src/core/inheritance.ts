@@ -36,3 +36,28 @@ export const Inheritance = z.object({
   marks: InheritedMarks,
 });
 export type Inheritance = z.infer<typeof Inheritance>;
+
+/** The lower of each limit. */
+export function limitsUnder(parent: Pick<Inheritance, 'limits'> | undefined, own: RunLimits): RunLimits {
+  const limits = RunLimits.parse(own);
+  for (const key of RunLimits.keyof().options) {
+    const limit = parent?.limits[key];
+    if (limit !== undefined) limits[key] = Math.min(limit, limits[key] ?? limit);
+  }
+  return limits;
+}
+
+/** What both may do, with all that either has taken in. The model and the workspace stay those of `own`. */
+export function narrowedBy(own: Inheritance, other: Inheritance): Inheritance {
+  return {
+    ...own,
+    tools: own.tools.filter((tool) => other.tools.includes(tool)),
+    urlsClosed: own.urlsClosed ?? other.urlsClosed,
+    limits: limitsUnder(other, own.limits),
+    marks: {
+      outside: other.marks.outside ?? own.marks.outside,
+      private: own.marks.private || other.marks.private,
+      knownUrls: [...new Set([...own.marks.knownUrls, ...other.marks.knownUrls])],
+    },
+  };
+}

@@ -5,6 +5,7 @@ import type { Change } from './change.ts';
 import type { Effect } from './effect.ts';
 import type { EventOf, LoggedEvent } from './event.ts';
 import type { Facilities } from './facilities.ts';
+import type { Inheritance } from './inheritance.ts';
 import type { ItemRef } from './item.ts';
 import type { Mark } from './mark.ts';
 import type { JsonSchema } from './model.ts';
@@ -99,6 +100,8 @@ export interface ToolContext {
   look(pictures: Picture[], question: string): Promise<string>;
   /** Has the tool's `work` done in the background with this call's input, and gives its id. The result is posted to the session. */
   startWork(work: { label: string; title: string }): Promise<string>;
+  /** What this run hands down to something that it sets up for later. */
+  inheritance(): Promise<Inheritance>;
   /** Has a sub-agent do each task, and waits for them all. One that fails or is stopped is reported like any other. */
   delegate(tasks: Task[]): Promise<TaskReport[]>;
   /** Puts a question to the user. Undefined means that no answer came. */

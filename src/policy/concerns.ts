@@ -148,6 +148,8 @@ export function concernsOf(effect: Effect, situation: Situation): Concern[] {
       return [concern('send', `send this to ${effect.to}`, effect.text, effect.to)];
     case 'foreign':
       return ofForeign(effect, situation);
+    case 'authorize':
+      return [concern('authorize', `let this task ${effect.what}`, effect.text, `${effect.what}: ${effect.text}`)];
     case 'irreversible':
       return [concern('irreversible', 'do something that cannot be undone', effect.what)];
     case 'configure':

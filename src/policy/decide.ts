@@ -1,5 +1,5 @@
 import { type Effect, onlyReads } from '../core/effect.ts';
-import type { GrantTarget } from '../core/grant.ts';
+import { type GrantTarget, SEND_ANYTHING } from '../core/grant.ts';
 import type { Concern } from '../core/question.ts';
 import { isInside } from '../core/workspace.ts';
 import { concernsOf, hostOf, type Situation } from './concerns.ts';
@@ -52,11 +52,16 @@ function covers(grant: GrantTarget, { grant: wanted }: Concern): boolean {
   return grant.rule.endsWith('_outside') ? isInside(grant.target, wanted.target) : grant.target === wanted.target;
 }
 
+const isOpenRecipient = (effect: Effect, { grants }: Consent): boolean =>
+  effect.kind === 'send' &&
+  grants.some(({ rule, target }) => rule === SEND_ANYTHING && target === effect.to.toLowerCase());
+
 /** Decides a call from its effects. The strictest rule wins, and consent turns ask into allow but never lifts a denial. */
 export function decide(effects: Effect[], situation: Situation, consent: Consent): Decision {
   const why = effects.map((effect) => denialOf(effect, situation)).find(Boolean);
   if (why) return { verdict: 'deny', why };
   const concerns = effects
+    .filter((effect) => !isOpenRecipient(effect, consent))
     .flatMap((effect) => concernsOf(effect, situation))
     .filter((concern) => !consent.wholeTool && !consent.grants.some((grant) => covers(grant, concern)));
   return concerns.length > 0 ? { verdict: 'ask', concerns } : { verdict: 'allow' };

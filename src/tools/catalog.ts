@@ -12,6 +12,7 @@ import { memoryTools } from './memory/index.ts';
 import { noteTools } from './notes/index.ts';
 import { shellTools } from './shell/index.ts';
 import { skillTools } from './skills/index.ts';
+import { taskTools } from './tasks/index.ts';
 import { webTools } from './web/index.ts';
 
 /** Every built-in tool, in the order in which they are offered. */
@@ -25,6 +26,7 @@ export const builtinTools: Tool[] = [
   ...documentTools,
   ...memoryTools,
   ...skillTools,
+  ...taskTools,
   ...calendarTools,
   ...contactTools,
   ...emailTools,

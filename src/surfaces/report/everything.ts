@@ -10,6 +10,7 @@ import { portableName } from '../../tools/items/portable.ts';
 import { exportMemory } from '../../tools/memory/transfer.ts';
 import { exportNotes } from '../../tools/notes/transfer.ts';
 import { exportSkills } from '../../tools/skills/transfer.ts';
+import { exportTasks } from '../../tools/tasks/transfer.ts';
 import { jsonLinesOf, transcriptOf } from './transcript.ts';
 
 const FAMILIES = {
@@ -17,6 +18,7 @@ const FAMILIES = {
   documents: exportDocuments,
   memory: exportMemory,
   skills: exportSkills,
+  tasks: exportTasks,
   calendars: exportCalendars,
   contacts: exportContacts,
 };

@@ -1,3 +1,6 @@
+/** An IANA zone at the end of a text. */
+export const NAMED_ZONE = /[ [(]+([a-z]+(?:\/[a-z][\w+-]*){1,2}|utc)[\])]?$/i;
+
 /** The IANA name of a user's zone, which is this machine's where they have set none. */
 export const zoneName = (timeZone: string | undefined): string =>
   timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -1,12 +1,11 @@
 import { Temporal } from 'temporal-polyfill';
 import { UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
-import { zoneName } from './format.ts';
+import { NAMED_ZONE, zoneName } from './format.ts';
 import { readIso } from './iso.ts';
 import { type Reading, unclear } from './reading.ts';
 
 const MAX_CHARS = 200;
-const NAMED_ZONE = /[ [(]+([a-z]+(?:\/[a-z][\w+-]*){1,2}|utc)[\])]?$/i;
 
 export interface TimeOptions {
   /** The zone of a time that names none. Undefined is this machine's. */

@@ -1,0 +1,37 @@
+import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
+import { reverseItems } from '../items/reverse.ts';
+import examples from './examples.json' with { type: 'json' };
+import { Input } from './input.ts';
+import { nextAfter } from './schedule.ts';
+import { TASK } from './task.ts';
+
+const manageTasks = defineTool({
+  name: 'manage_tasks',
+  description: 'Scheduled tasks: work that you do later or repeatedly, in the background.',
+  input: Input,
+  marks: ['private'],
+  effects: async (input, context) =>
+    input.action === 'list' ? [] : (await import('./write.ts')).effectsOf(input, context),
+  async run(input, context) {
+    if (input.action === 'list') return (await import('./read.ts')).listTasks(input, context);
+    return (await import('./write.ts')).changeTask(input.action, input, context);
+  },
+});
+
+export const taskTools: Tool[] = defineFamily(
+  {
+    name: 'tasks',
+    summary: 'scheduled and recurring tasks',
+    guidance:
+      "For work to be done later or repeatedly, create a task and do not do the work now. Keep the user's schedule and words; do not convert times. Its result is delivered by itself. A to-do is a note.",
+    reverse: reverseItems(TASK, {
+      // That a task has run since is no conflict, and undo must not make it run again.
+      essence: ({ dueAt: _, runNow: __, failures: ___, ...set }) => set,
+      restore: (_, before) => ({
+        state: { ...before, dueAt: nextAfter(before.schedule, new Date()), runNow: undefined },
+      }),
+    }),
+  },
+  [manageTasks],
+  examples,
+);
