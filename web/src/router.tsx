@@ -70,7 +70,12 @@ const routeTree = root.addChildren([
         validateSearch: withItem,
         component: lazyRouteComponent(() => import('./skills/page.tsx'), 'SkillsPage'),
       }),
-
+      createRoute({
+        getParentRoute: () => shell,
+        path: '/tasks',
+        validateSearch: withItem,
+        component: lazyRouteComponent(() => import('./tasks/page.tsx'), 'TasksPage'),
+      }),
       createRoute({
         getParentRoute: () => shell,
         path: '/mail',

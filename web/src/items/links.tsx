@@ -1,5 +1,6 @@
 import { Link, type LinkOptions } from '@tanstack/react-router';
 import {
+  AlarmClock,
   BookUser,
   Brain,
   CalendarDays,
@@ -23,6 +24,7 @@ const KINDS: Record<string, { icon: LucideIcon; link(id: string, chat: string): 
   document: { icon: FileText, link: (document, id) => ({ to: '/chat/$id', params: { id }, search: { document } }) },
   memory: { icon: Brain, link: (id) => ({ to: '/memory', search: { id } }) },
   skill: { icon: WandSparkles, link: (id) => ({ to: '/skills', search: { id } }) },
+  task: { icon: AlarmClock, link: (id) => ({ to: '/tasks', search: { id } }) },
   mail: { icon: Mail, link: (id) => ({ to: '/mail', search: { id } }) },
   event: { icon: CalendarDays, link: (id) => ({ to: '/calendar', search: { id } }) },
   contact: { icon: BookUser, link: (id) => ({ to: '/contacts', search: { id } }) },

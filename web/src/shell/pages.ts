@@ -1,5 +1,6 @@
 import type { LinkOptions } from '@tanstack/react-router';
 import {
+  AlarmClock,
   BookUser,
   Brain,
   CalendarDays,
@@ -17,6 +18,7 @@ export const PAGES: { label: string; icon: LucideIcon; link: LinkOptions; family
   { label: 'Mail', icon: Mail, link: { to: '/mail' }, family: 'email' },
   { label: 'Calendar', icon: CalendarDays, link: { to: '/calendar' }, family: 'calendar' },
   { label: 'Contacts', icon: BookUser, link: { to: '/contacts' }, family: 'contacts' },
+  { label: 'Tasks', icon: AlarmClock, link: { to: '/tasks' }, family: 'tasks' },
   { label: 'Notes', icon: StickyNote, link: { to: '/notes' }, family: 'notes' },
   { label: 'Documents', icon: FileText, link: { to: '/documents' }, family: 'documents' },
   { label: 'Memory', icon: Brain, link: { to: '/memory' }, family: 'memory' },
