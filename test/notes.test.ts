@@ -115,7 +115,7 @@ test("a reminder is set in the user's zone, never in the past, and can be cleare
   const { notes, create, stored } = await open();
   const { text, data } = await notes('create', { title: 'Dentist', remind_at: '2099-07-01T14:00:00' });
   expect(text).toContain('Wed 1 Jul 2099, 14:00 Europe/Oslo');
-  expect(text).toContain('no notification is sent');
+  expect(text).toContain('Reminder set. No scheduler is running');
   expect(data.remind_at).toBe('2099-07-01T12:00:00.000Z');
   await create('No time', 'x');
   const soon = await create('Oven', '', { remind_at: 'in 20 minutes' });

@@ -1,23 +1,34 @@
 import type { Destination, Notice } from '../../core/delivery.ts';
+import type { UserData } from '../../core/shelf.ts';
 import type { User } from '../../core/user.ts';
 import type { Services } from '../server/services.ts';
 import { NOTICES, NOTICES_KEPT, noticeOutbox } from './notices.ts';
 import { idOfKey } from './outbox.ts';
+import { preferencesOf } from './preferences.ts';
 import { prune } from './work-outbox.ts';
 
+/** Puts a notice in the app and nowhere else. Gives its id. */
+export async function keepNotice(data: UserData, notice: Notice, destination: Destination = 'app'): Promise<string> {
+  const [shelf, id] = [data.shelf(NOTICES), idOfKey(notice.key)];
+  if (await shelf.write(id, { revision: undefined, state: { notice, destination, read: false } }))
+    await prune(shelf, undefined, NOTICES_KEPT);
+  return id;
+}
+
 /**
- * Stores a notice, once for its key, for the app and for its destination. It does not wait for the sending, which
- * any process with `deliveryDuty` does. After a crash it is safe to call again.
+ * Stores a notice, once for its key, for the app and for its destination; one for the app also goes to the user's
+ * default destination. It does not wait for the sending, which any process with `deliveryDuty` does. After a crash
+ * it is safe to call again.
  */
 export async function deliver(
   services: Pick<Services, 'store'>,
   user: Pick<User, 'id'>,
   notice: Notice,
-  destination: Destination,
+  asked: Destination,
 ): Promise<void> {
   const data = services.store.of(user.id).data(undefined);
-  const shelf = data.shelf(NOTICES);
-  await shelf.write(idOfKey(notice.key), { revision: undefined, state: { notice, destination, read: false } });
-  if (destination !== 'app') await noticeOutbox.add(data, notice.key, { notice, destination });
-  await prune(shelf, undefined, NOTICES_KEPT);
+  const destination = asked === 'app' ? (await preferencesOf(data)).destination : asked;
+  const kept = await data.shelf(NOTICES).get(await keepNotice(data, notice, destination));
+  const settled = kept?.state.destination ?? destination;
+  if (settled !== 'app') await noticeOutbox.add(data, notice.key, { notice, destination: settled });
 }

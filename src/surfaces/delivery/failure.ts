@@ -16,5 +16,5 @@ export class TryLater extends QuiverError {
 /** The wait that a `Retry-After` header asks for, in seconds or as a date; 0 where it asks for none. */
 export function retryAfterMs(header: string | null | undefined): number {
   const ms = /^\d+$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
-  return ms > 0 ? ms : 0;
+  return Math.max(ms || 0, 0);
 }

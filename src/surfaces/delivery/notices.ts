@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Destination, Notice } from '../../core/delivery.ts';
-import type { ItemKind } from '../../core/shelf.ts';
+import type { Item, ItemKind, UserData } from '../../core/shelf.ts';
 import { defineOutbox } from './outbox.ts';
 
 const Kept = z.object({ notice: Notice, destination: Destination, read: z.boolean() });
@@ -28,3 +28,9 @@ export const noticeOutbox = defineOutbox({
   delaysMs: [5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600].map((seconds) => seconds * 1000),
   keep: NOTICES_KEPT,
 });
+
+/** They keep their places in the list. */
+export async function markRead(data: UserData, notices: Item<Kept>[]): Promise<void> {
+  for (const { id, revision, state, updatedAt } of notices)
+    await data.shelf(NOTICES).write(id, { revision, state: { ...state, read: true }, times: { updatedAt } });
+}

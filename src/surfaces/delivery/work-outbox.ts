@@ -70,6 +70,7 @@ export function workOutbox<Payload>(
   }
 
   async function look(stopping: AbortSignal): Promise<void> {
+    if ((await services.store.dueItems(outbox.kind, { by: new Date(), limit: 1 })).length === 0) return;
     for (const user of await services.store.users.list()) {
       const shelf = outbox.shelf(services.store.of(user.id).data(undefined));
       const limit = AT_ONCE - [...running.values()].filter((id) => id === user.id).length;

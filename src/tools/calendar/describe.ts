@@ -96,12 +96,10 @@ function factsOf({ entry }: Occurrence, { recurrence }: EventState): string[] {
 }
 
 export function detailsOf(found: Found, noteChars: number): string[] {
-  const { description, alarms } = found.entry;
+  const { description } = found.entry;
   const warning = zoneWarning(found);
   return [
     ...factsOf(found, found.event.state),
-    alarms.length > 0 &&
-      'Quiver only stores alarms and will not alert the user; a calendar app that has the event can.',
     warning && `Note that ${warning}.`,
     description.trim() && `Description: ${oneLine(description, noteChars)}`,
   ].flatMap((it) => it || []);

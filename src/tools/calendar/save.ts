@@ -1,9 +1,11 @@
+import { destinationOf } from '../../core/delivery.ts';
 import { Conflict } from '../../core/errors.ts';
 import type { UserData } from '../../core/shelf.ts';
 import { accountsOf, type Reach } from '../accounts/access.ts';
 import { type SyncOptions, type SyncReport, sync } from '../dav/sync.ts';
 import { type Actor, type Changed, changeItem, createItem, deleteItem } from '../items/change.ts';
 import { type Found, foundIn, type Named } from './agenda.ts';
+import { alarmRouteOf, routeAlarms } from './alarm-route.ts';
 import { calendarsOf, ensureStored } from './calendars.ts';
 import { EVENT, type EventState } from './event.ts';
 import type { Plan } from './plan.ts';
@@ -39,6 +41,8 @@ export interface Saved {
   sync: SyncReport;
 }
 
+const alarmsIn = ({ entries }: EventState): string => [...new Set(entries.flatMap((it) => it.alarms))].sort().join();
+
 /** The new part of a series is stored before the old part is ended, so that a crash between them loses nothing. */
 export async function save(reach: Reach, plan: Plan, named?: Named, actor?: Actor): Promise<Saved> {
   const { data } = reach;
@@ -59,8 +63,13 @@ export async function save(reach: Reach, plan: Plan, named?: Named, actor?: Acto
       throw error;
     });
   const replaced = named && (await replace(named));
-  const report = await syncCalendars(reach, 'changed');
   const stored = (created ?? replaced)?.after;
+  if (stored) {
+    const isAsBefore = named && alarmsIn(stored.state) === alarmsIn(named.event.state);
+    const to = isAsBefore ? await alarmRouteOf(data, named.event.id) : destinationOf(reach.outside.surface);
+    await routeAlarms(data, stored.id, to);
+  }
+  const report = await syncCalendars(reach, 'changed');
   // A server may write the event again in its own way, which gives it a new revision.
   const latest = stored && ((await shelf.get(stored.id)) ?? stored);
   const shown = latest && (await foundIn(data, report.conflicts.length > 0 ? stored : latest, plan.slot));

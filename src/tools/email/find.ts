@@ -8,6 +8,7 @@ import { openAt } from './imap/handle.ts';
 import { type Dated, latestFirst, latestOf } from './imap/latest.ts';
 import { type Link, type MailReach, withImap } from './imap/pool.ts';
 import { searchUids } from './imap/write.ts';
+import { notOwnNotice } from './own-notices.ts';
 import { allOf, parseQuery } from './query.ts';
 import { type Summary, summariesOf } from './summaries.ts';
 
@@ -98,7 +99,10 @@ export async function findMail(reach: MailReach, wanted: Wanted): Promise<Found>
   if (wanted.unread) criteria.push({ seen: false });
   const found: Found = { messages: [], total: 0, problems: [], filed: 0 };
   const results = await Promise.allSettled(
-    accounts.map((account) => withImap(account, reach, (link) => hitsIn(link, wanted, criteria, found))),
+    accounts.map((account) => {
+      const others = reach.outside.surface === 'scheduler' ? [notOwnNotice(account.state.address)] : [];
+      return withImap(account, reach, (link) => hitsIn(link, wanted, [...criteria, ...others], found));
+    }),
   );
   for (const [index, result] of results.entries()) {
     if (result.status === 'fulfilled') continue;

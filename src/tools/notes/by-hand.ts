@@ -3,7 +3,7 @@ import type { Item, UserData } from '../../core/shelf.ts';
 import { changeItem, createItem } from '../items/change.ts';
 import { getItem } from '../items/find.ts';
 import { linesOf, withTick } from './lines.ts';
-import { checked, EMPTY_NOTE, NOTE, type Note } from './note.ts';
+import { checked, EMPTY_NOTE, NOTE, type Note, withReminder } from './note.ts';
 import { readReminder } from './reminder.ts';
 
 /** What is left out stays as it is. A `remindAt` of null clears it. */
@@ -13,7 +13,7 @@ async function filled(note: Note, { remindAt, ...fields }: Fields, timeZone: str
   const next = checked({ ...note, ...fields });
   if (remindAt === undefined) return next;
   const reminder = remindAt === null ? undefined : await readReminder(remindAt, timeZone, note.remindAt);
-  return { ...next, remindAt: reminder?.at };
+  return withReminder(next, reminder?.at, 'app');
 }
 
 export async function addNote(data: UserData, fields: Fields): Promise<Item<Note>> {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Destination } from '../../core/delivery.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { ItemKind } from '../../core/shelf.ts';
 import { count, head, oneLine } from '../../core/text.ts';
@@ -14,6 +15,8 @@ const Note = z.object({
   pinned: z.boolean(),
   /** In UTC. */
   remindAt: z.string().optional(),
+  /** Where `remindAt` was set from. Absent for a time that came from a file. */
+  remindTo: Destination.optional(),
   /** Front matter of an imported file that means nothing to Quiver, as YAML, kept for an export. */
   properties: z.string().optional(),
   /** The fingerprint that it had when it was imported, so that its file is still known after an edit. */
@@ -22,6 +25,10 @@ const Note = z.object({
 export type Note = z.infer<typeof Note>;
 
 export const EMPTY_NOTE: Note = { title: '', content: '', labels: [], pinned: false };
+
+/** A new time goes to where it was asked for. */
+export const withReminder = (note: Note, at: string | undefined, to: Destination): Note =>
+  at === note.remindAt ? note : { ...note, remindAt: at, remindTo: at ? to : undefined };
 
 /** A note with no title goes by its first line. */
 export function titleOf({ title, content }: Note): string {

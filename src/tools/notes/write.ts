@@ -1,19 +1,20 @@
+import { destinationOf } from '../../core/delivery.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Item } from '../../core/shelf.ts';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { type Changed, changeItem, changesOf, createItem, deleteItem } from '../items/change.ts';
 import { findItem, refOf } from '../items/find.ts';
+import { schedulerNotice } from '../tasks/liveness.ts';
 import { addItems, type Edited, removeItem, toggleItem } from './checklist.ts';
 import { dataOf, headline, wholeText } from './describe.ts';
 import { HOW_TO_LIST, type Input, labelsOf } from './input.ts';
 import { appended } from './lines.ts';
-import { checked, EMPTY_NOTE, labelKey, NOTE, type Note } from './note.ts';
+import { checked, EMPTY_NOTE, labelKey, NOTE, type Note, withReminder } from './note.ts';
 import { type Reminder, readReminder } from './reminder.ts';
 import { rewrite } from './rewrite.ts';
 
 /** A result repeats a note's text up to this length. */
 const REPEATED_CHARS = 1200;
-const NOT_SENT = 'It will show as due on the Notes page; no notification is sent.';
 
 // Small models fill the arguments that they do not need with blanks, so a blank never clears anything.
 const itemsOf = ({ item, items = [] }: Input): string => [item, ...items].filter(Boolean).join('\n');
@@ -25,13 +26,12 @@ async function reminderOf(input: Input, { data }: ToolContext, present?: string)
   });
 }
 
-function withSettings(note: Note, input: Input, reminder: Reminder | undefined): Note {
+function withSettings(note: Note, input: Input, reminder: Reminder | undefined, { outside }: ToolContext): Note {
   const removed = new Set(input.remove_labels?.map(labelKey));
   return checked({
-    ...note,
+    ...(reminder ? withReminder(note, reminder.at, destinationOf(outside.surface)) : note),
     pinned: input.pinned ?? note.pinned,
     labels: [...note.labels, ...labelsOf(input)].filter((label) => !removed.has(labelKey(label))),
-    remindAt: reminder ? reminder.at : note.remindAt,
   });
 }
 
@@ -45,8 +45,9 @@ async function report(
   const { content, remindAt } = note.state;
   const isRepeated = content.length <= REPEATED_CHARS;
   const had = changed.before?.state.remindAt;
-  const reminder = remindAt === had ? '' : remindAt ? `Reminder time saved. ${NOT_SENT}` : 'Reminder cleared.';
-  const heading = `${[...said, reminder].filter(Boolean).join(' ')}\nNote ${headline(note, data.timeZone)}`;
+  const reminder = remindAt === had ? '' : remindAt ? 'Reminder set.' : 'Reminder cleared.';
+  const warning = remindAt && remindAt !== had ? schedulerNotice() : undefined;
+  const heading = `${[...said, reminder, warning].filter(Boolean).join(' ')}\nNote ${headline(note, data.timeZone)}`;
   return {
     text: isRepeated && content ? `${heading}:\n${content}` : heading,
     data: dataOf(note),
@@ -65,7 +66,7 @@ export async function createNote(input: Input, context: ToolContext): Promise<To
   const title = input.title ?? '';
   if (!title.trim() && !content.trim()) throw new UsageError('Nothing was done: give a title or content.');
   const reminder = await reminderOf(input, context);
-  const state = withSettings({ ...EMPTY_NOTE, title, content }, input, reminder);
+  const state = withSettings({ ...EMPTY_NOTE, title, content }, input, reminder, context);
   const [twin] = title.trim() ? await shelf.withTitle(title, 1) : [];
   const created = await createItem(shelf, { state }, context);
   const said = ['Created.', twin && `An older note, id ${twin.id}, has the same title.`, reminder?.remark];
@@ -96,7 +97,7 @@ export async function changeNote(input: Input, context: ToolContext): Promise<To
     const edited = editText(note, input, context);
     said = edited.said;
     const state = { ...note.state, title: title ?? note.state.title, content: edited.content };
-    return { state: withSettings(state, input, reminder) };
+    return { state: withSettings(state, input, reminder, context) };
   };
   const changed = await changeItem(shelf, found.id, edit, context);
   if (input.action === 'update' && changed.before === changed.after)

@@ -31,6 +31,9 @@ const KINDS: Record<string, { icon: LucideIcon; link(id: string, chat: string): 
   chat: { icon: MessageSquare, link: (id) => ({ to: '/chat/$id', params: { id } }) },
 };
 
+export const linkToItem = ({ kind, id }: Pick<ItemRef, 'kind' | 'id'>, chat = ''): LinkOptions | undefined =>
+  KINDS[kind]?.link(id, chat);
+
 const CHIP =
   'flex h-7 pointer-coarse:h-9 max-w-full items-center gap-1.5 rounded-lg border bg-card px-2 text-[0.8125rem] hover:bg-hover';
 

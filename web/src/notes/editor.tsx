@@ -97,7 +97,7 @@ export function NoteEditor({ id, note, onDone }: EditorProps): ReactNode {
         <Field label="Labels" hint="With commas between them.">
           <Input autoComplete="off" {...control('labels')} />
         </Field>
-        <Field label="Reminder" hint={`${timeZone ?? 'Local'} time. It shows here when due; nothing is sent.`}>
+        <Field label="Reminder" hint={`${timeZone ?? 'Local'} time. You are notified when it is due.`}>
           <div className="flex gap-2">
             <Input type="datetime-local" max="9999-12-31T23:59" {...control('remindAt')} />
             {typed.remindAt && (

@@ -2,20 +2,22 @@ import { Link } from '@tanstack/react-router';
 import { PanelLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../api/account.ts';
+import { Bell } from '../notices/bell.tsx';
 import { SessionList } from '../sessions/session-list.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Logo } from '../ui/logo.tsx';
 import { PAGES } from './pages.ts';
 import { UserMenu } from './user-menu.tsx';
 
-export function Sidebar({ onHide }: { onHide(): void }): ReactNode {
+export function Sidebar({ onHide, onNotices }: { onHide(): void; onNotices(): void }): ReactNode {
   const { families } = useMe();
   return (
     <div className="flex h-full flex-col bg-side">
       <div className="flex h-13 shrink-0 items-center gap-2.5 pr-2 pl-4">
         <Logo className="size-6.5" />
         <span className="flex-1 font-semibold text-[1.0625rem] tracking-tight">Quiver</span>
-        <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} />
+        <Bell onClick={onNotices} />
+        <IconButton icon={PanelLeft} label="Hide sidebar" onClick={onHide} className="-ml-2" />
       </div>
       {/* Two columns leave most of the height to the chats. */}
       <nav aria-label="Pages" className="mx-2 mb-1.5 grid shrink-0 grid-cols-2 gap-x-1 border-b pt-1 pb-2">

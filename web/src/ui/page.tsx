@@ -6,6 +6,9 @@ import { Logo } from './logo.tsx';
 /** Shows the sidebar. Undefined while it is in view. */
 export const ShowSidebar = createContext<(() => void) | undefined>(undefined);
 
+/** Stands beside the button that shows the sidebar, for what must be seen while that is hidden. */
+export const HeaderExtra = createContext<ReactNode>(null);
+
 function useTitle(title: string): void {
   useEffect(() => {
     document.title = title.includes('Quiver') ? title : `${title} · Quiver`;
@@ -19,6 +22,7 @@ export function PageHeader({ title, children }: { title: string; children?: Reac
   return (
     <header className="flex h-13 shrink-0 items-center gap-1 px-2 md:px-3">
       {showSidebar && <IconButton icon={PanelLeft} label="Show sidebar" onClick={showSidebar} />}
+      {showSidebar && use(HeaderExtra)}
       <h1 className="min-w-0 flex-1 truncate px-2 font-medium">{title}</h1>
       {children}
     </header>

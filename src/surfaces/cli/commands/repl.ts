@@ -16,6 +16,7 @@ import { Inbox } from '../terminal/inbox.ts';
 import { readMessages } from '../terminal/line-editor.ts';
 import type { News } from '../terminal/news.ts';
 import { fail, note, paint, tell } from '../terminal/screen.ts';
+import { showUnreadNotices } from '../unread-notices.ts';
 
 const COMMAND_NAMES = [...SLASH_COMMANDS.keys()].map((name) => `/${name}`);
 
@@ -63,6 +64,7 @@ export async function chat(conversation: Conversation, session?: SessionInfo): P
     note(
       session ? `Continuing "${session.title}".\n` : '/help lists commands, @file attaches a file, Ctrl-D leaves.\n',
     );
+    await showUnreadNotices(app.data);
   }
   let code: number = EXIT.done;
   const history = options.session === false ? undefined : historyPath(app.config.home);
