@@ -1,4 +1,15 @@
 import type { Command } from 'commander';
-import type { Does } from './define.ts';
+import { add, type Does } from './define.ts';
 
-export function defineService(_program: Command, _does: Does): void {}
+export function defineService(program: Command, does: Does): void {
+  const service = add(program, 'service', 'keep Quiver running under systemd or launchd');
+  const commands = () => import('../commands/service.ts');
+  const installed = add(service, 'install', 'run `quiver serve` now, and whenever the machine starts')
+    .option('--addr <host:port>', 'where to listen (default 127.0.0.1:7483)')
+    .option('--public-url <url>', 'the address at which a reverse proxy offers it')
+    .option('--workspace <folder>', "the owner's folder")
+    .option('--print', 'print the unit, and change nothing');
+  does(installed, async (_, options) => (await commands()).install(options));
+  does(add(service, 'uninstall', 'stop the service and remove it'), async () => (await commands()).uninstall());
+  does(add(service, 'status', 'say whether the service runs'), async () => (await commands()).status());
+}
