@@ -1,5 +1,63 @@
-import type { ReactNode } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { Plus, Webhook } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useMe } from '../../api/account.ts';
+import { Button } from '../../ui/button.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { EmptyState } from '../../ui/notes.tsx';
+import { Rows, Section } from '../layout.tsx';
+import { type Added, AddWebhook } from '../webhooks/add-form.tsx';
+import { webhooksQuery } from '../webhooks/queries.ts';
+import { WebhookRow } from '../webhooks/webhook-row.tsx';
+
+function Webhooks(): ReactNode {
+  const query = useQuery(webhooksQuery);
+  const [adding, setAdding] = useState(false);
+  const [shown, setShown] = useState<Added>();
+  function finish(added?: Added): void {
+    setAdding(false);
+    setShown(added);
+  }
+  return (
+    <Section
+      title="Webhooks"
+      description="Tell another program about your runs, tasks and questions, with a signed request."
+      action={
+        <Button size="sm" icon={Plus} disabled={adding} onClick={() => setAdding(true)}>
+          Add webhook
+        </Button>
+      }
+    >
+      {adding && <AddWebhook onDone={finish} />}
+      <Loaded query={query}>
+        {(webhooks) =>
+          webhooks.length > 0 ? (
+            <Rows>
+              {webhooks.map((webhook) => (
+                <WebhookRow
+                  key={webhook.id}
+                  webhook={webhook}
+                  secret={shown?.id === webhook.id ? shown.secret : undefined}
+                  onSecret={(secret) => setShown(secret ? { id: webhook.id, secret } : undefined)}
+                />
+              ))}
+            </Rows>
+          ) : (
+            !adding && (
+              <Card>
+                <EmptyState icon={Webhook} title="No webhooks">
+                  Add one for Home Assistant, n8n or a script of your own.
+                </EmptyState>
+              </Card>
+            )
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
 
 export function WebhookSettings(): ReactNode {
-  return null;
+  return useMe().role === 'admin' ? <Webhooks /> : null;
 }
