@@ -15,6 +15,7 @@ import { blobStore } from './blobs.ts';
 import { createLocalBus } from './bus.ts';
 import { type Credentials, credentialStore } from './credentials.ts';
 import { type Database, IN_MEMORY, openDatabase } from './database.ts';
+import { type EventFeed, eventFeed } from './event-feed.ts';
 import { grantStore } from './grants.ts';
 import { type Inbox, inboxStore } from './inbox.ts';
 import { createLocalJobs } from './jobs.ts';
@@ -30,6 +31,7 @@ import { type Users, userStore } from './users.ts';
 /** All that is stored for one user. Nothing in it reaches another's rows. */
 export interface UserStore {
   sessions: Sessions;
+  feed: EventFeed;
   inbox: Inbox;
   posts: Posts;
   background: Background;
@@ -75,6 +77,7 @@ export async function openStore(path: string, { ephemeral = false } = {}): Promi
     credentials: credentialStore(db),
     of: (userId) => ({
       sessions: sessionStore(db, bus, userId),
+      feed: eventFeed(db, userId),
       inbox: inboxStore(db, userId),
       posts: postStore(db, bus, userId),
       background: backgroundStore(db, bus, jobs, userId),

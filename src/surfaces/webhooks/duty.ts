@@ -7,6 +7,7 @@ import type { Services } from '../server/services.ts';
 import { announce, type Happening, webhookOutbox } from './outbox.ts';
 import { poster } from './post.ts';
 import { followSessions } from './session-events.ts';
+import { followTasks } from './task-events.ts';
 
 const LOOK_MS = 1000;
 
@@ -18,6 +19,7 @@ async function collect({ store, redactor }: Services, userId: string, stopping: 
   if (!since) return;
   const tell = (happening: Happening): Promise<void> => announce(data, webhooks, happening, redactor().all);
   await followSessions({ feed: own.feed, data, since, stopping }, tell);
+  await followTasks({ data, since }, tell);
 }
 
 /** Events are read from what is stored, so the process in which they happen does nothing for them. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
 import { manageMcp } from '../mcp/manage/tool.ts';
+import { manageWebhooks } from '../webhooks/manage.ts';
 import examples from './examples.json' with { type: 'json' };
 import { listTools } from './list-tools.ts';
 
@@ -17,6 +18,6 @@ const configView = defineTool({
 
 export const adminTools: Tool[] = defineFamily(
   { name: 'admin', summary: "Quiver's settings" },
-  [configView, listTools, manageMcp],
+  [configView, listTools, manageMcp, manageWebhooks],
   examples,
 );

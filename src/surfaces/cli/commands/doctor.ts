@@ -15,6 +15,7 @@ import { listModels } from '../../../models/remote/list.ts';
 import { openRemoteModel } from '../../../models/remote/open.ts';
 import { isSameModel } from '../../../models/remote/probe.ts';
 import { MEMORY } from '../../../tools/memory/memory.ts';
+import { schedulerNotice } from '../../../tools/tasks/liveness.ts';
 import { findChromium } from '../../../tools/web/browser/chromium.ts';
 import { trySearch } from '../../../tools/web/search/search.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -157,6 +158,10 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
     Search: async () =>
       (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??
       refuse('The bundled ripgrep does not run. Install Quiver again.'),
+    Tasks: async () =>
+      schedulerNotice()
+        ? { advice: 'No scheduler is running, so tasks, reminders and webhooks wait. Run `quiver service install`.' }
+        : 'a scheduler is running',
     ...mcpChecks(config, options),
   };
 }

@@ -1,0 +1,89 @@
+import { Webhook } from 'standardwebhooks';
+import { expect, test, vi } from 'vitest';
+import { TASK_RUN } from '../src/tools/tasks/task.ts';
+import { call } from './support/model.ts';
+import { receiver } from './support/receiver.ts';
+import { serve, serveScripted } from './support/server.ts';
+
+const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 25 });
+
+/** What has come, once there are `count`, as the official library accepts it. */
+const received = ({ requests }, secret, count) =>
+  eventually(() => {
+    expect(requests).toHaveLength(count);
+    return requests.map(({ body, headers }) => new Webhook(secret).verify(body, headers));
+  });
+
+test("a webhook hears of its owner's new runs and questions, from any process and across a restart", async () => {
+  const script = ({ messages }) =>
+    JSON.stringify(messages).includes('Ask me') && messages.at(-1).role !== 'tool'
+      ? call('clarify', { question: 'Which café?' })
+      : 'Voilà.';
+  const { machine, server, owner } = await serveScripted(script);
+  await (await owner.chat('Before any webhook')).until('end');
+  const [plain, full] = [await receiver(), await receiver()];
+  const { secret } = await owner.call('POST /api/webhooks', { url: plain.url });
+  const rich = await owner.call('POST /api/webhooks', { url: full.url, content: true, events: ['question.asked'] });
+  await (await (await server.member('kim')).chat('Not the owner')).until('end');
+
+  const chat = await owner.chat('Ask me');
+  const { seq } = await chat.until('question');
+  expect(await received(full, rich.secret, 1)).toMatchObject([{ data: { title: 'Ask me', text: 'Which café?' } }]);
+  await chat.post('answer', { question: seq, answer: { kind: 'text', text: 'Mine' } });
+  const events = await received(plain, secret, 3);
+  expect(events.map(({ type }) => type).sort()).toEqual(['question.answered', 'question.asked', 'run.finished']);
+  expect(events[0].data).toEqual({ session_id: chat.id, seq, kind: 'clarify' });
+  expect(JSON.stringify(events)).not.toMatch(/Ask me|café|Voilà|Mine/);
+
+  // The deleted chat's rows were the last, so the next run's take their places.
+  await server.stop();
+  const app = await machine.app();
+  await app.sessions.remove(chat.id);
+  expect((await machine.run(['run', 'From the terminal'])).code).toBe(0);
+  const state = { taskId: 'brief', dueAt: '2027-01-01T08:00:00.000Z', outcome: 'failed', output: 'No model' };
+  await app.data.shelf(TASK_RUN).write('r1', { revision: undefined, state });
+  await serve(machine);
+  const later = (await received(plain, secret, 5)).slice(3);
+  expect(later.map(({ type }) => type).sort()).toEqual(['run.finished', 'task.failed']);
+  expect(full.requests).toHaveLength(1);
+});
+
+test('a failed delivery is retried with its id, a redirect is not followed, and 410 turns the webhook off', async () => {
+  const { owner } = await serveScripted([]);
+  const target = await receiver([307]);
+  const { id, secret } = await owner.call('POST /api/webhooks', { url: `${target.url}/hook` });
+  const log = () => owner.call(`GET /api/webhooks/${id}/deliveries`);
+  await owner.call(`POST /api/webhooks/${id}/test`);
+  await received(target, secret, 2);
+  await eventually(async () => expect((await log())[0].status).toBe('sent'));
+  const [delivery] = await log();
+  expect(delivery.attempts.map(({ note }) => note)).toEqual(['HTTP 307. Redirects are not followed.', 'HTTP 204']);
+
+  target.statuses.push(410);
+  await owner.call(`POST /api/webhooks/${id}/deliveries/${delivery.id}/retry`);
+  await eventually(async () => expect((await log())[0].status).toBe('failed'));
+  expect(target.requests.map((it) => [it.path, it.headers['webhook-id']])).toEqual(Array(3).fill(['/hook', delivery.id]));
+  expect(await owner.call('GET /api/webhooks')).toMatchObject([{ enabled: false, problem: /410/ }]);
+  expect((await owner.send(`POST /api/webhooks/${id}/test`)).status).toBe(409);
+  expect((await owner.send('POST /api/webhooks', { url: 'not an address' })).status).toBe(400);
+});
+
+test('the tool asks with the address, and shows the secret to the user alone', async () => {
+  const url = `${(await receiver()).url}/hook`;
+  const { machine, endpoint, owner } = await serveScripted([call('manage_webhooks', { action: 'add', url }), 'Added.']);
+  expect(await machine.call('manage_webhooks', { action: 'add', url })).toMatchObject({ outcome: 'unattended' });
+  const { stderr } = await machine.run(['run', '--yes', 'Add a webhook']);
+  const [{ id }] = await owner.call('GET /api/webhooks');
+  const { secret } = await owner.call(`POST /api/webhooks/${id}/secret`);
+  expect(stderr).toContain(secret);
+  expect(JSON.stringify(endpoint.requests)).not.toContain(secret);
+  for (const file of ['quiver.db', 'quiver.db-wal']) expect(machine.bytes(`${machine.data}/${file}`).includes(secret)).toBe(false);
+
+  const manage = async (action) => (await machine.call('manage_webhooks', { action, id }, { yes: true })).text;
+  await eventually(async () => expect(await manage('log')).toContain('run.finished: sent. HTTP 204'));
+  expect((await machine.call('manage_webhooks', { action: 'disable' })).text).toContain(url);
+  await manage('disable');
+  expect(await manage('list')).toContain(', off,');
+  await manage('delete');
+  expect(await manage('list')).toBe('There are no webhooks.');
+});
