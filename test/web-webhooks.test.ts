@@ -26,5 +26,9 @@ test('an admin adds a webhook in Settings, tests it, and retries what failed', a
   await card.getByRole('switch', { checked: true }).waitFor();
   await press('Retry webhook.test');
   await eventually(() => card.locator('summary').textContent()).toMatch(/sent.*HTTP 204/);
-  await page.setViewportSize({ width: 1440, height: 1300 }); await page.emulateMedia({ colorScheme: 'dark' }); await press('Add webhook'); await card.locator('summary').click(); await card.screenshot({ path: '/tmp/hooks-3.png' }); //SHOT
+  await page.setViewportSize({ width: 1440, height: 1300 });
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await press('Add webhook');
+  await card.locator('summary').click();
+  await card.screenshot({ path: '/tmp/hooks-3.png' }); //SHOT
 });

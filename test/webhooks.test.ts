@@ -62,7 +62,9 @@ test('a failed delivery is retried with its id, a redirect is not followed, and 
   target.statuses.push(410);
   await owner.call(`POST /api/webhooks/${id}/deliveries/${delivery.id}/retry`);
   await eventually(async () => expect((await log())[0].status).toBe('failed'));
-  expect(target.requests.map((it) => [it.path, it.headers['webhook-id']])).toEqual(Array(3).fill(['/hook', delivery.id]));
+  expect(target.requests.map((it) => [it.path, it.headers['webhook-id']])).toEqual(
+    Array(3).fill(['/hook', delivery.id]),
+  );
   expect(await owner.call('GET /api/webhooks')).toMatchObject([{ enabled: false, problem: /410/ }]);
   expect((await owner.send(`POST /api/webhooks/${id}/test`)).status).toBe(409);
   expect((await owner.send('POST /api/webhooks', { url: 'not an address' })).status).toBe(400);
@@ -77,7 +79,8 @@ test('the tool asks with the address, and shows the secret to the user alone', a
   const { secret } = await owner.call(`POST /api/webhooks/${id}/secret`);
   expect(stderr).toContain(secret);
   expect(JSON.stringify(endpoint.requests)).not.toContain(secret);
-  for (const file of ['quiver.db', 'quiver.db-wal']) expect(machine.bytes(`${machine.data}/${file}`).includes(secret)).toBe(false);
+  for (const file of ['quiver.db', 'quiver.db-wal'])
+    expect(machine.bytes(`${machine.data}/${file}`).includes(secret)).toBe(false);
 
   const manage = async (action) => (await machine.call('manage_webhooks', { action, id }, { yes: true })).text;
   await eventually(async () => expect(await manage('log')).toContain('run.finished: sent. HTTP 204'));

@@ -1,14 +1,7 @@
 import * as z from 'zod';
+import { WEBHOOK_EVENTS } from './webhook-events.ts';
 
-export const WebhookEvent = z.enum([
-  'run.finished',
-  'run.failed',
-  'question.asked',
-  'question.answered',
-  'task.finished',
-  'task.failed',
-  'task.paused',
-]);
+export const WebhookEvent = z.enum(WEBHOOK_EVENTS);
 export type WebhookEvent = z.infer<typeof WebhookEvent>;
 
 export const MAX_URL_CHARS = 2000;

@@ -43,7 +43,9 @@ async function add(input: Input, context: ToolContext): Promise<ToolResult> {
   const shown = context.outside.surface === 'terminal';
   if (shown) context.notify(`The webhook's signing secret: ${secret}`);
   const where = `The user finds its signing secret ${shown ? 'in the terminal, and ' : ''}under Settings → Notifications.`;
-  const idle = schedulerNotice() ? ' Nothing is sent until Quiver is kept running, as by `quiver service install`.' : '';
+  const idle = schedulerNotice()
+    ? ' Nothing is sent until Quiver is kept running, as by `quiver service install`.'
+    : '';
   return { text: `Added ${lineOf(webhook)}. ${where}${idle}`, data: { id: webhook.id } };
 }
 
@@ -68,7 +70,8 @@ export const manageWebhooks = defineTool({
   },
   async run(input, context) {
     const [{ action }, { data }] = [input, context];
-    if (action === 'list') return { text: (await listWebhooks(data)).map(lineOf).join('\n') || 'There are no webhooks.' };
+    if (action === 'list')
+      return { text: (await listWebhooks(data)).map(lineOf).join('\n') || 'There are no webhooks.' };
     if (action === 'add') return add(input, context);
     const webhook = await subjectOf(input, context);
     if (action === 'log') return log(webhook, context);

@@ -57,7 +57,8 @@ export async function addWebhook(
 ): Promise<{ webhook: Item<Webhook>; secret: string }> {
   const [url, others] = [webhookUrl(choices.url), await listWebhooks(data)];
   if (others.some(({ state }) => state.url === url)) throw new Conflict('There is already a webhook for this address.');
-  if (others.length >= MAX_WEBHOOKS) throw new Conflict(`There are ${MAX_WEBHOOKS} webhooks already. Delete one first.`);
+  if (others.length >= MAX_WEBHOOKS)
+    throw new Conflict(`There are ${MAX_WEBHOOKS} webhooks already. Delete one first.`);
   const secret = SECRET_PREFIX + randomBytes(32).toString('base64');
   const state = {
     ...{ url, content, enabled: true },

@@ -32,7 +32,11 @@ export const webhookRoutes = {
     }),
     response: z.object({ id: z.string(), secret: z.string() }),
   },
-  'PATCH /api/webhooks/{id}': { summary: 'Turn a webhook on or off', ...ADMIN, body: z.object({ enabled: z.boolean() }) },
+  'PATCH /api/webhooks/{id}': {
+    summary: 'Turn a webhook on or off',
+    ...ADMIN,
+    body: z.object({ enabled: z.boolean() }),
+  },
   'DELETE /api/webhooks/{id}': { summary: 'Delete a webhook and its log', ...ADMIN },
   'POST /api/webhooks/{id}/secret': {
     summary: "Show a webhook's signing secret",

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { MAX_URL_CHARS, WebhookEvent } from '../../../../src/core/webhook.ts';
+import { WEBHOOK_EVENTS } from '../../../../src/core/webhook-events.ts';
 import { api, type ResponseOf } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { Field, Input } from '../../ui/field.tsx';
@@ -13,7 +13,7 @@ export type Added = ResponseOf<'POST /api/webhooks'>;
 
 export function AddWebhook({ onDone }: { onDone(added?: Added): void }): ReactNode {
   const [url, setUrl] = useState('');
-  const [events, setEvents] = useState(WebhookEvent.options);
+  const [events, setEvents] = useState([...WEBHOOK_EVENTS]);
   const [content, setContent] = useState(false);
   const add = useMutation({
     mutationFn: () => api('POST /api/webhooks', { body: { url, events, content } }),
@@ -23,8 +23,8 @@ export function AddWebhook({ onDone }: { onDone(added?: Added): void }): ReactNo
       onDone(added);
     },
   });
-  const choose = (event: WebhookEvent, on: boolean): void =>
-    setEvents(WebhookEvent.options.filter((it) => (it === event ? on : events.includes(it))));
+  const choose = (event: string, on: boolean): void =>
+    setEvents(WEBHOOK_EVENTS.filter((it) => (it === event ? on : events.includes(it))));
   return (
     <Form onSubmit={add.mutate} className="flex flex-col gap-4 rounded-xl border bg-card p-4">
       <Field label="Address">
@@ -33,14 +33,13 @@ export function AddWebhook({ onDone }: { onDone(added?: Added): void }): ReactNo
           required
           autoFocus
           placeholder="https://example.com/hooks/quiver"
-          maxLength={MAX_URL_CHARS}
           value={url}
           onChange={(event) => setUrl(event.target.value)}
         />
       </Field>
       <fieldset className="grid grid-cols-2 gap-x-3 sm:grid-cols-4">
         <legend className="mb-1 font-medium text-sm">Events</legend>
-        {WebhookEvent.options.map((event) => (
+        {WEBHOOK_EVENTS.map((event) => (
           <label key={event} className="flex items-center gap-2 py-1.5 text-sm">
             <input
               type="checkbox"

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { WebhookEvent } from '../../../../src/core/webhook.ts';
+import { WEBHOOK_EVENTS } from '../../../../src/core/webhook-events.ts';
 import { api, type ResponseOf } from '../../api/client.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -43,7 +43,7 @@ export function WebhookRow({ webhook, secret, onSecret }: WebhookRowProps): Reac
             {url}
             {content && <Badge tone="warn">With content</Badge>}
           </div>
-          <p className="mt-0.5">{events.length === WebhookEvent.options.length ? 'All events' : events.join(', ')}</p>
+          <p className="mt-0.5">{events.length === WEBHOOK_EVENTS.length ? 'All events' : events.join(', ')}</p>
           {problem && <p className="text-danger">Turned off, because {problem}.</p>}
         </div>
         <Switch label={`Send to ${url}`} checked={enabled} onChange={(on) => turn(on).catch(toastError)} />
