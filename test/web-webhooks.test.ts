@@ -15,20 +15,13 @@ test('an admin adds a webhook in Settings, tests it, and retries what failed', a
   const press = (name) => card.getByRole('button', { name, exact: true }).click();
   await press('Add webhook');
   await card.getByLabel('Address').fill(`${target.url}/hook`);
-  await card.screenshot({ path: '/tmp/hooks-1.png' }); //SHOT
   await press('Add');
   expect(await card.locator('output').textContent()).toMatch(/^whsec_/);
   await press('Send a test');
   await card.getByText('Turned off, because').waitFor();
   await expectSound(page);
-  await card.screenshot({ path: '/tmp/hooks-2.png' }); //SHOT
   await card.getByRole('switch').click();
   await card.getByRole('switch', { checked: true }).waitFor();
   await press('Retry webhook.test');
   await eventually(() => card.locator('summary').textContent()).toMatch(/sent.*HTTP 204/);
-  await page.setViewportSize({ width: 1440, height: 1300 });
-  await page.emulateMedia({ colorScheme: 'dark' });
-  await press('Add webhook');
-  await card.locator('summary').click();
-  await card.screenshot({ path: '/tmp/hooks-3.png' }); //SHOT
 });

@@ -38,7 +38,7 @@ test("a webhook hears of its owner's new runs and questions, from any process an
   // The deleted chat's rows were the last, so the next run's take their places.
   await server.stop();
   const app = await machine.app();
-  await app.sessions.remove(chat.id);
+  await app.sessions.delete(chat.id);
   expect((await machine.run(['run', 'From the terminal'])).code).toBe(0);
   const state = { taskId: 'brief', dueAt: '2027-01-01T08:00:00.000Z', outcome: 'failed', output: 'No model' };
   await app.data.shelf(TASK_RUN).write('r1', { revision: undefined, state });
@@ -65,7 +65,7 @@ test('a failed delivery is retried with its id, a redirect is not followed, and 
   expect(target.requests.map((it) => [it.path, it.headers['webhook-id']])).toEqual(
     Array(3).fill(['/hook', delivery.id]),
   );
-  expect(await owner.call('GET /api/webhooks')).toMatchObject([{ enabled: false, problem: /410/ }]);
+  expect(await owner.call('GET /api/webhooks')).toMatchObject([{ enabled: false, problem: expect.stringContaining('410') }]);
   expect((await owner.send(`POST /api/webhooks/${id}/test`)).status).toBe(409);
   expect((await owner.send('POST /api/webhooks', { url: 'not an address' })).status).toBe(400);
 });
@@ -84,9 +84,15 @@ test('the tool asks with the address, and shows the secret to the user alone', a
 
   const manage = async (action) => (await machine.call('manage_webhooks', { action, id }, { yes: true })).text;
   await eventually(async () => expect(await manage('log')).toContain('run.finished: sent. HTTP 204'));
-  expect((await machine.call('manage_webhooks', { action: 'disable' })).text).toContain(url);
+  const approve = vi.fn(async () => ({ kind: 'no', reason: '' }));
+  const asking = await machine.app({ asker: { approve } });
+  const signal = new AbortController().signal;
+  await asking.call({ name: 'manage_webhooks', arguments: { action: 'delete' } }, { signal });
+  expect(approve.mock.calls[0][0].concerns[0].subject).toContain(url);
   await manage('disable');
   expect(await manage('list')).toContain(', off,');
   await manage('delete');
   expect(await manage('list')).toBe('There are no webhooks.');
+  const alone = await machine.run(['tools', 'call', '--yes', 'manage_webhooks', JSON.stringify({ action: 'add', url })]);
+  expect([alone.stdout, alone.stderr]).toEqual([expect.not.stringContaining('whsec_'), expect.stringContaining('whsec_')]);
 });
