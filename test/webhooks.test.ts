@@ -65,7 +65,9 @@ test('a failed delivery is retried with its id, a redirect is not followed, and 
   expect(target.requests.map((it) => [it.path, it.headers['webhook-id']])).toEqual(
     Array(3).fill(['/hook', delivery.id]),
   );
-  expect(await owner.call('GET /api/webhooks')).toMatchObject([{ enabled: false, problem: expect.stringContaining('410') }]);
+  expect(await owner.call('GET /api/webhooks')).toMatchObject([
+    { enabled: false, problem: expect.stringContaining('410') },
+  ]);
   expect((await owner.send(`POST /api/webhooks/${id}/test`)).status).toBe(409);
   expect((await owner.send('POST /api/webhooks', { url: 'not an address' })).status).toBe(400);
 });
@@ -93,6 +95,15 @@ test('the tool asks with the address, and shows the secret to the user alone', a
   expect(await manage('list')).toContain(', off,');
   await manage('delete');
   expect(await manage('list')).toBe('There are no webhooks.');
-  const alone = await machine.run(['tools', 'call', '--yes', 'manage_webhooks', JSON.stringify({ action: 'add', url })]);
-  expect([alone.stdout, alone.stderr]).toEqual([expect.not.stringContaining('whsec_'), expect.stringContaining('whsec_')]);
+  const alone = await machine.run([
+    'tools',
+    'call',
+    '--yes',
+    'manage_webhooks',
+    JSON.stringify({ action: 'add', url }),
+  ]);
+  expect([alone.stdout, alone.stderr]).toEqual([
+    expect.not.stringContaining('whsec_'),
+    expect.stringContaining('whsec_'),
+  ]);
 });
