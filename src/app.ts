@@ -146,7 +146,8 @@ export async function createApp(options: AppOptions): Promise<App> {
       const site = { parent: jobsFolder(outside.folder), workspace, sandbox, redact, undoFolder: ownData, backups };
       return (await import('./app/start-job.ts')).startJob(request, { origin: runOf(log), checkpoint }, site);
     },
-    inheritance: (from) => inheritanceOf(from, { config, limits: from.limits ?? limits, model }),
+    inheritance: (from) =>
+      inheritanceOf(from, { config, limits: from.limits ?? limits, model, parent: options.parent }),
     preapproved: (tool) => approveAll || allow.some((entry) => matches(entry, tool)),
     allowHosts: config.allowHosts,
     isPrivateUrl,
@@ -223,7 +224,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     inheritance: (text) =>
       inheritanceOf(
         { toolbox, workspace, log: { events: [{ type: 'input', text, attachments: [], notes: [] }] } },
-        { config, limits },
+        { config, limits, parent: options.parent },
       ),
     undo: async (request) => undoLatest(await undo(), sessions, holding, request),
     async previewOffer(request, history) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { decide } from '../src/policy/decide.ts';
 import { TASK } from '../src/tools/tasks/task.ts';
-import { call, runScript } from './support/model.ts';
+import { call, runScript, scripted } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
 
 const BRIEF = { action: 'create', name: 'Brief', prompt: 'Summarise my inbox', schedule: 'every weekday at 8' };
@@ -75,8 +75,9 @@ test('an edit leaves a task with what both runs may do and the marks of both; a 
   expect(data.deliver).toBe('telegram');
 });
 
-test('the command line adds, lists, foretells and removes', async () => {
+test('the command line adds, lists, foretells, runs and removes', async () => {
   const { machine, stored } = await open();
+  machine.configure({ timezone: 'Asia/Tokyo', base_url: (await scripted(['All tidy.'])).url, model: 'scripted' });
   const schedule = (...args) => machine.run(['schedule', ...args]);
   const timing = ['--cron', '30 2 * * *', '--tz', 'America/New_York'];
   const next = await schedule('next', ...timing, '--from', '2026-03-07T12:00:00Z', '--count', '2', '--json');
@@ -85,6 +86,7 @@ test('the command line adds, lists, foretells and removes', async () => {
   expect(added.stderr).toContain('quiver service install');
   expect((await stored())[0].inheritance.tools).not.toContain('web_fetch');
   expect((await schedule('list')).stdout).toMatch(/Night +30 2 \* \* \* America\/New_York +Next run: .*Asia\/Tokyo/);
+  expect((await schedule('run', 'Night')).stdout).toBe('All tidy.\n');
   await schedule('rm', 'night');
   expect(await stored()).toEqual([]);
 });

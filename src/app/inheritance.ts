@@ -8,14 +8,28 @@ import { urlsClosed } from '../policy/permit.ts';
 
 /** What a run hands down, as things stand in it now. */
 export async function inheritanceOf(
-  { toolbox, workspace, log }: Pick<CallScope, 'toolbox' | 'workspace'> & { log: { events: readonly SessionEvent[] } },
-  { config, limits, model }: { config: Config; limits: RunLimits; model?: Model },
+  {
+    toolbox,
+    workspace,
+    log,
+    lineage,
+  }: Pick<CallScope, 'toolbox' | 'workspace' | 'lineage'> & { log: { events: readonly SessionEvent[] } },
+  {
+    config,
+    limits,
+    model,
+    parent,
+  }: { config: Config; limits: RunLimits; model?: Model; parent: Inheritance | undefined },
 ): Promise<Inheritance> {
   const { base_url, endpoint, context_window } = config;
   const { builtinSpec } = await import('../models/open.ts');
   const name = base_url ? (model?.name ?? config.model) : config.model && builtinSpec(config.model);
+  // That something is not set up yet is no limit of the run's. Below another run, that reason could hide one.
+  const notSetUp = (parent || lineage ? [] : toolbox.status).filter(
+    (it) => it.reason === toolbox.lookUp(it.name)?.unavailable?.(config.facilities),
+  );
   return {
-    tools: toolbox.permitted.map((tool) => tool.name),
+    tools: [...toolbox.permitted, ...notSetUp].map((tool) => tool.name),
     urlsClosed: urlsClosed(toolbox.status),
     limits,
     model: { model: name, context_window, ...(endpoint ? { endpoint } : { base_url }) },

@@ -6,7 +6,7 @@ import type { Item, UserData } from '../../core/shelf.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { type Actor, type Changed, changeItem, createItem, deleteItem } from '../items/change.ts';
 import { runsOf, trimRuns } from './history.ts';
-import { MAX_NAME_CHARS, MAX_PROMPT_CHARS, MAX_TASKS } from './limits.ts';
+import { MAX_NAME_CHARS, MAX_PROMPT_CHARS, MAX_TASKS, MAX_TOPIC_CHARS } from './limits.ts';
 import { readSchedule } from './read-schedule.ts';
 import { nextAfter } from './schedule.ts';
 import { TASK, TASK_RUN, type Task } from './task.ts';
@@ -26,8 +26,8 @@ export interface Fields {
 
 function checked(task: Task): Task {
   if (!task.prompt.trim()) throw new UsageError('A task needs a prompt: what to do each time.');
-  if (task.prompt.length > MAX_PROMPT_CHARS)
-    throw new UsageError(`A task's prompt can have at most ${count(MAX_PROMPT_CHARS)} characters.`);
+  const most = task.type === 'research' ? MAX_TOPIC_CHARS : MAX_PROMPT_CHARS;
+  if (task.prompt.length > most) throw new UsageError(`This task's prompt can have at most ${count(most)} characters.`);
   if (task.name.length > MAX_NAME_CHARS)
     throw new UsageError(`A task's name can have at most ${MAX_NAME_CHARS} characters.`);
   const needed = [...(task.type === 'research' ? ['trigger_research'] : []), ...task.grants.map(({ tool }) => tool)];

@@ -92,8 +92,10 @@ export async function changeTask(action: Action, input: Input, context: ToolCont
   if (notice) context.notify(notice);
   const lines = [
     `${DONE[action]} ${labelOf(shelf, after)} (id ${id}), ${scheduleOf(state, timeZone)}.`,
-    action !== 'pause' && `${nextRunOf(state, timeZone)}. Its result is delivered by ${state.destination}, not here.`,
+    action !== 'pause' &&
+      `${nextRunOf(state, timeZone)}. Its result will be delivered (${state.destination}); do not wait for it.`,
     lost > 0 && `It lost ${plural(lost, 'tool')} that this conversation does not have.`,
+    state.type === 'research' && !context.outside.facilities.search && 'Research will fail until web search is set up.',
     notice,
   ];
   return { text: lines.filter(Boolean).join(' '), data: summaryOf(after), changes, items: [refOf(shelf, after)] };

@@ -8,7 +8,7 @@ import { parseCron } from '../../../tools/tasks/cron.ts';
 import { nextRunOf, scheduleOf } from '../../../tools/tasks/describe.ts';
 import { lastOutcomeOf } from '../../../tools/tasks/history.ts';
 import { schedulerNotice } from '../../../tools/tasks/liveness.ts';
-import { addTask, allTasks, pauseTask, removeTask, requestRun, resumeTask } from '../../../tools/tasks/manage.ts';
+import { addTask, allTasks, pauseTask, removeTask, resumeTask } from '../../../tools/tasks/manage.ts';
 import { summaryOf } from '../../../tools/tasks/read.ts';
 import { checkedZone } from '../../../tools/tasks/read-schedule.ts';
 import { TASK, type Task } from '../../../tools/tasks/task.ts';
@@ -72,12 +72,5 @@ export function change(verb: 'rm' | 'pause' | 'resume', task: string, options: O
     const { after } = await { rm: removeTask, pause: pauseTask, resume: resumeTask }[verb](data, id);
     if (after) show(after, data, options);
     else note(inert(`Deleted ${id}, ${state.name}.`));
-  });
-}
-
-export function run(task: string, options: Options): Promise<void> {
-  return withApp({ ...options, quiet: true }, async ({ data }) => {
-    const { after } = await requestRun(data, (await named(data, task)).id);
-    if (after) show(after, data, options);
   });
 }

@@ -32,7 +32,7 @@ export function defineSchedule(program: Command, does: Does): void {
     );
   }
   does(add(schedule, 'run <task>', 'run a task now, and print its result'), async ([task = ''], options) =>
-    (await commands()).run(task, options),
+    (await import('../commands/schedule-run.ts')).run(task, options),
   );
   does(
     withTiming(add(schedule, 'next [task]', 'show when a task or a schedule is due'))
