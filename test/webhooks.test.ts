@@ -1,6 +1,5 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, test, vi } from 'vitest';
-import { TASK_RUN } from '../src/tools/tasks/task.ts';
 import { call } from './support/model.ts';
 import { receiver } from './support/receiver.ts';
 import { serve, serveScripted } from './support/server.ts';
@@ -40,11 +39,8 @@ test("a webhook hears of its owner's new runs and questions, from any process an
   const app = await machine.app();
   await app.sessions.delete(chat.id);
   expect((await machine.run(['run', 'From the terminal'])).code).toBe(0);
-  const state = { taskId: 'brief', dueAt: '2027-01-01T08:00:00.000Z', outcome: 'failed', output: 'No model' };
-  await app.data.shelf(TASK_RUN).write('r1', { revision: undefined, state });
   await serve(machine);
-  const later = (await received(plain, secret, 5)).slice(3);
-  expect(later.map(({ type }) => type).sort()).toEqual(['run.finished', 'task.failed']);
+  expect((await received(plain, secret, 4))[3].type).toBe('run.finished');
   expect(full.requests).toHaveLength(1);
 });
 
@@ -106,4 +102,23 @@ test('the tool asks with the address, and shows the secret to the user alone', a
     expect.not.stringContaining('whsec_'),
     expect.stringContaining('whsec_'),
   ]);
+});
+
+test("a task's runs are reported, and so is its pausing itself", async () => {
+  const { machine, owner } = await serveScripted(['All quiet.', ...Array(5).fill({ status: 400, error: 'No.' })]);
+  const target = await receiver();
+  const events = ['run.finished', 'task.finished', 'task.failed', 'task.paused'];
+  const { secret } = await owner.call('POST /api/webhooks', { url: target.url, events, content: true });
+  await machine.run(['schedule', 'add', '--name', 'Brief', '--cron', '0 8 29 2 *', 'Say how things are']);
+  const run = async (count) => {
+    await machine.call('manage_tasks', { action: 'run', id: 'Brief' }, { yes: true });
+    return received(target, secret, count);
+  };
+  expect((await run(2)).map(({ type, data }) => [type, data.text]).sort()).toEqual([
+    ['run.finished', 'All quiet.'],
+    ['task.finished', 'All quiet.'],
+  ]);
+  for (let failures = 1; failures < 5; failures++) await run(2 + failures);
+  const paused = (await run(8)).filter(({ type }) => type === 'task.paused');
+  expect(paused).toMatchObject([{ data: { title: 'Brief', failures: 5 } }]);
 });

@@ -22,7 +22,7 @@ export interface FeedEvent extends FeedCursor {
 }
 
 /**
- * The events of all a user's conversations, in the order in which any process stored them. None is missed, but after
+ * The events of all a user's chats and tasks, in the order in which any process stored them. None is missed, but after
  * a session is deleted some may come again. Undefined where nothing at all was stored after the cursor.
  */
 export type EventFeed = (from: {
@@ -70,7 +70,7 @@ export function eventFeed(db: Database, userId: string): EventFeed {
       .where('events.user_id', '=', userId)
       .where('events.type', 'in', types)
       .where('events.created_at', '>=', since)
-      .where('sessions.kind', '=', 'conversation')
+      .where('sessions.kind', 'in', ['conversation', 'scheduled'])
       .orderBy(place)
       .limit(BATCH)
       .execute();

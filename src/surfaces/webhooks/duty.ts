@@ -4,7 +4,7 @@ import { repeat } from '../delivery/repeat.ts';
 import { workOutbox } from '../delivery/work-outbox.ts';
 import type { Duty } from '../server/duty.ts';
 import type { Services } from '../server/services.ts';
-import { announce, type Happening, webhookOutbox } from './outbox.ts';
+import { announce, type Tell, webhookOutbox } from './outbox.ts';
 import { poster } from './post.ts';
 import { followSessions } from './session-events.ts';
 import { followTasks } from './task-events.ts';
@@ -17,7 +17,7 @@ async function collect({ store, redactor }: Services, userId: string, stopping: 
   const webhooks = (await listWebhooks(data)).filter(({ state }) => state.enabled);
   const [since] = webhooks.map(({ state }) => state.since).sort();
   if (!since) return;
-  const tell = (happening: Happening): Promise<void> => announce(data, webhooks, happening, redactor().all);
+  const tell: Tell = (happening) => announce(data, webhooks, happening, redactor().all);
   await followSessions({ feed: own.feed, data, since, stopping }, tell);
   await followTasks({ data, since }, tell);
 }

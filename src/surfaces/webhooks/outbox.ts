@@ -26,6 +26,8 @@ export interface Happening {
   content: Record<string, string | undefined>;
 }
 
+export type Tell = (happening: Happening) => Promise<void>;
+
 /** Queues it once for each webhook that wants it. */
 export async function announce(
   data: UserData,

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { EventOf } from '../../core/event.ts';
 import type { ItemKind, UserData } from '../../core/shelf.ts';
 import type { EventFeed, FeedCursor, FeedEvent } from '../../store/event-feed.ts';
-import type { Happening } from './outbox.ts';
+import type { Happening, Tell } from './outbox.ts';
 
 const CURSOR: ItemKind<FeedCursor> = {
   name: 'webhook cursor',
@@ -41,7 +41,7 @@ function happeningOf({ key, at, session, seq, event, said }: FeedEvent): Happeni
 /** Tells of each run and question since the last look. The cursor moves only afterwards, so a crash loses none. */
 export async function followSessions(
   { feed, data, since, stopping }: { feed: EventFeed; data: UserData; since: string; stopping: AbortSignal },
-  tell: (happening: Happening) => Promise<void>,
+  tell: Tell,
 ): Promise<void> {
   const shelf = data.shelf(CURSOR);
   while (!stopping.aborted) {

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { UsageError } from '../../../core/errors.ts';
+import type { LiveEvent } from '../../../core/event.ts';
 import { inert } from '../../../core/inert.ts';
 import { parseJson } from '../../../core/json.ts';
 import { count, plural } from '../../../core/text.ts';
@@ -98,7 +99,11 @@ export function call(name: string, json: string | undefined, options: Options): 
     announceWorkspace(app, options);
     const given = json === '-' ? await readPipedInput() : json;
     return interruptible(async (signal) => {
-      const { outcome, text, data, changes, name: tool } = await app.call({ name, arguments: given }, { signal });
+      const onEvent = (event: LiveEvent): void => {
+        if (event.type === 'delta' && event.kind === 'notice') note(event.text);
+      };
+      const result = await app.call({ name, arguments: given }, { signal, onEvent });
+      const { outcome, text, data, changes, name: tool } = result;
       const ok = outcome === 'ok';
       if (options.json) {
         print(JSON.stringify({ ok, text, data: data ?? {} }));
