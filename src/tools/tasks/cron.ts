@@ -38,7 +38,9 @@ function valuesOf(text: string, { name, min, max, words = [] }: Field): number[]
     const to = last ? (last === 'sun' && from > 0 && words === DAY_NAMES ? 7 : numberOf(last)) : openEnd;
     const by = Number(step ?? 1);
     if (!whole || !(from >= min && from <= to && to <= max && by >= 1 && by <= max + 1))
-      throw new UsageError(`The cron ${name} "${oneLine(part, 40)}" is not valid: use ${min} to ${max}, a range, or *.`);
+      throw new UsageError(
+        `The cron ${name} "${oneLine(part, 40)}" is not valid: use ${min} to ${max}, a range, or *.`,
+      );
     return Array.from({ length: Math.floor((to - from) / by) + 1 }, (_, index) => from + index * by);
   });
   return [...new Set(values)].sort((a, b) => a - b);

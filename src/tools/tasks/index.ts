@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { defineFamily, defineTool, type Tool } from '../../core/tool.ts';
 import { reverseItems } from '../items/reverse.ts';
 import examples from './examples.json' with { type: 'json' };
@@ -27,9 +28,12 @@ export const taskTools: Tool[] = defineFamily(
     reverse: reverseItems(TASK, {
       // That a task has run since is no conflict, and undo must not make it run again.
       essence: ({ dueAt: _, runNow: __, failures: ___, ...set }) => set,
-      restore: (_, before) => ({
-        state: { ...before, dueAt: nextAfter(before.schedule, new Date()), runNow: undefined },
-      }),
+      restore({ state }, before) {
+        const isOnCourse =
+          state.paused === undefined && !state.runNow && isDeepStrictEqual(state.schedule, before.schedule);
+        const dueAt = isOnCourse ? state.dueAt : nextAfter(before.schedule, new Date());
+        return { state: { ...before, dueAt, runNow: undefined } };
+      },
     }),
   },
   [manageTasks],

@@ -16,7 +16,7 @@ export const Input = z.object({
   schedule: Text.describe('Local time: "daily", "weekdays at 8:00", "in 20 minutes", ISO or cron'),
   task_type: TaskType.optional(),
   deliver: Destination.optional().describe('Only if the user says where'),
-  may_email: z.array(z.string()).optional().describe('Addresses that it may mail unasked'),
+  may_email: z.array(z.string()).optional().describe('Addresses, or "me", if the prompt sends mail'),
   task_id: Text.meta({ unlisted: true }),
   offset: z.int().min(0).optional().meta({ unlisted: true }),
 });
