@@ -1,7 +1,7 @@
 import type { Notice } from '../../core/delivery.ts';
 import type { Services } from '../server/services.ts';
 
-const PAGES: Record<string, string> = { note: 'notes', event: 'calendar' };
+const PAGES: Record<string, string> = { note: 'notes', event: 'calendar', task: 'tasks' };
 
 /** Where in the app a notice leads, if the app has an address that works elsewhere. */
 export function linkOf(services: Services, { sessionId, item }: Notice): string | undefined {

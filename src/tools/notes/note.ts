@@ -15,7 +15,7 @@ const Note = z.object({
   pinned: z.boolean(),
   /** In UTC. */
   remindAt: z.string().optional(),
-  /** Where `remindAt` was set from. Absent for a time that came from a file. */
+  /** Where `remindAt` was set from, unless that is the app. It is not exported. */
   remindTo: Destination.optional(),
   /** Front matter of an imported file that means nothing to Quiver, as YAML, kept for an export. */
   properties: z.string().optional(),
@@ -28,7 +28,7 @@ export const EMPTY_NOTE: Note = { title: '', content: '', labels: [], pinned: fa
 
 /** A new time goes to where it was asked for. */
 export const withReminder = (note: Note, at: string | undefined, to: Destination): Note =>
-  at === note.remindAt ? note : { ...note, remindAt: at, remindTo: at ? to : undefined };
+  at === note.remindAt ? note : { ...note, remindAt: at, remindTo: at && to !== 'app' ? to : undefined };
 
 /** A note with no title goes by its first line. */
 export function titleOf({ title, content }: Note): string {

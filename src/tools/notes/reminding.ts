@@ -12,11 +12,11 @@ export const NOTE_REMINDERS: Reminding<Note> = {
   isSilent: ({ state: { remindAt } }, from) => !remindAt || Date.parse(remindAt) <= from,
   destinationOf: async ({ state }) => state.remindTo ?? 'app',
   ringsOf({ id, state }, from, to, home) {
-    const { remindAt, remindTo, content } = state;
+    const { remindAt, importedAs, content } = state;
     if (!remindAt) return [];
     const [at, title] = [Date.parse(remindAt), oneLine(titleOf(state), 200)];
-    // With no `remindTo` it came from a file, and may have been dealt with long before it was imported.
-    if (at <= (remindTo ? from : Math.max(from, to - 2 * DAY_MS)) || at > to) return [];
+    // One that came from a file may have been dealt with long before it was imported.
+    if (at <= (importedAs ? Math.max(from, to - 2 * DAY_MS) : from) || at > to) return [];
     const notice = (): Notice => ({
       key: `reminder ${id} ${at}`,
       kind: 'reminder',

@@ -70,12 +70,6 @@ function Unavailable({ section }: { section: string }): ReactNode {
   );
 }
 
-/** On a phone the tabs stand in rows of three, and every row is full: of ten the last has four, and of five two. */
-function spanOf(index: number, tabs: number): string {
-  if (tabs > 6) return index < 6 ? 'col-span-4' : 'col-span-3';
-  return index < 3 || tabs === 6 ? 'col-span-2' : 'col-span-3';
-}
-
 export function Settings(): ReactNode {
   const { section } = useParams({ from: '/gate/shell/settings/$section' });
   const { role, families: given } = useMe();
@@ -88,14 +82,15 @@ export function Settings(): ReactNode {
     <Page title="Settings">
       <nav
         aria-label="Settings"
-        className={`mb-1 grid gap-0.5 rounded-xl border bg-side p-0.75 ${allowed.length > 6 ? 'grid-cols-12 sm:grid-cols-5' : 'grid-cols-6 sm:flex'}`}
+        className={`mb-1 flex flex-wrap gap-0.5 rounded-xl border bg-side p-0.75 ${allowed.length > 6 ? 'sm:grid sm:grid-cols-5' : ''}`}
       >
+        {/* On a phone: two rows of three, and the rest share one. */}
         {allowed.map(({ id, label }, index) => (
           <Link
             key={id}
             to="/settings/$section"
             params={{ section: id }}
-            className={`${spanOf(index, allowed.length)} grid h-8.5 pointer-coarse:h-10 flex-auto place-items-center whitespace-nowrap rounded-[0.55rem] px-1.5 font-medium text-muted text-sm -outline-offset-2 hover:text-ink aria-[current=page]:bg-card aria-[current=page]:text-ink aria-[current=page]:shadow-card aria-[current=page]:ring aria-[current=page]:ring-line sm:col-span-1`}
+            className={`${index < 6 ? 'max-sm:basis-[30%]' : ''} grid h-8.5 pointer-coarse:h-10 flex-auto place-items-center whitespace-nowrap rounded-[0.55rem] px-1.5 font-medium text-muted text-sm -outline-offset-2 hover:text-ink aria-[current=page]:bg-card aria-[current=page]:text-ink aria-[current=page]:shadow-card aria-[current=page]:ring aria-[current=page]:ring-line`}
           >
             {label}
           </Link>

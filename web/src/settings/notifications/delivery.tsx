@@ -100,7 +100,10 @@ function Destinations({ settings }: { settings: NoticeSettings }): ReactNode {
         </Row>
       </Rows>
       <ErrorNote error={save.error ?? test.error} />
-      <Field label="Default destination" hint="For all but what you ask for in Telegram, or send somewhere by name.">
+      <Field
+        label="Default destination"
+        hint="What you ask for in Telegram goes there, and a task can have a destination of its own."
+      >
         <Select
           className="sm:max-w-xs"
           value={settings.destination}
