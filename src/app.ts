@@ -65,7 +65,7 @@ export async function createApp(options: AppOptions): Promise<App> {
   const embedder = !options.shared && config.embedding ? createEmbedder(config.embedding) : undefined;
   const embedding = embedder ? { embedder } : options.shared?.embedding;
   const data = own.data(timeZone, embedding);
-  const outside = outsideFor(store, user, config, options.surface);
+  const outside = { ...outsideFor(store, user, config, options.surface), sendToChat: options.sendToChat };
   const { catalog, warnings } = options.builtinOnly
     ? { catalog: builtinTools, warnings: [] }
     : await catalogFor(options, { data, outside });
@@ -75,6 +75,7 @@ export async function createApp(options: AppOptions): Promise<App> {
     chatOnly,
     facilities: config.facilities,
     attended: asker !== undefined && options.surface !== 'scheduler',
+    surface: outside.surface,
     parent: options.parent,
   };
   const toolbox = createToolbox(catalog, permit(catalog, restrictions), storedIndex);

@@ -34,6 +34,7 @@ export interface AppOptions {
   config: Config;
   /** Default: the terminal. */
   surface?: Surface;
+  sendToChat?: Outside['sendToChat'];
   /** The folder to work in. */
   workspace: string;
   /** Without one, a call that needs approval is refused. */

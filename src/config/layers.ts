@@ -102,6 +102,7 @@ export function userLayers(home: string): Layer[] {
     web_search,
     transcription,
     youtube,
+    telegram,
     mcp_servers,
     mcpServers,
     subagents,
@@ -120,6 +121,11 @@ export function userLayers(home: string): Layer[] {
       );
     }
   }
+  if (telegram?.token) {
+    telegram.token = unseal(home, telegram.token);
+    if (telegram.token === undefined)
+      warnings.push(`${path}: the Telegram token was sealed with another secret key. Enter it again.`);
+  }
   const mcp = mcpServersOf({ mcp_servers, mcpServers }, home);
   warnings.push(...mcp.flatMap(warningsOf).map((warning) => `${path}: ${warning}`));
   return [
@@ -130,7 +136,7 @@ export function userLayers(home: string): Layer[] {
       allowHosts: network?.allow_hosts,
       endpoints,
       prices,
-      services: { web_search, transcription, youtube },
+      services: { web_search, transcription, youtube, telegram },
       mcp,
       subagents,
       warnings,
@@ -170,7 +176,7 @@ export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
       enabled: list('QUIVER_TOOLS_ENABLED'),
       disabled: list('QUIVER_TOOLS_DISABLED'),
       switches: variableSwitches(env),
-      services: { web_search: searchVariables(env) },
+      services: { web_search: searchVariables(env), telegram: { token: env.QUIVER_TELEGRAM_TOKEN?.trim() || undefined } },
     },
   ];
 }

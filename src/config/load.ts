@@ -21,6 +21,7 @@ export interface Config extends Settings {
   /** `host:port` entries of private addresses that tools may reach. */
   allowHosts: string[];
   facilities: Facilities;
+  telegram: { token: string | undefined; base_url: string };
   /** The admin has said no to web search, as opposed to not having chosen. */
   searchDeclined: boolean;
   endpointNames: string[];
@@ -43,9 +44,14 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
     }
   }
   const facilities = facilitiesOf(layers);
+  const bots = layers.flatMap(({ services }) => services?.telegram ?? []);
   return {
     ...values,
     facilities,
+    telegram: {
+      token: bots.findLast(({ token }) => token)?.token,
+      base_url: bots.findLast(({ base_url }) => base_url)?.base_url ?? 'https://api.telegram.org',
+    },
     searchDeclined: searchSettingsOf(layers).provider === 'none',
     endpointNames: Object.keys(endpoints),
     endpoints,
@@ -53,6 +59,7 @@ function merge(layers: Layer[]): Omit<Config, 'home'> {
     secrets: [
       ...layers.map((layer) => layer.services?.web_search?.api_key),
       facilities.transcription.api_key,
+      ...bots.map(({ token }) => token),
       ...facilities.mcp.flatMap((server) => server.secrets),
       ...layers.map((layer) => layer.values.api_key),
       ...Object.values(endpoints).flatMap(({ api_key, api_key_env }) => [

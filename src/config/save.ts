@@ -19,6 +19,8 @@ export interface Edit {
   value: unknown;
 }
 
+const SECRET_KEYS = new Set<string | undefined>(['api_key', 'token']);
+
 function editsOf(change: object, above: string[] = []): Edit[] {
   return Object.entries(change).flatMap(([key, value]) =>
     typeof value === 'object' && !Array.isArray(value)
@@ -47,7 +49,7 @@ export function saveSettings(home: string, change: SettingsChange): Promise<void
   return editConfig(home, () =>
     editsOf(change).map(({ path, value }) => ({
       path,
-      value: path.at(-1) === 'api_key' && typeof value === 'string' && !isSealed(value) ? seal(home, value) : value,
+      value: SECRET_KEYS.has(path.at(-1)) && typeof value === 'string' && !isSealed(value) ? seal(home, value) : value,
     })),
   );
 }

@@ -117,13 +117,21 @@ export const WebSearch = z.strictObject(
 );
 export type WebSearch = z.infer<typeof WebSearch>;
 
-/** The services that tools use. */
+export const BotToken = text.regex(/^\d{1,20}:[\w-]{20,100}$/, {
+  error: 'must be a token from @BotFather: digits, a colon, and about 35 more characters',
+});
+
+/** The services that Quiver uses. */
 export const ServiceSections = z
   .object({
     web_search: WebSearch,
     transcription: z.strictObject(
       { model: text.optional(), ...Service },
       { error: 'must be an object with model, base_url or api_key' },
+    ),
+    telegram: z.strictObject(
+      { token: text.optional(), base_url: Service.base_url },
+      { error: 'must be an object with token or base_url' },
     ),
     youtube: z.strictObject({ base_url: Service.base_url }, { error: 'must be an object with base_url' }),
   })

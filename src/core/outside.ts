@@ -2,6 +2,15 @@ import type { Administration } from './administration.ts';
 import type { Facilities } from './facilities.ts';
 import type { Surface } from './surface.ts';
 
+export interface ChatMessage {
+  sessionId: string;
+  /** Markdown. */
+  text: string;
+  file?: { name: string; bytes: Uint8Array };
+  /** The label of the one that is pressed comes back as the user's next message. */
+  buttons: string[];
+}
+
 /** What one user's tools need to deal with servers other than Quiver. */
 export interface Outside {
   /** An address that an admin enters is trusted as it is. A member's must be public, or in `allowHosts`. */
@@ -12,6 +21,8 @@ export interface Outside {
   allowHosts: readonly string[];
   facilities: Facilities;
   surface: Surface;
+  /** Sends to this user's own chat, on a surface that has one. */
+  sendToChat?(message: ChatMessage, signal: AbortSignal): Promise<void>;
   /** For this user's files that no tool may read, such as the browser's profile. It may not exist yet. */
   folder: string;
   /** Encrypts a secret for storing. */

@@ -17,6 +17,7 @@ import type { UserData } from './shelf.ts';
 import type { JobRequest, ShellJob, ShellJobs } from './shell-job.ts';
 import type { Source } from './source.ts';
 import type { Task, TaskReport } from './subagents.ts';
+import type { Surface } from './surface.ts';
 import type { Reverser } from './undo.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -144,6 +145,8 @@ export interface ToolDefinition<Input> {
    * after the filter wherever someone can answer.
    */
   appears?: 'left_out' | 'cut' | 'attended';
+  /** The one surface that has it. */
+  onlyOn?: Surface;
   /** What its results hold. */
   marks?: Mark[];
   /** Runs before permission is given, so it may look up what a name stands for, but changes nothing. */

@@ -3,6 +3,7 @@ import type { Facilities } from '../core/facilities.ts';
 import type { FilterList, ToolFilter } from '../core/filter.ts';
 import type { Inheritance } from '../core/inheritance.ts';
 import { type McpServer, mcpFamily } from '../core/mcp.ts';
+import type { Surface } from '../core/surface.ts';
 import { suggestion } from '../core/text.ts';
 import type { Tool, ToolStatus } from '../core/tool.ts';
 import { serverPrefix } from '../core/tool-name.ts';
@@ -18,6 +19,7 @@ export interface Restrictions {
   chatOnly: boolean;
   /** Whether someone can answer a question on this surface. */
   attended: boolean;
+  surface?: Surface;
   /** For what another run started: what was permitted to that run. */
   parent?: Pick<Inheritance, 'tools' | 'urlsClosed'>;
 }
@@ -71,9 +73,10 @@ function unlisted(tool: Tool, { enabled }: ToolFilter): string | undefined {
 function objection(
   tool: Tool,
   catalog: Map<string, Tool>,
-  { filter, user, facilities, chatOnly, attended }: Restrictions,
+  { filter, user, facilities, chatOnly, attended, surface }: Restrictions,
 ): string | undefined {
   if (chatOnly) return 'chat mode has no tools; agent mode has';
+  if (tool.onlyOn && tool.onlyOn !== surface) return `only on ${tool.onlyOn}`;
   if (tool.appears === 'attended') return attended ? undefined : 'nobody can answer here';
   return (
     filter.disabled.map((list) => turnsOff(list, tool, catalog)).find(Boolean) ??

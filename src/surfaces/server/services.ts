@@ -68,7 +68,9 @@ export function createServices({
       const config = load({ projectFolders, choice });
       config.timezone = user.timezone ?? config.timezone;
       const embedding = indexing.embeddingFor(user.id, config.embedding);
-      return createApp({ surface: 'web', ...options, config, workspace, shared: { store, user, embedding } });
+      const sendToChat: AppOptions['sendToChat'] = async (message, signal) =>
+        (await import('../telegram/to-chat.ts')).sendToChat({ store, config, userId: user.id }, message, signal);
+      return createApp({ surface: 'web', sendToChat, ...options, config, workspace, shared: { store, user, embedding } });
     },
   };
 }

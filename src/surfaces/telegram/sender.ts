@@ -1,9 +1,11 @@
-import { Undeliverable } from '../delivery/failure.ts';
 import type { Sender } from '../delivery/sender.ts';
+import { botOf } from './bot.ts';
+import { chatOf } from './chats.ts';
 
 export const telegramSender: Sender = {
-  address: async () => undefined,
-  async send() {
-    throw new Undeliverable('No Telegram chat is paired.');
+  async address(services, user) {
+    const bot = botOf(services.config());
+    return bot && (await chatOf(services.store, user.id, bot))?.name;
   },
+  send: async (...args) => (await import('./send-notice.ts')).sendNotice(...args),
 };

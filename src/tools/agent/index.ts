@@ -6,6 +6,7 @@ import { specOf, specTokens } from '../../core/tool-spec.ts';
 import { delegateTasks, listSubagentProfiles } from './delegate.ts';
 import examples from './examples.json' with { type: 'json' };
 import { plan } from './plan.ts';
+import { sendMessage } from './send-message.ts';
 
 const FOUND_TOOLS = 5;
 /** For each character that a result may have. It comes to about 1,000 tokens in a window of 8,192. */
@@ -83,6 +84,6 @@ const artifactRead = defineTool({
 
 export const agentTools: Tool[] = defineFamily(
   { name: 'agent', summary: 'a checklist, sub-agents' },
-  [plan, findTools, clarify, artifactRead, delegateTasks, listSubagentProfiles],
+  [plan, findTools, clarify, sendMessage, artifactRead, delegateTasks, listSubagentProfiles],
   examples,
 );

@@ -15,6 +15,7 @@ async function listingFor(server: Server, user: User): Promise<Listing> {
   const describe = (tool: Tool): Listing[number]['tools'][number] => {
     const { name, description, family } = tool;
     const about = { name, description, tokens: specTokens(specOf(tool)) };
+    if (tool.onlyOn) return { ...about, on: true, locked: `always there on ${tool.onlyOn}, and only there` };
     if (tool.appears === 'attended') return { ...about, on: true, locked: 'always there when you can answer' };
     const ownChoice = user.toolsOff.includes(name) || user.toolsOff.includes(familyEntry(family.name));
     const locked = ifAllOn.refusal(tool) ?? (ownChoice ? undefined : toolbox.refusal(tool));
