@@ -71,13 +71,22 @@ test('a long reply with code is streamed and arrives whole, through a 429, a 409
   await held.finish();
   await me.sees('Nothing was changed.');
   const pages = me.got().slice(1);
-  expect(pages.map(({ text }) => text).join('')).toBe(`Here is snake_case. \n\n${code}\n\nDone.\n\nNothing was changed.`);
+  expect(pages.map(({ text }) => text).join('')).toBe(
+    `Here is snake_case. \n\n${code}\n\nDone.\n\nNothing was changed.`,
+  );
   for (const { html } of pages) expect(html).toContain('<pre><code class="language-js">');
   expect(bot.calls.flatMap(({ refused }) => refused ?? [])).toEqual(['Too Many Requests']);
 
   const rival = fetch(`${bot.url}/bot${TOKEN}/getUpdates`, { method: 'POST', body: '{"timeout":30}' });
-  bot.refuse(({ method }) => method === 'getUpdates' && bot.calls.some(({ refused }) => /Conflict/.test(refused)), 409, 'Conflict');
-  await vi.waitFor(async () => expect((await owner.call('GET /api/telegram')).problem).toMatch(/Another program/), PATIENT);
+  bot.refuse(
+    ({ method }) => method === 'getUpdates' && bot.calls.some(({ refused }) => /Conflict/.test(refused)),
+    409,
+    'Conflict',
+  );
+  await vi.waitFor(
+    async () => expect((await owner.call('GET /api/telegram')).problem).toMatch(/Another program/),
+    PATIENT,
+  );
   await rival;
   bot.refuse(({ body }) => body.text?.includes('example.org'), 400, "Bad Request: can't parse entities");
   me.say('and a link');
@@ -133,7 +142,13 @@ test('buttons answer an approval, a question and a plan, and the commands work w
 
 test('`quiver telegram` neither loses nor repeats an update across a crash, and two of them share one poll', async () => {
   const [bot, machine] = [await botApi(), scratch()];
-  const endpoint = await scripted(['First.', call('clarify', { question: 'Sure?', options: ['Yes'] }), 'Second.', 'Third.', 'Web.']);
+  const endpoint = await scripted([
+    'First.',
+    call('clarify', { question: 'Sure?', options: ['Yes'] }),
+    'Second.',
+    'Third.',
+    'Web.',
+  ]);
   machine.configure({ base_url: endpoint.url, model: 'scripted', telegram: { base_url: bot.url } });
   const start = () => machine.start(['telegram'], { env: { QUIVER_TELEGRAM_TOKEN: TOKEN } });
   const [first, me] = [start(), bot.person(11)];
@@ -184,7 +199,23 @@ test('voice messages, albums and forwarded text reach the model, and a file past
 });
 
 test('any Markdown becomes messages that Telegram takes, and none of its text is lost', () => {
-  const bits = ['**', '_', '`', '\n```\n', '<b>', '&', '> ', '- ', '\n', '\n\n', ' ', '[a](https://a.example/?a&b)', '👩‍👩‍👧', 'é', '# '];
+  const bits = [
+    '**',
+    '_',
+    '`',
+    '\n```\n',
+    '<b>',
+    '&',
+    '> ',
+    '- ',
+    '\n',
+    '\n\n',
+    ' ',
+    '[a](https://a.example/?a&b)',
+    '👩‍👩‍👧',
+    'é',
+    '# ',
+  ];
   const piece = fc.tuple(fc.constantFrom(...bits, '**a** ', 'word '), fc.constantFrom(1, 1, 1, 3, 700));
   const solid = (parts) => parts.map(({ text }) => text.replace(/\s/g, '')).join('');
   fc.assert(

@@ -176,7 +176,10 @@ export function environmentLayers(env: NodeJS.ProcessEnv): Layer[] {
       enabled: list('QUIVER_TOOLS_ENABLED'),
       disabled: list('QUIVER_TOOLS_DISABLED'),
       switches: variableSwitches(env),
-      services: { web_search: searchVariables(env), telegram: { token: env.QUIVER_TELEGRAM_TOKEN?.trim() || undefined } },
+      services: {
+        web_search: searchVariables(env),
+        telegram: { token: env.QUIVER_TELEGRAM_TOKEN?.trim() || undefined },
+      },
     },
   ];
 }

@@ -162,7 +162,9 @@ export async function botApi() {
       async press({ id: message_id, buttons }, label) {
         const query = String(state.next++);
         const message = { message_id, chat, reply_markup: { inline_keyboard: [buttons] } };
-        push({ callback_query: { id: query, from, message, data: buttons.find((it) => it.text === label).callback_data } });
+        push({
+          callback_query: { id: query, from, message, data: buttons.find((it) => it.text === label).callback_data },
+        });
         return (await until(() => calls.find(({ body }) => body.callback_query_id === query))).body.text;
       },
     };

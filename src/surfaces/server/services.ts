@@ -70,7 +70,14 @@ export function createServices({
       const embedding = indexing.embeddingFor(user.id, config.embedding);
       const sendToChat: AppOptions['sendToChat'] = async (message, signal) =>
         (await import('../telegram/to-chat.ts')).sendToChat({ store, config, userId: user.id }, message, signal);
-      return createApp({ surface: 'web', sendToChat, ...options, config, workspace, shared: { store, user, embedding } });
+      return createApp({
+        surface: 'web',
+        sendToChat,
+        ...options,
+        config,
+        workspace,
+        shared: { store, user, embedding },
+      });
     },
   };
 }

@@ -35,7 +35,8 @@ export class BotError extends QuiverError {
   }
 }
 
-export const MALFORMED_TOKEN = 'The Telegram token is not one from @BotFather: digits, a colon, and about 35 more characters.';
+export const MALFORMED_TOKEN =
+  'The Telegram token is not one from @BotFather: digits, a colon, and about 35 more characters.';
 
 export function botOf({ telegram: { token, base_url } }: Config): Bot | undefined {
   if (!token || !BotToken.safeParse(token).success) return undefined;
@@ -60,7 +61,8 @@ async function carry(url: string, request: Outgoing, signal: AbortSignal): Promi
     const body = typeof request.body === 'string' ? request.body : await buffer(request.body);
     const response = await send(new URL(url), { method: 'POST', headers: request.headers, body, signal: stop.signal });
     const text = await readBody(response, MAX_ANSWER_BYTES);
-    if (!text.startsWith('{')) throw new QuiverError(`the answer was HTTP ${response.statusCode}, and not the Bot API's`);
+    if (!text.startsWith('{'))
+      throw new QuiverError(`the answer was HTTP ${response.statusCode}, and not the Bot API's`);
     return { json: () => JSON.parse(text) };
   } finally {
     signal.removeEventListener('abort', abort);
@@ -70,7 +72,11 @@ async function carry(url: string, request: Outgoing, signal: AbortSignal): Promi
 const worded = ({ token }: Bot, text: string): string => oneLine(text.replaceAll(token, '…'), 300);
 
 /** One attempt. Throws a `BotError`, or the reason of `signal`. */
-export async function callBot<Result>(bot: Bot, signal: AbortSignal, use: (api: Api) => Promise<Result>): Promise<Result> {
+export async function callBot<Result>(
+  bot: Bot,
+  signal: AbortSignal,
+  use: (api: Api) => Promise<Result>,
+): Promise<Result> {
   const { Api, GrammyError, HttpError } = await import('grammy');
   const fetch = (url: string, request: Outgoing): ReturnType<typeof carry> => carry(url, request, signal);
   try {
@@ -79,7 +85,11 @@ export async function callBot<Result>(bot: Bot, signal: AbortSignal, use: (api: 
     signal.throwIfAborted();
     if (error instanceof GrammyError) {
       const { description, error_code, parameters } = error;
-      throw new BotError(worded(bot, `Telegram said: ${description}`), error_code, (parameters.retry_after ?? 0) * 1000);
+      throw new BotError(
+        worded(bot, `Telegram said: ${description}`),
+        error_code,
+        (parameters.retry_after ?? 0) * 1000,
+      );
     }
     const cause = messageOf(error instanceof HttpError ? error.error : error);
     throw new BotError(worded(bot, `Telegram cannot be reached: ${cause}`));

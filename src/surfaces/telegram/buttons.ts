@@ -40,8 +40,10 @@ export async function press(desk: Desk, chat: Chat, query: CallbackQuery): Promi
   const { line } = desk;
   const [kind, ...words] = query.data?.split(' ') ?? [];
   const acknowledge = (text: string, show_alert: boolean): Promise<unknown> =>
-    callBot(line.bot, line.signal, (api) =>
-      api.answerCallbackQuery(query.id, { text: oneLine(text, 190), show_alert }),
+    callBot(
+      line.bot,
+      line.signal,
+      (api) => api.answerCallbackQuery(query.id, { text: oneLine(text, 190), show_alert }),
       // Telegram refuses this for a press that waited while Quiver was down.
     ).catch(() => undefined);
   try {

@@ -64,7 +64,11 @@ async function sessionFor({ services, user }: Desk, chat: Chat, first: Incoming,
   return session;
 }
 
-async function answerIn(desk: Desk, sessionId: string, text: string): Promise<{ question: number; answer: Answer } | undefined> {
+async function answerIn(
+  desk: Desk,
+  sessionId: string,
+  text: string,
+): Promise<{ question: number; answer: Answer } | undefined> {
   const { sessions } = desk.services.store.of(desk.user.id);
   const [last] = await sessions.events(sessionId, { types: ['question', 'answer', 'end'], last: 1 });
   if (last?.type !== 'question') return undefined;
@@ -88,7 +92,8 @@ export async function takeMessage(
   const session = await sessionFor(desk, chat, parts[0], text || (files[0]?.name ?? ''));
   const [last] = await own.sessions.events(session.id, { last: 1 });
   // A scheduled run delivers its own result.
-  const answer = session.status === 'waiting' && files.length === 0 ? await answerIn(desk, session.id, text) : undefined;
+  const answer =
+    session.status === 'waiting' && files.length === 0 ? await answerIn(desk, session.id, text) : undefined;
   await changeChat(store, user.id, ({ watching }) => ({
     sessionId: session.id,
     watching: answer ? watching : { [session.id]: last?.seq ?? 0, ...watching },

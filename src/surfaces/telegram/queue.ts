@@ -17,7 +17,8 @@ export async function takeNext(earlier: Desk): Promise<boolean> {
   const user = await store.users.find({ id: earlier.user.id });
   if (!user) return false;
   const desk = { ...earlier, user };
-  if ((await chatOf(store, user.id, line.bot))?.waiting[0]?.album) await sleep(ALBUM_MS, undefined, { signal: line.signal });
+  if ((await chatOf(store, user.id, line.bot))?.waiting[0]?.album)
+    await sleep(ALBUM_MS, undefined, { signal: line.signal });
   const chat = await chatOf(store, user.id, line.bot);
   const [first, ...later] = chat?.waiting ?? [];
   if (!chat || !first || line.signal.aborted) return false;

@@ -1,7 +1,7 @@
 /** Decides whose each update is, stores it, and keeps every paired chat's queue and relays going. */
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Update, User as Account } from 'grammy/types';
+import type { User as Account, Update } from 'grammy/types';
 import { oneLine } from '../../core/text.ts';
 import type { User } from '../../core/user.ts';
 import type { Services } from '../server/services.ts';

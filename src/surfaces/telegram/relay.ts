@@ -21,7 +21,11 @@ const ENDINGS: Partial<Record<EventOf<'end'>['reason'], string>> = {
 };
 
 /** What stands under an answer: the receipt, and why the run ended. */
-async function footerOf({ services, user }: Desk, sessionId: string, end: EventOf<'end'> & LoggedEvent): Promise<Span[]> {
+async function footerOf(
+  { services, user }: Desk,
+  sessionId: string,
+  end: EventOf<'end'> & LoggedEvent,
+): Promise<Span[]> {
   const { sessions } = services.store.of(user.id);
   const events = await sessions.events(sessionId, { before: end.seq });
   const root = (await sessions.get(sessionId))?.workspace;

@@ -74,7 +74,10 @@ function blocks(tokens: Token[], depth: number): Span[][] {
       case 'table':
         return [verbatim(token.raw.trim())];
       case 'blockquote':
-        return separated(blocks(token.tokens, depth).map((block) => (block.length ? [plain('▎'), ...block] : [])), '\n');
+        return separated(
+          blocks(token.tokens, depth).map((block) => (block.length ? [plain('▎'), ...block] : [])),
+          '\n',
+        );
       case 'list': {
         const items = token.items.map((item, index) => {
           const mark = token.ordered ? `${Number(token.start) + index}.` : '•';
