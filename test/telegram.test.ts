@@ -177,6 +177,23 @@ test('`quiver telegram` neither loses nor repeats an update across a crash, and 
   expect(offered(endpoint.requests[4])).not.toContain('send_message');
 });
 
+test("a task's question and result are delivered, and a reply to the result continues its session", async () => {
+  const { bot, me, owner, endpoint } = await paired([
+    call('write_file', { path: '../brief.txt', content: 'x' }),
+    'Rain today, says https://example.org.',
+    'Take an umbrella.',
+  ]);
+  const task = { name: 'Brief', prompt: 'the forecast', schedule: '2999-01-01', destination: 'telegram' };
+  await owner.call(`POST /api/tasks/${(await owner.call('POST /api/tasks', task)).id}/run`);
+  expect(await me.press(await me.sees('wants to'), 'Allow once')).toBe('Allow once');
+  me.say('so?', { reply_to_message: { message_id: (await me.sees('Rain today')).id } });
+  await me.sees('Take an umbrella.');
+  expect(offered(endpoint.requests[0])).not.toContain('send_message');
+  expect(offered(endpoint.requests[2])).toContain('send_message');
+  expect(JSON.stringify(endpoint.requests[2])).toContain('Rain today');
+  expectNoPreviews(bot);
+});
+
 test('voice messages, albums and forwarded text reach the model, and a file past the limit is refused', async (context) => {
   const ears = await transcriber(() => ({ text: 'Call the doctor.' }));
   const { bot, me, machine, endpoint } = await paired(['Noted.', 'Compared.', 'Read.'], {

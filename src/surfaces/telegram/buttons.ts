@@ -11,12 +11,12 @@ import type { Incoming } from './incoming.ts';
 import { removeButtons } from './line.ts';
 import { choiceOf } from './question.ts';
 
-/** The message that a button of `send_message` stands for. */
+/** The message that a button of `send_message` stands for. A model wrote the label, so it must not read as a command. */
 export function pickedIn(update: number, { data, message }: CallbackQuery): Incoming | undefined {
   const [kind, sessionId] = data?.split(' ') ?? [];
   const buttons = kind === 'say' ? message?.reply_markup?.inline_keyboard.flat() : [];
   const text = buttons?.find((button) => 'callback_data' in button && button.callback_data === data)?.text;
-  return text ? { update, text, sessionId } : undefined;
+  return text ? { update, text: `I chose: ${text}`, sessionId } : undefined;
 }
 
 async function answer({ services: { store }, user }: Desk, [sessionId = '', seq, index]: string[]): Promise<string> {

@@ -36,9 +36,8 @@ export const incomingOf = (update: number, message: Message): Incoming => ({
 });
 
 /** A text that starts with a path, such as /etc/hosts, is no command. */
-export function commandOf({ text, forwarded, sessionId }: Incoming): { name: string; rest: string } | undefined {
+export function commandOf({ text, forwarded }: Incoming): { name: string; rest: string } | undefined {
   const [start, name] = /^\/([\w-]+)(?:@\w+)?(?:\s+|$)/.exec(text) ?? [];
-  // A model wrote the label of a button.
-  if (!start || !name || forwarded || sessionId) return undefined;
+  if (!start || !name || forwarded) return undefined;
   return { name: name.toLowerCase(), rest: text.slice(start.length).trim() };
 }

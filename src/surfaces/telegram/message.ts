@@ -91,11 +91,11 @@ export async function takeMessage(
   const { text, files } = await contentOf(desk, parts);
   const session = await sessionFor(desk, chat, parts[0], text || (files[0]?.name ?? ''));
   const [last] = await own.sessions.events(session.id, { last: 1 });
-  // A scheduled run delivers its own result.
   const answer =
     session.status === 'waiting' && files.length === 0 ? await answerIn(desk, session.id, text) : undefined;
   await changeChat(store, user.id, ({ watching }) => ({
     sessionId: session.id,
+    // An answer starts no relay: the run is either relayed already, or delivers its own result.
     watching: answer ? watching : { [session.id]: last?.seq ?? 0, ...watching },
   }));
   if (answer) {
