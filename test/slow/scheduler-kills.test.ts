@@ -1,10 +1,12 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { databasePath } from '../../src/config/paths.ts';
+import { openDatabase } from '../../src/store/database.ts';
 import { scripted } from '../support/model.ts';
 import { scratch } from '../support/quiver.ts';
-import { soon, startDaemon, storedTasks } from '../support/scheduler.ts';
+import { startDaemon, storedTasks } from '../support/scheduler.ts';
 
 const TASKS = 100;
-const WAVES = 5;
+const WAVES = 10;
 
 test('with two schedulers, one of which is killed at seeded moments, 100 due tasks each start exactly once', async () => {
   let seed = 20_310_301;
@@ -14,23 +16,23 @@ test('with two schedulers, one of which is killed at seeded moments, 100 due tas
   machine.configure({ base_url: endpoint.url, model: 'scripted' });
   const tasks = await storedTasks(machine);
   const ids = Array.from({ length: TASKS }, (_, index) => `task${index}`);
-  const survivor = await startDaemon(machine);
+  const db = await openDatabase(databasePath(machine.data));
+  onTestFinished(() => db.destroy());
+  let survivor = await startDaemon(machine);
 
   for (let wave = 0; wave < WAVES; wave++) {
-    const victim = await startDaemon(machine);
-    const [dueAt, some] = [new Date().toISOString(), ids.filter((_, index) => index % WAVES === wave)];
-    // The survivor is held back until the victim has claimed something, or it might get every task.
-    await soon(async () => expect(await tasks.app.store.dueItems({ name: 'task' }, { by: new Date(), limit: 1 })).toEqual([]));
+    const pair = [survivor, await startDaemon(machine)];
     for (const id of ids.filter((_, index) => index % WAVES < wave)) await tasks.until(id, ['done']);
-    survivor.child.kill('SIGSTOP');
-    for (const id of some) await tasks.add(id, dueAt);
-    const due = async () => (await tasks.app.store.dueItems({ name: 'task' }, { by: new Date(), limit: TASKS })).length;
-    while ((await due()) === some.length) await new Promise(setImmediate);
-    survivor.child.kill('SIGCONT');
     // The first kill comes amid the claims, and each other after a seeded number of requests to the model.
-    const moment = endpoint.requests.length + (wave && 1 + random(some.length / 2));
-    while (endpoint.requests.length < moment) await new Promise(setImmediate);
+    const moment = endpoint.requests.length + (wave && 1 + random(TASKS / WAVES / 2));
+    const dueAt = new Date(Date.now() + 1000).toISOString();
+    for (const id of ids.filter((_, index) => index % WAVES === wave)) await tasks.add(id, dueAt);
+    const jobs = db.selectFrom('jobs').select('holder').where('kind', '=', 'task');
+    while (endpoint.requests.length < moment || !(await jobs.executeTakeFirst())) await new Promise(setImmediate);
+    const { holder } = await jobs.executeTakeFirstOrThrow();
+    const victim = pair.find(({ child }) => holder.startsWith(`${child.pid} `));
     victim.child.kill('SIGKILL');
+    survivor = pair.find((it) => it !== victim);
   }
 
   for (const id of ids) {
