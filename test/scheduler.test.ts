@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { schedulerNotice } from '../src/tools/tasks/liveness.ts';
 import { testClock } from './support/clock.ts';
-import { call, scripted } from './support/model.ts';
+import { call, heldReply, scripted } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
 import { researcher, TOPIC, tidalWeb } from './support/research.ts';
 import { soon, startDaemon, storedTasks } from './support/scheduler.ts';
@@ -66,8 +66,14 @@ test('a question waits in a daemon, holds up nothing, and is answered or stopped
   for (const name of ['answered', 'stopped']) await tasks.add(name, day(1), { schedule: once });
   await tasks.add('ignored', day(1));
   const sessions = {};
-  for (const name of ['answered', 'stopped', 'ignored']) [{ sessionId: sessions[name] }] = await tasks.until(name, ['waiting']);
-  const grants = [{ tool: 'write_file', rule: 'write_outside', target: target('granted') }];
+  for (const name of ['answered', 'stopped', 'ignored'])
+    [{ sessionId: sessions[name] }] = await tasks.until(name, ['waiting']);
+  const [like] = await tasks.own.sessions.events(sessions.ignored, { types: ['question'] });
+  const grants = like.question.concerns.map(({ grant: { rule } }) => ({
+    tool: 'write_file',
+    rule,
+    target: target('granted'),
+  }));
   await tasks.add('granted', day(1), { schedule: once, grants });
   await tasks.until('granted', ['done']);
   expect(machine.read(target('granted'))).toBe('granted');
@@ -91,7 +97,9 @@ test('a question waits in a daemon, holds up nothing, and is answered or stopped
 
   // The server takes the waiting run over, and does not tell of its question again.
   daemon.child.kill('SIGKILL');
-  await soon(async () => expect(await tasks.own.sessions.events(sessions.ignored, { types: ['question'] })).toHaveLength(2));
+  await soon(async () =>
+    expect(await tasks.own.sessions.events(sessions.ignored, { types: ['question'] })).toHaveLength(2),
+  );
   clock.set(day(2));
   await tasks.until('ignored', ['done', 'waiting']);
   expect(existsSync(target('ignored'))).toBe(false);
@@ -117,6 +125,24 @@ test("a run has its creator's limits and marks, and a waiting one does not hold 
   const [{ question }] = await tasks.notices();
   await member.call(`POST /api/sessions/${sessionId}/answer`, { question, answer: { kind: 'no', reason: '' } });
   await tasks.until('fetch', ['done']);
+});
+
+test('runs of one task never overlap, whichever scheduler starts them', async () => {
+  const held = heldReply();
+  const endpoint = await scripted([held.step, 'Second.']);
+  const { machine, tasks, clock } = await setUp(endpoint);
+  await tasks.add('slow', day(1));
+  await Promise.all([startDaemon(machine), startDaemon(machine), held.say('First.')]);
+  for (const number of [2, 3]) {
+    clock.set(day(number));
+    await soon(async () => expect((await tasks.get('slow')).dueAt).toBe(day(number + 1)));
+  }
+  await soon(async () =>
+    expect(await tasks.runs('slow')).toMatchObject([{ outcome: 'running' }, { outcome: 'skipped' }]),
+  );
+  await held.finish();
+  const [first, second] = await tasks.until('slow', ['done', 'done', 'skipped']);
+  expect(second.startedAt >= first.endedAt).toBe(true);
 });
 
 test('a research task delivers its report', async () => {

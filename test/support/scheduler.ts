@@ -3,7 +3,7 @@ import { NOTICES } from '../../src/surfaces/delivery/notices.ts';
 import { runsOf } from '../../src/tools/tasks/history.ts';
 import { TASK } from '../../src/tools/tasks/task.ts';
 
-export const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
+export const soon = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 
 /** Starts `quiver schedule daemon`, and resolves once it ticks. */
 export async function startDaemon(machine) {
@@ -28,7 +28,10 @@ export async function storedTasks(machine, userId = 'owner') {
     until: (id, outcomes) =>
       soon(async () => {
         const found = await runs(id);
-        expect(found.map(({ outcome }) => outcome), JSON.stringify(found)).toEqual(outcomes);
+        expect(
+          found.map(({ outcome }) => outcome),
+          JSON.stringify(found),
+        ).toEqual(outcomes);
         if (found.at(-1)?.endedAt) expect(await app.store.jobs.count(`task:${userId}:${id}`)).toBe(0);
         return found;
       }),
