@@ -10,7 +10,10 @@ const WAVES = 10;
 
 test('with two schedulers, one of which is killed at seeded moments, 100 due tasks each start exactly once', async () => {
   let seed = 20_310_301;
-  const random = (below) => (seed = (seed * 48_271) % 2_147_483_647) % below;
+  function random(below) {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed % below;
+  }
   const endpoint = await scripted(() => 'Done.');
   const machine = scratch();
   machine.configure({ base_url: endpoint.url, model: 'scripted' });
