@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Lock, TriangleAlert } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { api, type ResponseOf } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -15,6 +15,7 @@ import { Loaded } from '../../ui/loaded.tsx';
 import { ErrorNote } from '../../ui/notes.tsx';
 import { SecretInput } from '../../ui/secret-input.tsx';
 import { Row, Rows, Section } from '../layout.tsx';
+import { deliveryQuery } from './delivery-queries.ts';
 
 type Status = ResponseOf<'GET /api/telegram'>;
 
@@ -157,6 +158,14 @@ export function TelegramSettings(): ReactNode {
     queryFn: () => api('GET /api/telegram'),
     refetchInterval: ({ state }) => (state.data?.state === 'off' ? false : REFRESH_MS),
   });
+  const pairedAt = status.data?.chat?.pairedAt;
+  // A paired chat is also a destination for notices.
+  useEffect(() => {
+    if (!pairedAt) return;
+    const refreshDestinations = (): void => void queryClient.invalidateQueries({ queryKey: deliveryQuery.queryKey });
+    refreshDestinations();
+    return refreshDestinations;
+  }, [pairedAt]);
   return (
     <Section title="Telegram" description="Talk to Quiver from your phone. Telegram can read what is said to a bot.">
       <Loaded query={status}>{(data) => <Overview status={data} />}</Loaded>
