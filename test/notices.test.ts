@@ -52,6 +52,21 @@ test('alarms keep their local hour over a clock change, and follow exceptions', 
   expect(ringsOn(30, [oslo('DTSTART', '30T1200'), 'STATUS:CANCELLED', ...alarm('-PT5M')])).toEqual([]);
 });
 
+test.each(['Europe/Oslo', 'Pacific/Kiritimati', 'Pacific/Pago_Pago'])(
+  'a fixed alarm rings at its instant in %s',
+  (home) => {
+    const at = Date.parse('2031-03-29T10:00:00Z');
+    const starts = [';VALUE=DATE:20310330', ':20310330T120000', ';TZID=Europe/Oslo:20310330T120000'];
+    for (const start of starts) {
+      const fixed = alarm('20310329T100000Z').map((it) => it.replace('TRIGGER', 'TRIGGER;VALUE=DATE-TIME'));
+      const state = stateOf(ics('a', [`DTSTART${start}`, ...fixed]), 'c');
+      const item = { id: 'a', createdAt: '2031-01-01T00:00:00Z', state };
+      expect(EVENT_ALARMS.isSilent(item, at - 1000)).toBe(false);
+      expect(EVENT_ALARMS.ringsOf(item, at - 1000, at, home).map((ring) => ring.at)).toEqual([at]);
+    }
+  },
+);
+
 test('reminders ring once with two servers, where they were asked for, and late after downtime', async (context) => {
   const machine = scratch();
   machine.configure({ timezone: 'UTC' });

@@ -5,7 +5,7 @@ import { alarmRouteOf } from './alarm-route.ts';
 import { whenText } from './describe.ts';
 import { EVENT, type Event, type EventState, isSeries, titleOf } from './event.ts';
 import { keyOf, type Occurrence, occurrencesIn } from './occurrences.ts';
-import { zoneOf } from './times.ts';
+import { instantOf, zoneOf } from './times.ts';
 import { DAY, HOUR, MINUTE } from './wall.ts';
 import { instantIn, wallIn } from './zone.ts';
 
@@ -18,7 +18,8 @@ const offsetsOf = ({ entries }: EventState): number[] =>
   [...new Set(entries.flatMap(({ alarms }) => alarms))].slice(0, MAX_OFFSETS);
 
 /** Whole days, and any alarm of an all-day event, are counted on the clock, so that 09:00 stays 09:00 when clocks change. */
-function alarmTime({ start, from }: Occurrence, before: number, { zones }: EventState, home: string): number {
+function alarmTime({ start, from, entry }: Occurrence, before: number, { zones }: EventState, home: string): number {
+  if (entry.fixedAlarms?.includes(before / MINUTE)) return instantOf(start, zones, 'UTC') - before;
   if (before === 0 || (!start.isDate && before % DAY !== 0)) return from - before;
   const zone = zoneOf(start, zones) ?? home;
   return instantIn(zone, wallIn(zone, from) - before);
@@ -42,10 +43,12 @@ export const EVENT_ALARMS: Reminding<EventState> = {
   ringsOf(event, since, to, home) {
     // An import or a first sync brings alarms that are long past.
     const from = Math.max(since, to - 2 * DAY, Date.parse(event.createdAt) - HINDSIGHT_MS);
+    // A fixed alarm may be off its distance by as much as the user's zone is off UTC.
+    const slack = event.state.entries.some(({ fixedAlarms }) => fixedAlarms) ? DAY : SLACK;
     return offsetsOf(event.state)
       .flatMap((minutes) => {
         const before = minutes * MINUTE;
-        const range = { from: from + before - SLACK, to: to + before + SLACK };
+        const range = { from: from + before - slack, to: to + before + slack };
         return occurrencesIn(event.state, range, home).occurrences.flatMap((occurrence): Ring[] => {
           const at = alarmTime(occurrence, before, event.state, home);
           const rings = at > from && at <= to && occurrence.entry.alarms.includes(minutes);

@@ -83,6 +83,8 @@ export function minutesBefore(
   return at === undefined ? undefined : Math.round((begins - at) / MINUTE) || 0;
 }
 
+const isFixed = (alarm: Component): boolean => readWall(wordOf(alarm, 'TRIGGER'))?.isUtc === true;
+
 function addressIn(source: Line): string {
   const value = source.value.trim();
   return (/^mailto:/i.test(value) ? value.slice(7) : (paramOf(source, 'EMAIL') ?? value)).toLowerCase();
@@ -92,13 +94,17 @@ export function readEntry(event: Component, zones: Zones): Entry {
   if (event.isCutOff) throw new UsageError('It is cut off before its END:VEVENT.');
   const timing = timingOf(event, zones);
   const id = lineOf(event, 'RECURRENCE-ID');
+  const alarms = childrenOf(event, 'VALARM');
+  const minutesOf = (alarm: Component): number | [] => minutesBefore(alarm, timing, zones) ?? [];
+  const fixedAlarms = alarms.filter(isFixed).flatMap(minutesOf);
   return {
     title: textOf(event, 'SUMMARY'),
     location: textOf(event, 'LOCATION'),
     description: textOf(event, 'DESCRIPTION'),
     ...timing,
     isCancelled: wordOf(event, 'STATUS').toUpperCase() === 'CANCELLED',
-    alarms: childrenOf(event, 'VALARM').flatMap((alarm) => minutesBefore(alarm, timing, zones) ?? []),
+    alarms: alarms.flatMap(minutesOf),
+    ...(fixedAlarms.length > 0 && { fixedAlarms }),
     attendees: linesOf(event, 'ATTENDEE').map(addressIn),
     organizer: linesOf(event, 'ORGANIZER').map(addressIn)[0] ?? '',
     ...(id && {

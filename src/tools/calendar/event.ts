@@ -24,6 +24,8 @@ const Entry = z.object({
   isCancelled: z.boolean(),
   /** Minutes before the start. */
   alarms: z.array(z.number()),
+  /** Those of `alarms` that name an instant. They are counted from the start as it is for someone in UTC. */
+  fixedAlarms: z.array(z.number()).optional(),
   attendees: z.array(z.string()),
   organizer: z.string(),
   /** The occurrence that it stands in for, and whether for the later ones too. */

@@ -20,7 +20,7 @@ export function Reminders({ alarms, onChange }: { alarms: number[]; onChange(ala
   return (
     <Field
       label="Reminder"
-      hint={alarms.length > 0 && 'Calendar apps that sync this event remind you. Quiver does not.'}
+      hint={alarms.length > 0 && 'Quiver reminds you, and so do calendar apps that sync this event.'}
     >
       {rows.map((chosen, row) => (
         <Select

@@ -64,7 +64,7 @@ export function TaskEditor({ task, onClose }: { task?: Task; onClose(id?: string
             <option value="research">Research report</option>
           </Select>
         </Field>
-        <Field label="Deliver">
+        <Field label="Deliver" hint={destination === 'app' && 'Also to your default destination, if you set one.'}>
           <Select
             value={destination}
             onChange={({ target }) => isDestination(target.value) && set({ destination: target.value })}

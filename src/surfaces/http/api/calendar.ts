@@ -42,7 +42,7 @@ export type Occurrence = z.infer<typeof Occurrence>;
 const CalendarEvent = Occurrence.extend({
   description: z.string(),
   rrule: z.string().nullable().describe('Such as `FREQ=WEEKLY;BYDAY=MO`.'),
-  alarms: z.array(z.number()).describe('Minutes before the start. They are stored and synced; Quiver sounds none.'),
+  alarms: z.array(z.number()).describe('Minutes before the start. Each gives a notice at its time.'),
   attendees: z.array(z.string()).describe('Addresses.'),
   notifies: z.array(z.string()).describe("Those whom the calendar's server may mail about a change."),
 }).meta({ id: 'CalendarEvent' });
