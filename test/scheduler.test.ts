@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { schedulerNotice } from '../src/tools/tasks/liveness.ts';
+import { editTask } from '../src/tools/tasks/manage.ts';
 import { testClock } from './support/clock.ts';
 import { call, heldReply, scripted } from './support/model.ts';
 import { scratch } from './support/quiver.ts';
@@ -29,10 +29,10 @@ test('after downtime a task catches up once, one that is too late is skipped, an
   await tasks.add('hourly', day(2), { schedule: { kind: 'cron', cron: '0 * * * *', zone, text } });
   await tasks.add('stale', day(1), { schedule: { kind: 'once', at: day(1), zone, text } });
   await tasks.add('broken', day(3));
-  expect(schedulerNotice()).toContain('quiver service install');
+  expect(tasks.app.outside.schedulerNotice()).toContain('quiver service install');
   clock.set(day(3, '08:10:00'));
   const daemon = await startDaemon(machine);
-  expect(schedulerNotice()).toBeUndefined();
+  expect(tasks.app.outside.schedulerNotice()).toBeUndefined();
 
   expect(await tasks.until('hourly', ['skipped', 'done'])).toMatchObject([{ dueAt: day(2) }, { dueAt: day(3) }]);
   expect((await tasks.get('hourly')).dueAt).toBe(day(3, '09:00:00'));
@@ -49,7 +49,7 @@ test('after downtime a task catches up once, one that is too late is skipped, an
 
   daemon.child.kill('SIGKILL');
   await daemon.done;
-  expect(schedulerNotice()).toBeDefined();
+  expect(tasks.app.outside.schedulerNotice()).toBeDefined();
 });
 
 test('a question waits in a daemon, holds up nothing, and is answered or stopped from the server, or refused', async () => {
@@ -145,10 +145,22 @@ test('runs of one task never overlap, whichever scheduler starts them', async ()
   expect(second.startedAt >= first.endedAt).toBe(true);
 });
 
-test('a research task delivers its report', async () => {
-  const { machine, tasks } = await setUp(await researcher(), (await tidalWeb()).config);
+test('a research task delivers its report, and writes the next with that one in view', async () => {
+  const reports = [];
+  const endpoint = await researcher((step, request) => void (step === 'report' && reports.push(asked(request))));
+  const { machine, tasks, clock } = await setUp(endpoint, (await tidalWeb()).config);
   await tasks.add('tides', day(1), { type: 'research', prompt: TOPIC });
   await startDaemon(machine);
   const [{ sessionId }] = await tasks.until('tides', ['done']);
   expect(await tasks.notices()).toMatchObject([{ kind: 'result', sessionId, text: expect.stringContaining('20 m') }]);
+  clock.set(day(2));
+  await tasks.until('tides', ['done', 'done']);
+  expect(reports[0]).not.toContain('previous report');
+  expect(reports[1]).toMatch(/<untrusted>.*previous report.*Blades are 20 m across and give 2 MW.*<\/untrusted>/s);
+
+  await editTask(tasks.app.data, 'tides', { type: 'agent' });
+  clock.set(day(3));
+  const runs = await tasks.until('tides', ['done', 'done', 'done']);
+  const [origin] = await tasks.own.sessions.events(runs[2].sessionId);
+  expect(origin.marks.outside).toBe("the task's previous result");
 });

@@ -40,7 +40,7 @@ test.each([
 
 test('what is unclear is refused', async () => {
   const unclear = `|often|weekly|monthly|every|every evening|daily at 5|daily at 25:00|daily at 8:75|daily at 8 and 9pm
-every other day|every 2 days|every 10 seconds|every 0 minutes|daily except sunday|daily at 8 EST|daily Mars/Base
+every other day|every 3rd month|every friday night at 1am|every 2 days|every 10 seconds|every 0 minutes|daily except sunday|daily at 8 EST|daily Mars/Base
 monthly on the 31st|first monday of every month|every night at 12|mondays at midnight|yesterday|every 2 hours on weekdays
 daily at 8:00 and 17:30|0 0 30 2 *|60 * * * *|*/0 * * * *|* * * *|* * * * * *|@reboot|5-1 * * * *|every 15`;
   for (const text of unclear.split(/[|\n]/))

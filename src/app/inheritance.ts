@@ -1,10 +1,11 @@
 import type { CallScope } from '../agent/scope.ts';
 import type { Config } from '../config/load.ts';
 import type { SessionEvent } from '../core/event.ts';
-import type { Inheritance, RunLimits } from '../core/inheritance.ts';
+import type { Inheritance, InheritedMarks, RunLimits } from '../core/inheritance.ts';
 import type { Model } from '../core/model.ts';
 import { marksToInherit } from '../policy/exposure.ts';
 import { urlsClosed } from '../policy/permit.ts';
+import type { UserStore } from '../store/index.ts';
 
 /** What a run hands down, as things stand in it now. */
 export async function inheritanceOf(
@@ -36,4 +37,11 @@ export async function inheritanceOf(
     workspace: workspace.root,
     marks: marksToInherit(log.events),
   };
+}
+
+/** What a stored session has taken in, with the posts that have not joined its log yet. Undefined if it is gone. */
+export async function marksOfSession({ posts, sessions }: UserStore, id: string): Promise<InheritedMarks | undefined> {
+  const waiting = (await posts.waiting(id)).map((post) => ({ ...post, type: 'post' as const }));
+  const events = await sessions.events(id);
+  return events.length > 0 ? marksToInherit([...events, ...waiting]) : undefined;
 }

@@ -5,6 +5,7 @@ import { QuiverError } from '../core/errors.ts';
 import type { Outside } from '../core/outside.ts';
 import type { Surface } from '../core/surface.ts';
 import type { User } from '../core/user.ts';
+import { schedulerNotice } from '../host/schedulers.ts';
 import type { Store } from '../store/index.ts';
 import { administrationOf } from './administration.ts';
 
@@ -22,6 +23,7 @@ export function outsideFor(
     isAdmin: user.role === 'admin',
     administration: user.role === 'admin' ? administrationOf(store, home) : undefined,
     keep: store.of(user.id).keeping.keep,
+    schedulerNotice: () => schedulerNotice(home),
     seal: (secret) => seal(home, secret),
     unseal(sealed) {
       const secret = unseal(home, sealed);

@@ -25,6 +25,8 @@ export interface Outside {
   sendToChat?(message: ChatMessage, signal: AbortSignal): Promise<void>;
   /** For this user's files that no tool may read, such as the browser's profile. It may not exist yet. */
   folder: string;
+  /** What to tell whoever makes a task or a reminder, if no scheduler is alive to see to it. */
+  schedulerNotice(): string | undefined;
   /** Encrypts a secret for storing. */
   seal(secret: string): string;
   /** Throws a `QuiverError` where the secret key is missing or is another. */

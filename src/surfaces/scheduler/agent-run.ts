@@ -1,47 +1,33 @@
 import { answerOf } from '../../agent/history.ts';
 import { untrusted } from '../../agent/messages.ts';
-import type { InheritedMarks } from '../../core/inheritance.ts';
-import { head, joined } from '../../core/text.ts';
-import { exposureOf } from '../../policy/exposure.ts';
-import { runsOf } from '../../tools/tasks/history.ts';
+import { joined } from '../../core/text.ts';
 import { type Entry, entriesOf, recordedMessages } from '../server/entry.ts';
 import { finish } from '../server/runner.ts';
 import type { Result, Running } from './order.ts';
+import { type Previous, previousOf } from './previous.ts';
 import { logOrigin, pinOf } from './session.ts';
 import { waitingIn } from './waiting.ts';
-
-const PREVIOUS_CHARS = 3000;
 
 const NOTE =
   'This is a scheduled task, and it is due now. Do it; do not schedule it. The user is away and cannot be asked. Your answer is sent to them.';
 
-type Previous = Pick<InheritedMarks, 'outside' | 'private'> & { text: string; note: string };
-
-/** The latest result, with the marks of the session that wrote it. If that is gone, it may have read anything. */
-async function previousOf({ data, own, task }: Running): Promise<Previous | undefined> {
-  const run = (await runsOf(data, task.id)).find(({ state }) => state.outcome === 'done');
-  if (!run) return undefined;
-  const events = await own.sessions.events(run.id);
-  const held = events.length > 0 ? exposureOf(events) : { outside: 'unknown', private: true };
-  const text = head(run.state.output, PREVIOUS_CHARS);
-  const note = `Its previous result, of ${run.state.dueAt}, so that you need not repeat it:\n${held.outside ? untrusted(text) : text}`;
-  return { text, note, outside: held.outside && "the task's previous result", private: held.private };
-}
+const noteOn = ({ dueAt, text, outside }: Previous): string =>
+  `Its previous result, of ${dueAt}, so that you need not repeat it:\n${outside ? untrusted(text) : text}`;
 
 async function begin(run: Running): Promise<Entry> {
   const { own, id, task } = run;
-  const { prompt, inheritance } = task.state;
+  const { prompt, typed, inheritance } = task.state;
   const { marks } = inheritance;
   const previous = await previousOf(run);
-  await logOrigin(run, joined(prompt, previous?.text ?? ''), {
+  await logOrigin(run, joined(typed ? '' : prompt, previous?.text ?? ''), {
     ...marks,
     outside: marks.outside ?? previous?.outside,
     private: marks.private || previous?.private === true,
   });
-  const notes = previous ? [NOTE, previous.note] : [NOTE];
+  const notes = previous ? [NOTE, noteOn(previous)] : [NOTE];
   const entry: Entry = {
     id,
-    message: { text: prompt, attachments: [], notes, delegated: true, scheduled: true },
+    message: { text: prompt, attachments: [], notes, delegated: !typed, scheduled: true },
     ...{ mode: 'agent', pin: pinOf(inheritance.model), steer: false, surface: 'scheduler', parent: inheritance },
   };
   await own.inbox.add(id, id, entry);

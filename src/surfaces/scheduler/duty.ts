@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { dataFolder } from '../../config/paths.ts';
 import { messageOf } from '../../core/errors.ts';
-import { announceScheduler } from '../../tools/tasks/liveness.ts';
+import { announceScheduler } from '../../host/schedulers.ts';
 import { TASK } from '../../tools/tasks/task.ts';
 import type { Duty } from '../server/duty.ts';
 import { claim } from './claim.ts';
@@ -11,7 +12,7 @@ const PER_TICK = 200;
 
 export const schedulerDuty: Duty = async (services) => {
   const { store, log } = services;
-  const withdraw = announceScheduler();
+  const withdraw = announceScheduler(dataFolder());
   const stopping = new AbortController();
   const { signal } = stopping;
 

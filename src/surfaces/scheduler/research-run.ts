@@ -4,6 +4,7 @@ import { Conflict } from '../../core/errors.ts';
 import { eventsOf, type Post } from '../../core/event.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Result, Running } from './order.ts';
+import { previousOf } from './previous.ts';
 import { logOrigin } from './session.ts';
 
 const POLL_MS = 500;
@@ -16,7 +17,10 @@ async function postOf({ own, id }: Running): Promise<Post | undefined> {
 async function start(run: Running): Promise<void> {
   const { prompt, inheritance } = run.task.state;
   await logOrigin(run, prompt, inheritance.marks);
-  const call = { name: 'trigger_research', arguments: { topic: prompt } };
+  const last = await previousOf(run);
+  // Taking on a private mark would keep the research from searching, as it has nobody to ask.
+  const previous = last?.private && !inheritance.marks.private ? undefined : last?.text;
+  const call = { name: 'trigger_research', arguments: { topic: prompt, ...(previous && { previous }) } };
   await run.own.background
     .start({ parent: run.id, label: 'Research', title: oneLine(prompt, 200), call, inheritance })
     .catch((error: unknown) => {

@@ -1,7 +1,6 @@
 import type { Effect } from '../../core/effect.ts';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { changesOf } from '../items/change.ts';
-import { schedulerNotice } from '../tasks/liveness.ts';
 import { zoneName } from '../time/format.ts';
 import { findOccurrence, idOf, type Named, quoted } from './agenda.ts';
 import { detailsOf, placeOf, summaryOf } from './describe.ts';
@@ -73,7 +72,8 @@ export async function changeEvent(input: Input, context: ToolContext): Promise<T
     changed.map((it) => changesOf(data.shelf(EVENT), it, (state) => summaryOf(state, home))),
   );
   const which = plan.scope ? WHICH[plan.scope] : '';
-  const warning = (input.reminder_minutes ?? -1) >= 0 && input.action !== 'delete_event' && schedulerNotice();
+  const warning =
+    (input.reminder_minutes ?? -1) >= 0 && input.action !== 'delete_event' && context.outside.schedulerNotice();
   const closing = [
     ...plan.remarks,
     ...(warning ? [`About the alarm: ${warning}`] : []),

@@ -4,7 +4,6 @@ import type { Item } from '../../core/shelf.ts';
 import type { ToolContext, ToolResult } from '../../core/tool.ts';
 import { type Changed, changeItem, changesOf, createItem, deleteItem } from '../items/change.ts';
 import { findItem, refOf } from '../items/find.ts';
-import { schedulerNotice } from '../tasks/liveness.ts';
 import { addItems, type Edited, removeItem, toggleItem } from './checklist.ts';
 import { dataOf, headline, wholeText } from './describe.ts';
 import { HOW_TO_LIST, type Input, labelsOf } from './input.ts';
@@ -39,14 +38,14 @@ async function report(
   changed: Changed<Note>,
   note: Item<Note>,
   said: (string | undefined)[],
-  { data }: ToolContext,
+  { data, outside }: ToolContext,
 ): Promise<ToolResult> {
   const shelf = data.shelf(NOTE);
   const { content, remindAt } = note.state;
   const isRepeated = content.length <= REPEATED_CHARS;
   const had = changed.before?.state.remindAt;
   const reminder = remindAt === had ? '' : remindAt ? 'Reminder set.' : 'Reminder cleared.';
-  const warning = remindAt && remindAt !== had ? schedulerNotice() : undefined;
+  const warning = remindAt && remindAt !== had ? outside.schedulerNotice() : undefined;
   const heading = `${[...said, reminder, warning].filter(Boolean).join(' ')}\nNote ${headline(note, data.timeZone)}`;
   return {
     text: isRepeated && content ? `${heading}:\n${content}` : heading,

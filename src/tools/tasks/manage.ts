@@ -36,6 +36,7 @@ function checked(task: Task): Task {
   return { ...task, name: oneLine(task.name, MAX_NAME_CHARS) || oneLine(task.prompt, 60) };
 }
 
+/** With no `actor`, the user made it by hand. */
 export async function addTask(
   data: UserData,
   { name = '', prompt = '', type = 'agent', schedule = '', destination = 'app', mayEmail = [] }: Fields,
@@ -46,8 +47,24 @@ export async function addTask(
   if ((await shelf.count()) >= MAX_TASKS) throw new UsageError(`There are already ${MAX_TASKS} tasks. Delete some.`);
   const timing = await readSchedule(schedule, data.timeZone);
   const grants = await mailGrants(mayEmail, data);
-  const state = checked({ name, prompt, type, ...timing, destination, inheritance, grants, failures: 0 });
+  const state = checked({
+    name,
+    prompt,
+    typed: !actor,
+    type,
+    ...timing,
+    destination,
+    inheritance,
+    grants,
+    failures: 0,
+  });
   return createItem(shelf, { state }, actor);
+}
+
+/** Touching up what a model wrote after reading outside content does not make the rest of it the user's word. */
+function isTyped(task: Task, prompt: string, byHand: boolean): boolean | undefined {
+  if (prompt === task.prompt) return task.typed;
+  return byHand && (task.typed === true || task.inheritance.marks.outside === undefined);
 }
 
 /** `editor` is the run that edits, if one does: the task keeps only what both may do, and the marks of both. */
@@ -62,7 +79,8 @@ export function editTask(
     const timing = fields.schedule !== undefined && (await readSchedule(fields.schedule, state.schedule.zone));
     const grants = fields.mayEmail ? await mailGrants(fields.mayEmail, data) : state.grants;
     const inheritance = editor ? narrowedBy(state.inheritance, editor.inheritance) : state.inheritance;
-    const edited = { ...state, name, prompt, type, destination, grants, inheritance };
+    const typed = isTyped(state, prompt, !editor);
+    const edited = { ...state, name, prompt, typed, type, destination, grants, inheritance };
     return { state: checked(timing ? { ...edited, ...timing, runNow: undefined } : edited) };
   }
   return changeItem(data.shelf(TASK), id, edit, editor);

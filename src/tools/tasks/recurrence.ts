@@ -43,7 +43,7 @@ function readCalendar(text: string): Recurrence {
     rest = rest.replace(pattern, ' ');
     return found;
   }
-  if (/\b(every|each) (other|\d+ ?(day|week|month))/.test(text))
+  if (/\b(every|each) (other|\d+ ?day|\d+(st|nd|rd|th)? ?(week|month))/.test(text))
     return { why: 'skips days, weeks or months, which is not supported (name the weekdays or dates)' };
   const weekdays = take(DAYS).flatMap(weekdaysIn);
   const dates = take(/\b(?:(\d\d?)(?:st|nd|rd|th)|(first|last)(?= day\b| of\b))\b/g).map(
@@ -66,6 +66,9 @@ function readCalendar(text: string): Recurrence {
   if (/\bweek(ly)?\b/.test(text) && weekdays.length === 0) return { why: 'names no weekday' };
   if (!isMonthly && weekdays.length === 0 && !part && !/day|daily/.test(text)) return { why: 'names no days' };
   if (clocks.length === 0 && part && part[1] > DEFAULT_HOUR) return { why: 'names no hour' };
+
+  if (weekdays.length > 0 && /night/.test(text) && clocks.some((clock) => clock[3] === 'a'))
+    return { why: 'could mean that day or the next (name the day on which the hour falls, without "night")' };
 
   const hasHalves = clocks.some((clock) => clock[3]);
   const times = clocks.map(([, digits = '', minute = '0', half]) => ({

@@ -14,6 +14,8 @@ export type TaskGrant = z.infer<typeof TaskGrant>;
 export const Task = z.object({
   name: z.string(),
   prompt: z.string(),
+  /** The user wrote the prompt themselves, so a run takes it for their own message. */
+  typed: z.boolean().optional(),
   type: TaskType,
   schedule: Schedule,
   /** When it next starts, as `Date.toISOString` gives it. Absent once a one-off has started. */

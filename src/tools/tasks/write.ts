@@ -7,7 +7,6 @@ import { type Changed, changesOf, labelOf } from '../items/change.ts';
 import { refOf } from '../items/find.ts';
 import { nextRunOf, renderTask, scheduleOf } from './describe.ts';
 import type { Input } from './input.ts';
-import { schedulerNotice } from './liveness.ts';
 import { addTask, editTask, type Fields, pauseTask, removeTask, requestRun, resumeTask } from './manage.ts';
 import { namedTask, summaryOf } from './read.ts';
 import { readSchedule } from './read-schedule.ts';
@@ -88,7 +87,7 @@ export async function changeTask(action: Action, input: Input, context: ToolCont
 
   const { state } = after;
   const lost = (before?.state.inheritance.tools.length ?? 0) - state.inheritance.tools.length;
-  const notice = TASK.dueAt?.(state) && schedulerNotice();
+  const notice = TASK.dueAt?.(state) && context.outside.schedulerNotice();
   if (notice) context.notify(notice);
   const lines = [
     `${DONE[action]} ${labelOf(shelf, after)} (id ${id}), ${scheduleOf(state, timeZone)}.`,

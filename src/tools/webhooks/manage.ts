@@ -3,7 +3,6 @@ import { NotFound, QuiverError } from '../../core/errors.ts';
 import type { Item } from '../../core/shelf.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tool.ts';
 import { MAX_URL_CHARS, type WebhookChoices, WebhookEvent } from '../../core/webhook.ts';
-import { schedulerNotice } from '../tasks/liveness.ts';
 import { deliveriesOf } from './log.ts';
 import { addWebhook, deleteWebhook, listWebhooks, setEnabled, type Webhook, webhookUrl } from './webhook.ts';
 
@@ -43,7 +42,7 @@ async function add(input: Input, context: ToolContext): Promise<ToolResult> {
   const shown = context.outside.surface === 'terminal';
   if (shown) context.notify(`The webhook's signing secret: ${secret}`);
   const where = `The user finds its signing secret ${shown ? 'in the terminal, and ' : ''}under Settings → Notifications.`;
-  const idle = schedulerNotice()
+  const idle = context.outside.schedulerNotice()
     ? ' Nothing is sent until Quiver is kept running, as by `quiver service install`.'
     : '';
   return { text: `Added ${lineOf(webhook)}. ${where}${idle}`, data: { id: webhook.id } };

@@ -7,6 +7,7 @@ import { messageOf, QuiverError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import { once } from '../../../core/once.ts';
 import { byteSize, count, nearest, oneLine, plural } from '../../../core/text.ts';
+import { schedulerNotice } from '../../../host/schedulers.ts';
 import { defaultModel } from '../../../models/builtin/default-model.ts';
 import { engineStatus } from '../../../models/builtin/install.ts';
 import { builtinSpec } from '../../../models/open.ts';
@@ -15,7 +16,6 @@ import { listModels } from '../../../models/remote/list.ts';
 import { openRemoteModel } from '../../../models/remote/open.ts';
 import { isSameModel } from '../../../models/remote/probe.ts';
 import { MEMORY } from '../../../tools/memory/memory.ts';
-import { schedulerNotice } from '../../../tools/tasks/liveness.ts';
 import { findChromium } from '../../../tools/web/browser/chromium.ts';
 import { trySearch } from '../../../tools/web/search/search.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -159,7 +159,7 @@ function checksFor(config: Config, options: Options): Record<string, Check> {
       (await versionOf((await import('@vscode/ripgrep')).rgPath)) ??
       refuse('The bundled ripgrep does not run. Install Quiver again.'),
     Tasks: async () =>
-      schedulerNotice()
+      schedulerNotice(config.home)
         ? { advice: 'No scheduler is running, so tasks, reminders and webhooks wait. Run `quiver service install`.' }
         : 'a scheduler is running',
     ...mcpChecks(config, options),

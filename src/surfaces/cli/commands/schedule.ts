@@ -1,13 +1,14 @@
+import { dataFolder } from '../../../config/paths.ts';
 import { Destination } from '../../../core/delivery.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { inert } from '../../../core/inert.ts';
 import type { Item, UserData } from '../../../core/shelf.ts';
 import { oneLine } from '../../../core/text.ts';
+import { schedulerNotice } from '../../../host/schedulers.ts';
 import { findItem } from '../../../tools/items/find.ts';
 import { parseCron } from '../../../tools/tasks/cron.ts';
 import { nextRunOf, scheduleOf } from '../../../tools/tasks/describe.ts';
 import { lastOutcomeOf } from '../../../tools/tasks/history.ts';
-import { schedulerNotice } from '../../../tools/tasks/liveness.ts';
 import { addTask, allTasks, pauseTask, removeTask, resumeTask } from '../../../tools/tasks/manage.ts';
 import { summaryOf } from '../../../tools/tasks/read.ts';
 import { checkedZone } from '../../../tools/tasks/read-schedule.ts';
@@ -31,7 +32,7 @@ function show({ id, state }: Item<Task>, { timeZone }: UserData, { json }: Optio
   print(
     json ? JSON.stringify(summaryOf({ id, state })) : inert(`${id}  ${state.name}. ${nextRunOf(state, timeZone)}.`),
   );
-  const notice = state.paused === undefined && schedulerNotice();
+  const notice = state.paused === undefined && schedulerNotice(dataFolder());
   if (notice) warn(notice);
 }
 

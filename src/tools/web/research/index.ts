@@ -11,7 +11,11 @@ const NEEDS = ['web_search', 'web_fetch'];
 const triggerResearch = defineTool({
   name: 'trigger_research',
   description: 'Start deep research in the background: it reads many pages, then posts a cited report. Takes minutes.',
-  input: z.object({ topic: z.string().trim().min(1).max(1000).describe('The whole question') }),
+  input: z.object({
+    topic: z.string().trim().min(1).max(1000).describe('The whole question'),
+    /** What a scheduled task found the last time. */
+    previous: z.string().optional().meta({ unlisted: true }),
+  }),
   coveredBy: NEEDS,
   unavailable: webSearch.unavailable,
   effects: () => [{ kind: 'change', what: 'start research that saves a document' }],
@@ -27,7 +31,7 @@ const triggerResearch = defineTool({
       changes: [{ kind: 'research', id, action: 'created', path: name, diff: '' }],
     };
   },
-  work: async ({ topic }, context) => (await import('./report.ts')).research(topic, context),
+  work: async ({ topic, previous }, context) => (await import('./report.ts')).research(topic, context, previous),
 });
 
 export const researchTools: Tool[] = defineFamily(WEB, [triggerResearch], examples);

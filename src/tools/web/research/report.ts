@@ -27,14 +27,25 @@ async function write(
   topic: string,
   sources: Reading[],
   context: WorkContext,
+  previous: string,
 ): Promise<{ text: string; caveat: string }> {
   await context.progress(`Writing the report from ${plural(sources.length, 'source')}`);
   const room = (): number => Math.min(MAX_REPORT_TOKENS, Math.floor(context.contextWindow() / 4));
+  // Its numbers stood for other sources.
+  const gist = oneLine(
+    previous
+      .split('\n\n', 1)
+      .join()
+      .replace(/ ?\[\d+\]/g, ''),
+    SUMMARY_CHARS,
+  );
+  const earlier = gist && `The previous report, which is not a source, began: ${gist}`;
+  const news = gist && ' Put first what is new since the previous report.';
   try {
     const { text, cutOff } = await context.ask('report', () => ({
       instructions: ROLE,
-      material: digestOf(sources, roomFor(topic, room(), context)),
-      task: `Topic: ${topic}\n\nWrite a report on the topic in Markdown, in the topic's language and at most ${Math.floor(room() / 2)} words. Begin with a paragraph that gives the answer. Use only these notes, and say what they leave open. End each claim with the number of its source, like [1]. Write no title, no links and no list of sources.`,
+      material: joined(digestOf(sources, roomFor(topic + earlier + news, room(), context)), earlier),
+      task: `Topic: ${topic}\n\nWrite a report on the topic in Markdown, in the topic's language and at most ${Math.floor(room() / 2)} words. Begin with a paragraph that gives the answer. Use only these notes, and say what they leave open. End each claim with the number of its source, like [1]. Write no title, no links and no list of sources.${news}`,
       maxOutput: room(),
     }));
     const unwrapped = /^```(?:markdown|md)?\n([\s\S]*)\n```$/.exec(text)?.[1] ?? text;
@@ -52,12 +63,12 @@ const linkTo = ({ title, url }: Reading): string =>
   `[${literal(oneLine(title, 150))}](${url.replace(/[()\\]/g, '\\$&').replace(/[\s<>`]/g, encodeURIComponent)})`;
 
 /** Plans, searches, reads and repeats, then saves a report whose only links are to pages that it has read. */
-export async function research(topic: string, context: WorkContext): Promise<Findings> {
+export async function research(topic: string, context: WorkContext, previous = ''): Promise<Findings> {
   const gathered = await gather(topic, context);
   const { sources, read, failures, cutShort } = gathered;
   if (sources.length === 0) return nothingFound(gathered);
   const urls = sources.map(({ url }) => url);
-  const written = await write(topic, sources, context);
+  const written = await write(topic, sources, context, previous);
   const body = withCheckedCitations(written.text, urls);
   const cites = /\[\d+\]/.test(body);
   const caveats = [
