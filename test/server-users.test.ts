@@ -31,6 +31,7 @@ test('a member has no files or commands until an admin gives them, and then only
     'manage_notes',
     'math_eval',
     'plan',
+    'send_message',
     'web_fetch',
   ]);
   expect(on).toContain('create_document');

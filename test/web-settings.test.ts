@@ -207,7 +207,7 @@ test('an invited member sees only what is theirs, until they are removed', async
   const firstLink = await page.locator('output').innerText();
   await expectSound(page);
   await button('Done').click();
-  expect(await row('maya').innerText()).toMatch(/Member\s+Invited.*memory, skills, calendar, contacts, email, tasks/s);
+  expect(await row('maya').innerText()).toMatch(/Member\s+Invited.*memory, skills, tasks, calendar, contacts, email/s);
   await expectSound(page);
 
   await choose('Manage maya', 'New invitation link');
