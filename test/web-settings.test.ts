@@ -229,7 +229,14 @@ test('an invited member sees only what is theirs, until they are removed', async
   await maya.open('users');
   await maya.shows('This section is for admins');
   const sections = phone.getByRole('navigation', { name: 'Settings' }).getByRole('link');
-  expect(await sections.allInnerTexts()).toEqual(['Profile', 'Accounts', 'Agent Tools', 'Grants', 'API tokens']);
+  expect(await sections.allInnerTexts()).toEqual([
+    'Profile',
+    'Accounts',
+    'Notifications',
+    'Agent Tools',
+    'Grants',
+    'API tokens',
+  ]);
   await expectSound(phone);
   await sections.getByText('Agent Tools').tap();
   await maya.shows('an admin has not given you the files tools');
