@@ -246,7 +246,7 @@ test('an invited member sees only what is theirs, until they are removed', async
   await choose('Manage maya', 'Change rights');
   await page.getByRole('checkbox', { name: /^files/i }).check();
   await button('Save').click();
-  await row('tasks, files').waitFor();
+  await row('email, files').waitFor();
   await phone.reload();
   expect(await maya.toggle('All files tools').isChecked()).toBe(true);
 
