@@ -24,32 +24,31 @@ const TURNS = [
   'Thanks. When do we go home?',
 ];
 
-test(
-  "in ten turns on one subject, each a new process, 90% of the prompt after the first request comes from llama-server's cache",
-  TRIES,
-  async (context) => {
-    needProgram(context, LLAMA_SERVER);
-    const url = await startLlamaServer(await needModel(context));
-    const user = steadyUser(context, { 'trip.md': TRIP });
-    for (const [index, turn] of TURNS.entries()) {
-      const { code, stderr } = await user.run([
-        index === 0 ? 'run' : 'continue',
-        '--base-url',
-        url,
-        '--max-rounds',
-        '4',
-        turn,
-      ]);
-      expect(code, stderr).toBe(0);
-    }
-    const events = jsonLines((await user.run(['session', 'export', '--json'])).stdout);
-    const later = events.flatMap((event) => (event.type === 'reply' ? event.usage : [])).slice(1);
-    const sum = (key) => later.reduce((total, usage) => total + usage[key], 0);
-    const offers = events.filter(({ type }) => type === 'offer').length;
-    console.log(
-      `${sum('cached')} of ${sum('input')} prompt tokens were cached, in ${later.length} requests with ${offers} offers`,
-    );
-    expect(later.length).toBeGreaterThanOrEqual(9);
-    expect(sum('cached') / sum('input')).toBeGreaterThanOrEqual(0.9);
-  },
-);
+test("in ten turns on one subject, each a new process, 90% of the prompt after the first request comes from llama-server's cache", {
+  ...TRIES,
+  timeout: 1_800_000,
+}, async (context) => {
+  needProgram(context, LLAMA_SERVER);
+  const url = await startLlamaServer(await needModel(context));
+  const user = steadyUser(context, { 'trip.md': TRIP });
+  for (const [index, turn] of TURNS.entries()) {
+    const { code, stderr } = await user.run([
+      index === 0 ? 'run' : 'continue',
+      '--base-url',
+      url,
+      '--max-rounds',
+      '4',
+      turn,
+    ]);
+    expect(code, stderr).toBe(0);
+  }
+  const events = jsonLines((await user.run(['session', 'export', '--json'])).stdout);
+  const later = events.flatMap((event) => (event.type === 'reply' ? event.usage : [])).slice(1);
+  const sum = (key) => later.reduce((total, usage) => total + usage[key], 0);
+  const offers = events.filter(({ type }) => type === 'offer').length;
+  console.log(
+    `${sum('cached')} of ${sum('input')} prompt tokens were cached, in ${later.length} requests with ${offers} offers`,
+  );
+  expect(later.length).toBeGreaterThanOrEqual(9);
+  expect(sum('cached') / sum('input')).toBeGreaterThanOrEqual(0.9);
+});
