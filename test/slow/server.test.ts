@@ -16,9 +16,9 @@ test('a built-in model that the owner picks is loaded, and answers two users at 
   const ask = async (client, country) =>
     (await client.call('POST /api/runs', { text: `What is the capital of ${country}? One word.`, mode: 'chat' }))
       .answer;
-  expect(await Promise.all([ask(owner, 'France'), ask(member, 'Japan')])).toEqual([
+  expect(await Promise.all([ask(owner, 'France'), ask(member, 'Italy')])).toEqual([
     expect.stringContaining('Paris'),
-    expect.stringContaining('Tokyo'),
+    expect.stringContaining('Rome'),
   ]);
   expect((await server.stop()).code).toBe(0);
 });
